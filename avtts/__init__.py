@@ -1,0 +1,31 @@
+"""Text in, video of a talking face out.
+
+>>> import avtts
+>>> avtts.Voice.load().say("Hello there.").save("hello.mp4")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from avtts.build.pipeline import build_voice
+    from avtts.errors import AvttsError
+    from avtts.speak.speech import Speech
+    from avtts.speak.voice import Voice
+    from avtts_frontend import TextError
+
+__all__ = ["AvttsError", "Speech", "TextError", "Voice", "build_voice"]
+
+_HOMES = {
+    "AvttsError": "avtts.errors",
+    "Speech": "avtts.speak.speech",
+    "TextError": "avtts_frontend",
+    "Voice": "avtts.speak.voice",
+    "build_voice": "avtts.build.pipeline",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'avtts' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

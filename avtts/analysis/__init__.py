@@ -1,0 +1,1 @@
+"""Measurements of sound and faces, made when a voice is built."""

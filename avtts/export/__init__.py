@@ -1,0 +1,1 @@
+"""Marks, subtitles and the page that explains a sentence."""

@@ -1,0 +1,1 @@
+"""Tools for research: evaluation, test sets, studies, stimuli and models."""

@@ -1,0 +1,1 @@
+"""Decoding and encoding of sound and pictures. The only package that imports PyAV."""

@@ -1,0 +1,1 @@
+"""From chosen units to samples and frames."""

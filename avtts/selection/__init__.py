@@ -1,0 +1,1 @@
+"""Choosing units: targets, costs and the Viterbi search."""

@@ -1,0 +1,1 @@
+"""Voices, and the speech that they make."""

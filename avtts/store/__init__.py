@@ -1,0 +1,1 @@
+"""The voice format on disk."""

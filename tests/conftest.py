@@ -1,0 +1,47 @@
+"""Fixtures for every test: the shared data, and the command line."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def need(found, what):
+    """Skip for want of `what`, except in CI, where nothing may skip."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    need(SHARED.is_dir(), "the recordings and text in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium")
+    need(path, "chromium on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run `avtts` in a new process. No command may end in a traceback."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "avtts", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run
