@@ -1,0 +1,31 @@
+"""Named arrays on disk: one `.npy` file each, mapped when read and never pickled."""
+
+from pathlib import Path
+
+import numpy as np
+
+from avtts.errors import AvttsError
+
+
+def damaged(path: Path, problem: str) -> AvttsError:
+    """The error for a file of a voice that cannot be read."""
+    return AvttsError(
+        f"The voice is damaged: {path} {problem}. Copy the voice again, or rebuild it."
+    )
+
+
+def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
+    """Write each array as `folder/NAME.npy`."""
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", np.asarray(array, order="C"), allow_pickle=False)
+
+
+def load_array(folder: Path, name: str) -> np.ndarray:
+    """Map `folder/NAME.npy` read-only, as a plain array: indexing `np.memmap` is slow."""
+    path = folder / f"{name}.npy"
+    try:
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except FileNotFoundError:
+        raise damaged(path, "is missing") from None
+    except (ValueError, OverflowError) as error:
+        raise damaged(path, "is cut short or is not an array") from error
