@@ -1,0 +1,37 @@
+"""How commands are given text: TEXT, -f FILE, or - for standard input."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+TextArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[TEXT]", help="Plain text, Markdown or SSML; - reads standard input."),
+]
+FileOption = Annotated[
+    Path | None, typer.Option("-f", "--file", metavar="FILE", help="Read the text from a file.")
+]
+LexiconOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--lexicon", metavar="FILE", help="Your own pronunciations, as ARPAbet or respellings."
+    ),
+]
+
+
+def text_from(text: str | None, file: Path | None) -> str:
+    """The text that a command was given, in whichever of the three ways."""
+    from avtts.errors import AvttsError
+    from avtts_frontend import decode, read_text
+
+    if text is not None and file is not None:
+        raise AvttsError("Give the text or -f FILE, not both.")
+    if "-" in (text, str(file)):
+        return decode(sys.stdin.buffer.read())
+    if file is not None:
+        return read_text(file)
+    if text is None:
+        raise AvttsError("There is no text. Give it in quotes, as -f FILE, or as - to pipe it in.")
+    return text
