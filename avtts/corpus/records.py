@@ -1,0 +1,37 @@
+"""The records of a corpus: what was found in a folder, and what was heard in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from avtts.store.records import Alignment, LeftOut
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One clip or long take, with its words."""
+
+    name: str
+    """Its path within the corpus, with forward slashes and no extension."""
+    sound: Path
+    pictures: Path | None
+    text: str
+    """A transcript, a script, or the words of its subtitles."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The recordings of a folder in order of name, and those that lack sound or words."""
+
+    recordings: tuple[Recording, ...]
+    left_out: tuple[LeftOut, ...]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One utterance of a recording, from `start` to `end` in the recording's seconds."""
+
+    start: float
+    end: float
+    text: str
+    alignment: Alignment
+    """Its times count from `start`."""
