@@ -1,7 +1,9 @@
 """Pitch marks: one for each period of the voice, at the moment that the glottis closes.
 
-The phase of the first harmonic counts the periods. The place within the period is the one where
-the energy of the linear prediction residual gathers, so it does not depend on polarity.
+F0 is the cheapest path through the peaks of the normalised cross-correlation, as in Talkin's
+RAPT (1995), held near the speaker's range as WORLD's DIO finds it. The phase of the first harmonic
+then counts the periods. The place within the period is where the energy of the linear prediction
+residual gathers, so it does not depend on the recording's polarity.
 """
 
 import numpy as np
@@ -9,7 +11,7 @@ import pyworld
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from avtts.media.decode_sound import resample
+from avtts.media.decode_sound import Samples, resample
 
 Floats = NDArray[np.float64]
 
@@ -20,70 +22,143 @@ STEP = 0.005
 HOP = round(STEP * RATE)
 LOWEST_F0 = 60.0
 HIGHEST_F0 = 500.0
+CANDIDATES = 5
+VOICED_CORRELATION = 0.5
+"""Loud sound is voiced if it is at least this like itself one period later."""
+QUIET = -25.0
+"""Decibels below the loud parts, from where on voicing needs ever more proof."""
+VOICING_COST = 0.6
+OCTAVE_COST = 2.5
+"""The costs, in units of correlation, of a change of voicing and of a jump by an octave."""
 LPC_ORDER = 10
-CLOSURE_PERIODS = 8
+CLOSURE_PERIODS = 12
 """The place of the closure within the period is averaged over about this many periods."""
 
 
-def pitch_marks(
-    samples: NDArray[np.float32], rate: int
-) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+def pitch_marks(samples: Samples, rate: int) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """Marks in samples, ascending from 0, and whether each starts a true period."""
     sound = resample(samples, rate, RATE).astype(np.float64)
     runs = _voiced_runs(sound) if len(sound) > 8 * HOP else []
     marks: list[NDArray] = []
     voiced: list[NDArray] = []
     step, position = STEP * rate, 0
-    for run in [*(np.round(run * rate / RATE) for run in runs), None]:
-        if run is not None:
-            run = run[(run >= position + step / 2) & (run < len(samples))]
-            if len(run) < 3:
-                continue
-        stop = len(samples) if run is None else run[0]
+
+    def fill_to(stop: int) -> None:
         count = max(1, round((stop - position) / step))
         marks.append(np.linspace(position, stop, count, endpoint=False))
         voiced.append(np.zeros(count, bool))
-        if run is not None:
+
+    for run in runs:
+        run = np.round(run * rate / RATE)
+        run = run[(run >= position + step / 2) & (run < len(samples))]
+        if len(run) > 2:
+            fill_to(run[0])
             marks.append(run[:-1])
             voiced.append(np.ones(len(run) - 1, bool))
             position = run[-1]
+    fill_to(len(samples))
     return np.concatenate(marks).astype(np.int32), np.concatenate(voiced)
+
+
+def _band(sound: Floats, low: float, high: float) -> Floats:
+    """The sound between two frequencies, with no shift of phase."""
+    size = 1 << (len(sound) + 8 * HOP).bit_length()
+    hertz = np.fft.rfftfreq(size, 1 / RATE) + 1e-3
+    gain = 1 / ((1 + (low / hertz) ** 6) * (1 + (hertz / high) ** 6))
+    return np.fft.irfft(np.fft.rfft(sound, size) * gain)[: len(sound)]
+
+
+def _candidates(sound: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each step: the F0 and height of the correlation's peaks, and the level in decibels."""
+    rate, hop = RATE // 2, HOP // 2
+    width, count = 4 * hop, len(sound) // HOP + 1
+    lags = np.arange(int(rate / HIGHEST_F0) - 1, int(rate / LOWEST_F0) + 2)
+    padded = np.pad(sound[::2], 2 * width).astype(np.float32)
+    windows = sliding_window_view(padded, width)
+    energy = np.einsum("ij,ij->i", windows, windows) + 1e-12
+    correlation = np.empty((count, len(lags)))
+    for column, lag in enumerate(lags):
+        first = 2 * width - (width + lag) // 2
+        early, late = (slice(s, s + count * hop, hop) for s in (first, first + lag))
+        product = np.einsum("ij,ij->i", windows[early], windows[late])
+        correlation[:, column] = product / np.sqrt(energy[early] * energy[late])
+
+    before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
+    is_peak = (at > before) & (at >= after)
+    shift = (after - before) / np.where(is_peak, 2 * (2 * at - before - after), np.inf)
+    heights = np.where(is_peak, at + shift * (after - before) / 4, -1.0)
+    best = np.argsort(lags[1:-1] / lags[-1] * 0.1 - heights, axis=1)[:, :CANDIDATES]
+    level = 10 * np.log10(energy[2 * width - width // 2 :: hop][:count])
+    f0 = rate / np.take_along_axis(lags[1:-1] + shift, best, 1)
+    return f0, np.take_along_axis(heights, best, 1), level - np.percentile(level, 98)
 
 
 def _track(sound: Floats) -> Floats:
     """F0 in Hz at each `HOP` samples, or 0 where the sound is voiceless."""
-    return pyworld.dio(
-        sound, RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=2, allowed_range=0.15
-    )[0]
+    rectified = np.maximum(sound, 0)  # This has a first harmonic even if the sound has lost it.
+    rough, _ = pyworld.dio(rectified, RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=4)
+    f0, heights, level = _candidates(_band(sound, 80, 900))
+    rough = np.resize(rough, len(f0))
+    octaves = np.log2(f0)
+    costs = 1 - heights + 0.05 * (np.log2(HIGHEST_F0) - octaves - 2)
+    if (sure := (rough > 0) & (level > QUIET / 2)).any():
+        costs += 0.4 * np.maximum(np.abs(octaves - np.log2(np.median(rough[sure]))) - 0.5, 0)
+    costs += 0.02 * np.maximum(QUIET - level, 0)[:, None]
+    costs = np.column_stack([costs, np.full(len(f0), 1 - VOICED_CORRELATION)])
+
+    moves = np.full((len(f0) - 1, CANDIDATES + 1, CANDIDATES + 1), VOICING_COST)
+    moves[:, -1, -1] = 0
+    moves[:, :-1, :-1] = OCTAVE_COST * np.abs(octaves[1:, :, None] - octaves[:-1, None, :])
+    totals = costs.copy()
+    for step, move in enumerate(moves):
+        move += totals[step]
+        totals[step + 1] += move.min(axis=1)
+    path = [int(totals[-1].argmin())]
+    for origins in moves.argmin(axis=2)[::-1].tolist():
+        path.append(origins[path[-1]])
+    return np.pad(f0, ((0, 0), (0, 1)))[np.arange(len(f0)), path[::-1]]
 
 
 def _voiced_runs(sound: Floats) -> list[Floats]:
     """The marks of each run of voiced sound, in fractional samples."""
+    sound = _band(sound, 50, RATE)
     f0 = _track(sound)
-    frames = np.flatnonzero(f0)
-    if not len(frames):
+    steps = np.flatnonzero(f0)
+    if not len(steps):
         return []
     time = np.arange(len(sound))
-    cycles = np.cumsum(np.interp(time, frames * HOP, f0[frames])) / RATE
-    harmonic = _smoothed(sound * np.exp(-2j * np.pi * cycles), cycles, 1)
-    phase = cycles + np.unwrap(np.angle(harmonic)) / (2 * np.pi)
-
-    is_voiced = np.repeat(f0 > 0, HOP)[HOP // 2 :]
-    is_voiced = np.pad(is_voiced, (0, HOP))[: len(sound)]
+    is_voiced = np.pad(np.repeat(f0 > 0, HOP)[HOP // 2 :], (0, HOP))[: len(sound)]
+    cycles = np.cumsum(np.interp(time, steps * HOP, f0[steps])) / RATE
     energy = _residual(sound) ** 2
-    pulses = (
-        is_voiced * energy / (_smoothed(energy, cycles, 1) + 1e-20) * np.exp(2j * np.pi * phase)
+    pulses = is_voiced * (energy / (_smoothed(energy, cycles, 1) + 1e-20) - 1)
+
+    # A telephone or a small microphone takes the first harmonic away. The pulses still have it.
+    carrier = np.exp(-2j * np.pi * cycles)
+    drift = min(
+        (_turns(_smoothed(sound * carrier, cycles, 1)), _turns(_smoothed(pulses * carrier, cycles, 3))),
+        key=lambda turns: np.abs(np.gradient(turns))[is_voiced].mean(),
     )
-    closure = _smoothed(pulses, cycles, CLOSURE_PERIODS) + 2 * pulses.sum() / is_voiced.sum()
-    phase -= np.unwrap(np.angle(closure)) / (2 * np.pi)
+    pulses = pulses * np.exp(2j * np.pi * (cycles + drift))
+    usual = pulses.sum() / is_voiced.sum()
+    phase = cycles + drift - _turns(_smoothed(pulses, cycles, CLOSURE_PERIODS) + 2 * usual)
 
     runs = []
-    for start, stop in np.flatnonzero(np.diff(is_voiced, prepend=False, append=False)).reshape(
-        -1, 2
-    ):
+    edges = np.flatnonzero(np.diff(is_voiced, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2):
         rising = np.maximum.accumulate(phase[start:stop])
-        runs.append(np.interp(np.arange(np.ceil(rising[0]), rising[-1]), rising, time[start:stop]))
+        marks = np.interp(np.arange(np.ceil(rising[0]), rising[-1]), rising, time[start:stop])
+        runs += _regular(marks, cycles)
     return runs
+
+
+def _regular(marks: Floats, cycles: Floats) -> list[Floats]:
+    """Split a run wherever two marks are not about one period apart."""
+    periods = np.diff(cycles[marks.astype(int)])
+    return np.split(marks, np.flatnonzero(np.abs(periods - 1) > 0.25) + 1)
+
+
+def _turns(values: NDArray) -> Floats:
+    return np.unwrap(np.angle(values)) / (2 * np.pi)
 
 
 def _smoothed(values: NDArray, cycles: Floats, periods: float) -> NDArray:
