@@ -1,0 +1,110 @@
+"""Making a voice's index from its media."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from avtts.build.demiphones import Measurements, measure_voice
+from avtts.build.learning import train_trait_model
+from avtts.build.pruning import find_flaws
+from avtts.selection.context import COLUMN, context_keys
+from avtts.store.index import EDGES, STEPS, TRAITS, Index, save_index
+from avtts.store.media import Media
+
+_ROOM_SECONDS = 0.08
+_ROOM_PIECES = 12
+_USUAL_PAUSE = 0.25
+_PAUSE_RANGE = (0.18, 0.4)
+
+
+def write_index(media: Media, folder: Path) -> None:
+    save_index(make_index(media, measure_voice(media)), folder)
+
+
+def make_index(media: Media, measured: Measurements, held_out: Collection[int] = ()) -> Index:
+    """An index that neither offers nor learns from the utterances numbered in `held_out`."""
+    demiphones, first_phones = measured.demiphones, measured.first_phones
+    features = demiphones.features
+    kept = ~np.isin(np.arange(len(first_phones) - 1), list(held_out))
+    kept_phones = kept.repeat(np.diff(first_phones))
+    rows = np.flatnonzero(kept_phones)
+    speech = kept_phones & (features[:, COLUMN["phone"]] > 0)
+
+    traits = _standardised(demiphones.traits, TRAITS, speech.repeat(2))
+    edges = _standardised(demiphones.edges, EDGES, speech.repeat(2))
+    edges[:, EDGES["voiced"]] = demiphones.edges[:, EDGES["voiced"]]
+    with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
+        wanted = (traits / np.float16(STEPS)).reshape(len(features), -1)
+        model = train_trait_model(features, wanted, rows)
+        flaws = find_flaws(measured, rows)
+
+    usable = kept_phones.repeat(2)
+    usable[2 * first_phones[:-1]] = usable[2 * first_phones[1:] - 1] = (
+        False  # They touch no speech.
+    )
+    keys = context_keys(features)
+    order = np.flatnonzero(usable)
+    order = order[np.argsort(keys[order], kind="stable")]
+    bounds = np.append(demiphones.starts, media.starts[-1]).astype(np.int64)
+    pauses = np.flatnonzero(kept_phones & ~speech)
+    return Index(
+        features=features,
+        first_phones=first_phones,
+        bounds=bounds,
+        marks=_nearest_marks(media.marks, bounds),
+        traits=traits,
+        edges=np.pad(edges, ((0, 1), (0, 0))),
+        flaws=flaws,
+        order=order.astype(np.int32),
+        keys=keys[order],
+        sentences=measured.sentences,
+        sentence_places=measured.sentence_places,
+        room=_room_sound(media, bounds[2 * pauses], bounds[2 * pauses + 2]),
+        model=tuple(model),
+        habits=measured.habits(np.flatnonzero(kept)),
+        pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
+    )
+
+
+def _standardised(values: NDArray, groups: dict[str, slice], rows: NDArray) -> NDArray[np.int8]:
+    """Quantise each group of columns so that their mean variance is 1 among `rows`.
+
+    Within a group, the columns are brought halfway to equal spreads: fine detail counts, but not
+    as much as the broad shape.
+    """
+    result = np.zeros(values.shape, np.int8)
+    for columns in groups.values():
+        group = values[:, columns].astype(np.float32)
+        if group.size:
+            group -= group[rows].mean(axis=0)
+            spreads = group[rows].std(axis=0) + 1e-6
+            group *= STEPS / np.sqrt(spreads * spreads.mean())
+            result[:, columns] = np.clip(np.rint(group), -127, 127)
+    return result
+
+
+def _nearest_marks(marks: NDArray[np.integer], places: NDArray[np.int64]) -> NDArray[np.int32]:
+    after = np.clip(np.searchsorted(marks, places.astype(marks.dtype)), 1, len(marks) - 1)
+    return (after - (marks[after] - places > places - marks[after - 1])).astype(np.int32)
+
+
+def _usual_pause(seconds: NDArray, pauses: NDArray[np.int64], first_phones: NDArray) -> float:
+    inner = pauses[~np.isin(pauses, first_phones) & ~np.isin(pauses + 1, first_phones)]
+    lengths = np.append(seconds[2 * inner + 2] - seconds[2 * inner], [_USUAL_PAUSE] * 5)
+    return round(float(np.clip(np.median(lengths), *_PAUSE_RANGE)), 3)
+
+
+def _room_sound(media: Media, starts: NDArray, ends: NDArray) -> NDArray[np.float32]:
+    """A seamless loop of the quiet middles of pauses, which hold no breath or click."""
+    length = 2 * round(_ROOM_SECONDS * media.sample_rate / 2)
+    longest = np.argsort(starts - ends, kind="stable")[: 8 * _ROOM_PIECES]
+    longest = longest[ends[longest] - starts[longest] >= length]
+    middles = ((starts + ends - length) // 2)[longest].tolist()
+    pieces = sorted((media.sound(at, at + length) for at in middles), key=lambda x: abs(x).max())
+    quiet = pieces[: min(_ROOM_PIECES, len(pieces) // 2 + 1)] or [np.zeros(length, np.float32)]
+    faded = np.array(quiet) * np.sin(np.pi * (np.arange(length) + 0.5) / length)
+    heads, tails = np.hsplit(faded, 2)
+    return (heads + np.roll(tails, 1, axis=0)).ravel().astype(np.float32)

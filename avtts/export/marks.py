@@ -1,0 +1,52 @@
+"""The marks file: when each word, phone, unit and SSML mark comes, as JSON."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import NamedTuple, Self
+
+_LISTS = ("words", "phones", "units", "marks")
+_IN_MEMORY = 1 << 20
+_DECIMALS = 4
+
+
+def as_json(record: NamedTuple) -> dict[str, object]:
+    """A timed record as the marks file gives it."""
+    fields = record._asdict().items()
+    return {k: round(v, _DECIMALS) if isinstance(v, float) else v for k, v in fields}
+
+
+class MarksWriter:
+    """Collects the four lists side by side, and writes the file when its `with` block ends well."""
+
+    def __init__(self, path: Path, fps: Fraction | None) -> None:
+        self._path, self._duration = path, 0.0
+        self._fps = fps and (int(fps) if fps.denominator == 1 else float(fps))
+        self._lists = [SpooledTemporaryFile(_IN_MEMORY) for _ in _LISTS]  # noqa: SIM115
+
+    def add(self, duration: float, *lists: Iterable[NamedTuple]) -> None:
+        """Add words, phones, units and marks, which bring the speech to `duration` seconds."""
+        self._duration = duration
+        for spool, records in zip(self._lists, lists, strict=True):
+            if lines := ",\n  ".join(json.dumps(as_json(record)) for record in records):
+                spool.write(f"{',' * bool(spool.tell())}\n  {lines}".encode())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            with self._path.open("wb") as file:
+                head = json.dumps({"duration": round(self._duration, _DECIMALS), "fps": self._fps})
+                file.write(head.removesuffix("}").encode())
+                for name, spool in zip(_LISTS, self._lists, strict=True):
+                    file.write(f',\n "{name}": ['.encode())
+                    spool.seek(0)
+                    shutil.copyfileobj(spool, file)
+                    file.write(b"]")
+                file.write(b"}\n")
+        for spool in self._lists:
+            spool.close()

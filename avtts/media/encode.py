@@ -1,0 +1,129 @@
+"""Encoding of speech, with or without pictures, as it is made."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+from numpy.typing import NDArray
+
+from avtts.media.pcm import SYNTHETIC, to_pcm
+
+_BT709 = 1
+_SOUND_SECONDS = 1
+"""Sound is encoded this far ahead of the pictures, so that the two stay interleaved."""
+
+
+class Format(NamedTuple):
+    container: str
+    sound_codec: str
+    picture_codec: str | None = None
+    flags: str | None = None
+
+
+FORMATS = {
+    "mp4": Format("mp4", "aac", "libx264", "+faststart"),
+    "fragmented-mp4": Format(
+        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe"
+    ),
+    "webm": Format("webm", "libopus", "libvpx-vp9"),
+    "flac": Format("flac", "flac"),
+    "mp3": Format("mp3", "libmp3lame"),
+    "opus": Format("ogg", "libopus"),
+    "aac": Format("adts", "aac"),
+}
+_OPTIONS = {
+    "aac": {"aac_coder": "fast", "b": "96k"},
+    "libopus": {"b": "64k"},
+    "libmp3lame": {"b": "96k"},
+    "libx264": {"preset": "veryfast", "crf": "18"},
+    "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
+}
+
+
+class Screen(NamedTuple):
+    """The shape of a video."""
+
+    width: int
+    height: int
+    fps: Fraction
+
+
+class Encoder:
+    """Writes one file or stream. Leaving its `with` block normally completes it."""
+
+    def __init__(
+        self,
+        target: Path | BinaryIO,
+        format: Format,
+        sample_rate: int,
+        screen: Screen | None = None,
+        *,
+        channels: int = 1,
+        comment: str = SYNTHETIC,
+    ) -> None:
+        options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
+        name = str(target.resolve()) if isinstance(target, Path) else target
+        self._file = av.open(name, "w", format.container, options=options)
+        self._file.metadata["comment"] = comment
+        self._pictures = None
+        if format.picture_codec and screen:
+            self._pictures = self._add_pictures(format.picture_codec, screen)
+        self._layout = "mono" if channels == 1 else "stereo"
+        sound = self._file.add_stream(
+            format.sound_codec, sample_rate, dict(_OPTIONS.get(format.sound_codec, {}))
+        )
+        assert isinstance(sound, av.AudioStream)
+        sound.layout = self._layout
+        if format.sound_codec == "flac":
+            sound.format = "s16"
+        self._sound, self._sample_rate = sound, sample_rate
+        self._samples = self._frames = 0
+
+    def _add_pictures(self, codec: str, screen: Screen) -> av.VideoStream:
+        stream = self._file.add_stream(codec, screen.fps, dict(_OPTIONS[codec]))
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = screen.width, screen.height, "yuv420p"
+        context = stream.codec_context
+        context.thread_type = "FRAME"
+        context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
+        context.color_primaries = context.color_trc = _BT709
+        self._fps = screen.fps
+        return stream
+
+    def __enter__(self) -> "Encoder":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None:
+                for stream in filter(None, (self._pictures, self._sound)):
+                    self._file.mux(stream.encode())
+        finally:
+            self._file.close()
+
+    def write(self, samples: NDArray[np.float32], frames: Iterable[NDArray[np.uint8]] = ()) -> None:
+        """Add `samples`, (count,) or (count, channels), and their yuv420p frames."""
+        step = _SOUND_SECONDS * self._sample_rate
+        pieces = (samples[start : start + step] for start in range(0, len(samples), step))
+        if self._pictures is not None:
+            for planes in frames:
+                if self._frames * self._sample_rate >= self._samples * self._fps:
+                    self._write_sound(next(pieces, samples[:0]))
+                frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+                frame.pts, frame.time_base = self._frames, 1 / self._fps
+                self._file.mux(self._pictures.encode(frame))
+                self._frames += 1
+        for piece in pieces:
+            self._write_sound(piece)
+
+    def _write_sound(self, samples: NDArray[np.float32]) -> None:
+        if len(samples):
+            frame = av.AudioFrame.from_ndarray(to_pcm(samples).reshape(1, -1), "s16", self._layout)
+            frame.sample_rate, frame.pts = self._sample_rate, self._samples
+            frame.time_base = Fraction(1, self._sample_rate)
+            self._file.mux(self._sound.encode(frame))
+            self._samples += len(samples)

@@ -1,0 +1,136 @@
+"""Which stored frames each output frame shows.
+
+Away from joins and pauses, a frame shows the first stored frame at or after the sound, so the
+picture leads by zero to one frame. Around a join both recordings run on, and a morph passes from
+one to the other. Near a pause the mouth passes to the rest pose in the same way.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.render.timeline import Timeline
+from avtts.selection.context import BILABIAL
+from avtts.store.media import Media
+from avtts.store.pictures import Pictures
+
+_MORPH_SECONDS = 0.04
+"""How far a morph reaches on each side of a join."""
+_STILL_SECONDS = 0.19
+"""This far from speech, the mouth is at rest."""
+_OPENING_SECONDS, _CLOSING_SECONDS = 0.14, 0.17
+"""How long the mouth takes to leave the rest pose, and to return to it."""
+_SLOW = 0.9
+"""Below this many stored frames for each frame's time, frames are morphed and not repeated."""
+_FAINT = 0.06
+"""A smaller share of a morph cannot be seen."""
+_SHUT = 0.01
+"""An opening of the lips, in eye distances."""
+
+
+class Shots(NamedTuple):
+    frames: NDArray[np.int64]
+    """(output frames, 2) stored frames."""
+    shares: NDArray[np.float64]
+    """(output frames,) the second one's share of a morph: 0 for none, and at most a half."""
+
+    def mixtures(self) -> Iterator[list[tuple[int, float]]]:
+        """Each output frame as stored frames and their weights."""
+        for (first, second), share in zip(self.frames.tolist(), self.shares.tolist(), strict=True):
+            yield [(first, 1 - share), (second, share)] if share else [(first, 1.0)]
+
+
+def plan_shots(media: Media, pictures: Pictures, timeline: Timeline, count: int) -> Shots:
+    """The first `count` frames of a sentence."""
+    rate = media.sample_rate
+    times = np.arange(count) * float(rate / pictures.fps)
+    units, weights = _unit_weights(timeline, times, _MORPH_SECONDS * rate)
+    frames, following, progress = _stored_frames(media, pictures, timeline, units, times[:, None])
+    resting = _rest_weights(timeline, times, rate)[:, None]
+    weights *= 1 - resting
+
+    options = np.hstack([frames, following, np.full_like(resting, pictures.rest, np.int64)])
+    weights = np.hstack([weights * (1 - progress), weights * progress, resting])
+    strongest = np.argsort(-weights, axis=1, kind="stable")[:, :2]
+    first, second = np.take_along_axis(weights, strongest, axis=1).T
+    shots = Shots(np.take_along_axis(options, strongest, axis=1), second / (first + second))
+    shots.shares[(shots.shares < _FAINT) | (shots.frames[:, 0] == shots.frames[:, 1])] = 0
+    _keep_closures(shots, media, pictures, timeline, times)
+    return shots
+
+
+def _unit_weights(timeline: Timeline, times: NDArray, reach: float) -> tuple[NDArray, NDArray]:
+    """(times, 3) the unit that sounds at each time with its two neighbours, and their weights.
+
+    A unit's weight is its share of the time within `reach`, so close joins share their frames.
+    """
+    starts, ends = timeline.output[timeline.ends]
+    joins = (starts[1:] + ends[:-1]) / 2
+    units = joins.searchsorted(times, "right")[:, None] + np.arange(-1, 2)
+    borders = np.concatenate([[-np.inf], joins, [np.inf]])
+    around = borders[units[:, 1:]] - times[:, None]
+    shares = np.clip(0.5 + around / (2 * reach), 0, 1)
+    return np.clip(units, 0, len(starts) - 1), np.diff(shares, axis=1, prepend=0, append=1)
+
+
+def _stored_frames(
+    media: Media, pictures: Pictures, timeline: Timeline, units: NDArray, times: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Each unit's frame at each time, the frame after it, and the share of that in slow speech."""
+    starts, ends = timeline.output[timeline.ends]
+    first, last = timeline.source[timeline.ends]
+    utterances = media.starts.searchsorted((first + last) // 2, "right") - 1
+    lowest = pictures.first_frames[utterances][units]
+    highest = pictures.first_frames[utterances + 1][units] - 1
+    # A recording runs on for a morph, but not through a hold, where other words would begin.
+    reach = _MORPH_SECONDS * media.sample_rate
+    source = timeline.source_at(units, np.clip(times, starts[units] - reach, ends[units] + reach))
+
+    slow = ((last - first) / (ends - starts) < _SLOW)[units]
+    source = np.ceil(source + slow * float(media.sample_rate / pictures.fps / 2)).astype(np.int64)
+    after = np.clip(pictures.times.searchsorted(source), lowest, highest)
+    before = np.where(slow, np.maximum(after - 1, lowest), after)
+    gaps = pictures.times[after] - pictures.times[before]
+    progress = np.clip((source - pictures.times[before]) / np.maximum(gaps, 1), 0, 1) * (gaps > 0)
+    return before, after, progress
+
+
+def _rest_weights(timeline: Timeline, times: NDArray, sample_rate: int) -> NDArray[np.float64]:
+    """(times,) from 0 in speech to 1 far from it, and at both ends of the sentence."""
+    bounds = timeline.phone_bounds
+    phones = np.minimum(bounds.searchsorted(times, "right"), len(timeline.phones)) - 1
+    still = _STILL_SECONDS * sample_rate
+    since = (times - bounds[phones]) / max(min(still, bounds[-1] - bounds[-2]), 1)
+    until = (bounds[phones + 1] - times) / max(min(still, bounds[1]), 1)
+    closed = 1 - (1 - since) * _STILL_SECONDS / _CLOSING_SECONDS
+    unopened = 1 - (1 - until) * _STILL_SECONDS / _OPENING_SECONDS
+    closed[phones == 0] = unopened[phones == len(timeline.phones) - 1] = 1
+    weights = np.clip(np.minimum(closed, unopened), 0, 1) * (timeline.phones[phones] == 0)
+    return weights * weights * (3 - 2 * weights)
+
+
+def _keep_closures(
+    shots: Shots, media: Media, pictures: Pictures, timeline: Timeline, times: NDArray
+) -> None:
+    """Show the most closed frame of each p, b and m unmorphed, so that the lips do meet."""
+    starts, ends = timeline.output[timeline.ends]
+    for phone in np.flatnonzero(BILABIAL[timeline.phones]):
+        start, end = timeline.phone_bounds[phone : phone + 2]
+        near = slice(max(times.searchsorted(start, "right") - 1, 0), times.searchsorted(end) + 1)
+        openings = pictures.opening[shots.frames[near]].astype(np.float64)
+        openings[shots.shares[near] == 0, 1] = np.inf
+        # Of frames that are shut, take the one that changes the plan least.
+        changes = np.abs(shots.shares[near, None] - [0, 1])
+        ranks = np.maximum(openings, _SHUT) + changes * _SHUT / 10
+        place, side = divmod(int(ranks.argmin()), 2)
+        number, frame = near.start + place, shots.frames[near.start + place, side]
+        if openings[place, side] > _SHUT:  # A cut or a fast rate may have skipped the closure.
+            moments = np.linspace(start, end, 7)
+            units = np.minimum(ends.searchsorted(moments), len(starts) - 1)
+            recorded = _stored_frames(media, pictures, timeline, units, moments)[1]
+            best = pictures.opening[recorded].argmin()
+            if pictures.opening[recorded[best]] < openings[place, side]:
+                number, frame = int(np.abs(times - moments[best]).argmin()), recorded[best]
+        shots.frames[number], shots.shares[number] = frame, 0

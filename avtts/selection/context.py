@@ -1,0 +1,47 @@
+"""Symbolic features as arrays, and the keys by which like contexts are found."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts_frontend.features import PhoneFeatures, phone_features
+from avtts_frontend.phones import ARTICULATION, PHONES
+from avtts_frontend.records import Phrase
+
+COLUMN = {name: column for column, name in enumerate(PhoneFeatures._fields)}
+_PHONE_COLUMNS = COLUMN["stress"]
+VALUE_COUNTS = [len(PHONES)] * _PHONE_COLUMNS + [8] * (len(COLUMN) - _PHONE_COLUMNS)
+FIRST_VALUES = np.cumsum([0, *VALUE_COUNTS[:-1]])
+"""Added to a row of features, this numbers their values in one series."""
+
+MANNER = np.array([articulation.manner for articulation in ARTICULATION.values()])
+PLACE = np.array([articulation.place for articulation in ARTICULATION.values()])
+VOICED = np.array([articulation.voiced for articulation in ARTICULATION.values()])
+VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
+BILABIAL = PLACE == "bilabial"
+
+CONTEXTS = 1 << 13
+"""A key over this is the demiphone's kind: twice its phone's number, plus its half."""
+
+
+def feature_array(phrases: Sequence[Phrase]) -> NDArray[np.uint8]:
+    """(phones, features) for an utterance, its pauses included."""
+    values = bytes(value for phone in phone_features(phrases) for value in phone)
+    return np.frombuffer(values, np.uint8).reshape(-1, len(COLUMN))
+
+
+def context_keys(features: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """(2 * phones,) keys that sort demiphones by kind, near neighbour, stress and far neighbour."""
+    phone, stress = features[:, [COLUMN["phone"], COLUMN["stress"]]].T.astype(np.int32)[..., None]
+    near = features[:, [COLUMN["previous"], COLUMN["next"]]].astype(np.int32)
+    kind = 2 * phone + np.array([0, 1], np.int32)
+    return (kind * CONTEXTS + (near * 2 + (stress > 0)) * 64 + near[:, ::-1]).ravel()
+
+
+def sentence_digest(phrases: Sequence[Phrase]) -> int:
+    """A number that is the same for the same words with the same kind of ending."""
+    words = [word.text for phrase in phrases for word in phrase.words]
+    text = " ".join([*words, phrases[-1].kind])
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())

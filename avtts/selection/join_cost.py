@@ -1,0 +1,60 @@
+"""Join costs: how much the sound and the mouth would jump between two recorded demiphones."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.selection.context import MANNER, VOCALIC
+from avtts.selection.target_cost import column_weights
+from avtts.selection.weights import Weights
+from avtts.store.index import EDGES, Index
+
+_GLIDING = np.isin(MANNER, ["glide", "liquid"])
+
+
+def join_costs(
+    index: Index, candidates: NDArray, phones: NDArray[np.uint8], weights: Weights
+) -> NDArray[np.float32]:
+    """(steps - 1, candidates after, candidates before), for the target `phones` of the steps.
+
+    The jump is a weighted Euclidean distance between the features at the two cuts. Pitch counts
+    only if both are voiced. Neighbours in a recording join at no cost, and so do the halves of a
+    pause, which meet in silence at the rest pose.
+    """
+    named = {name: getattr(weights, f"join_{name}", 0) for name in EDGES}
+    factors = column_weights(EDGES, named)[: index.edges.shape[1]]
+    ends, starts = candidates[:-1] + 1, candidates[1:]
+    before = _expanded(index.edges.take(ends, axis=0), factors, after=False)
+    after = _expanded(index.edges.take(starts, axis=0), factors, after=True)
+    costs = after @ before.swapaxes(1, 2)
+    np.sqrt(np.abs(costs, out=costs), out=costs)
+
+    between = np.arange(len(ends)) % 2 == 0  # The first step is the second half of a pause.
+    inside = weights.join_in_vowel * VOCALIC + weights.join_in_glide * _GLIDING
+    fixed = weights.join + np.where(between, weights.join_between_phones, inside[phones[1:]])
+    costs *= costs * np.float32(weights.join_roughness) + 1
+    costs += fixed.astype(np.float32)[:, None, None]
+    costs *= starts[:, :, None] != ends[:, None, :]
+    costs[~between & (phones[1:] == 0)] = 0
+    return costs
+
+
+def _expanded(edges: NDArray[np.int8], factors: NDArray[np.float32], after: bool) -> NDArray:
+    """Vectors whose dot products, one before a join with one after it, are squared distances.
+
+    With v for voicing, f for pitch and x for the rest, the squared distance is
+    |x|² + |x'|² - 2 x·x' + v v' (f² + f'² - 2 f f').
+    """
+    vectors = np.empty((*edges.shape[:2], edges.shape[2] + 3), np.float32)
+    scaled = np.multiply(edges, factors, out=vectors[..., :-3])
+    voiced = edges[..., EDGES["voiced"].start]
+    pitch = scaled[..., EDGES["pitch"].start]
+    pitch *= voiced
+    rest = scaled[..., EDGES["energy"].start :]
+    length, pitch_squared = np.einsum("...i,...i->...", rest, rest), pitch * pitch
+    if after:
+        scaled *= -2
+    own, other = (-1, -2) if after else (-2, -1)
+    vectors[..., own], vectors[..., other] = length, 1
+    own, other = (0, -3) if after else (-3, 0)
+    vectors[..., own], vectors[..., other] = pitch_squared, voiced
+    return vectors

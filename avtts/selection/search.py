@@ -1,0 +1,106 @@
+"""The search for the demiphones that best say a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.selection.context import COLUMN, CONTEXTS, context_keys, feature_array
+from avtts.selection.inventory import Inventory
+from avtts.selection.join_cost import join_costs
+from avtts.selection.target_cost import TargetCost
+from avtts.selection.viterbi import cheapest_path
+from avtts.selection.weights import Weights
+from avtts_frontend.records import Phrase
+
+
+class Breadth(NamedTuple):
+    """How many demiphones the search looks at for each step."""
+
+    scored: int = 256
+    """Those in the most similar contexts get a target cost."""
+    best: int = 28
+    """The cheapest of them become candidates."""
+    across: int = 20
+    """So do the natural neighbours of the cheapest at the step across the phone boundary,"""
+    within: int = 8
+    """and the demiphones that continue the cheapest in the phone's other half and beyond it."""
+
+
+BREADTH = Breadth()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """One recorded demiphone for each step of a sentence.
+
+    The steps run from the second half of the opening pause to the first half of the closing one,
+    so step s belongs to phone (s + 1) // 2.
+    """
+
+    phrases: tuple[Phrase, ...]
+    features: NDArray[np.uint8]
+    """(phones, features) of the targets."""
+    demiphones: NDArray[np.int64]
+    target_costs: NDArray[np.float32]
+    join_costs: NDArray[np.float32]
+    """(steps - 1,)"""
+    traits: NDArray[np.float32] | None = None
+    """(steps, traits) what the learned model asked for, unless the sentence is one recording."""
+
+    @property
+    def recalled(self) -> bool:
+        """Whether the sentence is one recording, to be left as it is."""
+        return self.traits is None
+
+    @property
+    def phones(self) -> NDArray[np.uint8]:
+        """(steps,) the number of each step's phone."""
+        return self.features[:, COLUMN["phone"]].repeat(2)[1:-1]
+
+
+def select(
+    inventory: Inventory, phrases: Sequence[Phrase], weights: Weights, breadth: Breadth = BREADTH
+) -> Selection:
+    """The cheapest way to say `phrases`, all of whose phones the inventory must have."""
+    features = feature_array(phrases)
+    target_cost = TargetCost(inventory.index, features, weights)
+    candidates, targets = _candidates(inventory, context_keys(features)[1:-1], target_cost, breadth)
+    phones = features[:, COLUMN["phone"]].repeat(2)[1:-1]
+    joins = join_costs(inventory.index, candidates, phones, weights)
+    path, steps = cheapest_path(targets, joins), np.arange(len(candidates))
+    return Selection(
+        phrases=tuple(phrases),
+        features=features,
+        demiphones=candidates[steps, path].astype(np.int64),
+        target_costs=targets[steps, path],
+        join_costs=joins[steps[:-1], path[1:], path[:-1]],
+        traits=target_cost.traits[1:-1],
+    )
+
+
+def _candidates(
+    inventory: Inventory, keys: NDArray[np.int32], target_cost: TargetCost, breadth: Breadth
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """(steps, candidates) demiphones and their target costs."""
+    steps = np.arange(len(keys))
+    scored, repeats = inventory.like(keys, breadth.scored)
+    costs = target_cost(steps + 1, scored)
+    ranks = np.where(repeats, np.inf, costs).argsort(axis=1)[:, : breadth.best]
+    best, best_costs = scored[steps[:, None], ranks], costs[steps[:, None], ranks]
+
+    across = 1 - 2 * (steps % 2)  # Towards the nearer phone boundary.
+    neighbours = []
+    for shift, count in (
+        (across, breadth.across),
+        (-across, breadth.within),
+        (-2 * across, breadth.within),
+    ):
+        others = np.clip(steps + shift, 0, len(steps) - 1)
+        continued = best[others, :count] - (others - steps).astype(np.int32)[:, None]
+        fits = inventory.kinds.take(continued, mode="clip") == keys[:, None] // CONTEXTS
+        neighbours.append(np.where(fits, continued, best[:, :count]))
+    more = np.hstack(neighbours)
+    return np.hstack([best, more]), np.hstack([best_costs, target_cost(steps + 1, more)])

@@ -1,0 +1,116 @@
+"""Target costs: how far a recorded demiphone is from the one that a sentence calls for."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.selection.context import (
+    COLUMN,
+    FIRST_VALUES,
+    MANNER,
+    PLACE,
+    VALUE_COUNTS,
+    VOCALIC,
+    VOICED,
+)
+from avtts.selection.network import predict_traits
+from avtts.selection.weights import Weights
+from avtts.store.index import STEPS, TRAITS, Index
+
+_FACELESS = 50.0
+"""The cost of frames with no face, whatever the method: such units are a last resort."""
+_COMPARED = [
+    COLUMN[name]
+    for name in COLUMN
+    if name not in ("phone", "previous_stress", "next_stress", "first_phrase")
+]
+
+
+def _differs(values: NDArray) -> NDArray[np.float64]:
+    return (values[:, None] != values).astype(float)
+
+
+def phone_distances() -> NDArray[np.float64]:
+    """(phones, phones) from 0 to 1: how differently two phones colour a neighbour."""
+    graded = 0.3 * _differs(PLACE) + 0.15 * _differs(MANNER) + 0.1 * _differs(VOICED)
+    graded += 0.15 * _differs(VOCALIC) + 0.3 * _differs(np.arange(len(PLACE)))
+    graded[0, 1:] = graded[1:, 0] = 1
+    return graded
+
+
+@lru_cache(maxsize=16)
+def _mismatch_tables(weights: Weights) -> NDArray[np.float32]:
+    """(2, values, values) for each half of a phone, the cost of one feature value for another."""
+    phones, values = phone_distances(), np.arange(VALUE_COUNTS[-1])
+    other = _differs(values)
+    at_edge = _differs(values == 0)
+    nearness = np.abs(0.5 ** values[:, None] - 0.5**values)
+    tables = np.zeros((2, sum(VALUE_COUNTS), sum(VALUE_COUNTS)), np.float32)
+    for half, table in enumerate(tables):
+        costs = {
+            "previous": phones * (weights.far_phone if half else weights.near_phone),
+            "next": phones * (weights.near_phone if half else weights.far_phone),
+            "second_previous": phones * weights.second_phones,
+            "second_next": phones * weights.second_phones,
+            "stress": (0.7 * at_edge + 0.3 * other) * weights.stress,
+            "syllable_part": other * weights.syllable_position,
+            "word_edge": other * weights.word_position,
+            "syllables_before_in_word": at_edge * weights.word_position / 4,
+            "syllables_after_in_word": at_edge * weights.word_position / 4,
+            "syllables_before_in_phrase": nearness * weights.phrase_position / 2,
+            "syllables_after_in_phrase": nearness * weights.phrase_position,
+            "words_after_in_phrase": at_edge * weights.phrase_position / 2,
+            "word_class": (0.8 * at_edge + 0.2 * other) * weights.part_of_speech,
+            "phrase_kind": other * weights.phrase_type,
+        }
+        for name, cost in costs.items():
+            place = slice(FIRST_VALUES[COLUMN[name]], FIRST_VALUES[COLUMN[name]] + len(cost))
+            table[place, place] = cost
+    return tables
+
+
+def column_weights(groups: dict[str, slice], weights: dict[str, float]) -> NDArray[np.float32]:
+    """A factor for each quantised column, so that a group counts the same whatever its width."""
+    widths = [columns.stop - columns.start for columns in groups.values()]
+    factors = [weights[name] / STEPS / n**0.5 for name, n in zip(groups, widths, strict=True)]
+    return np.repeat(factors, widths).astype(np.float32)
+
+
+class TargetCost:
+    """The target costs for one sentence, whose steps are the demiphones of `features`."""
+
+    def __init__(self, index: Index, features: NDArray[np.uint8], weights: Weights) -> None:
+        self._index = index
+        rows = _mismatch_tables(weights)[:, (features + FIRST_VALUES)[:, _COMPARED]].sum(axis=2)
+        self._mismatches = rows.swapaxes(0, 1).reshape(2 * len(features), -1)
+
+        phone, stress, word_class = features[:, [0, COLUMN["stress"], COLUMN["word_class"]]].T
+        prominence = (0.5 + 0.25 * (stress > 0) + 0.25 * (word_class > 0)).repeat(2)
+        flaws = np.array([weights.outlier, weights.unclear, weights.lips, _FACELESS], np.float32)
+        self._flaws = np.tile(flaws / STEPS, (len(prominence), 1))
+        self._flaws[:, 1] *= prominence
+
+        self.traits = predict_traits(index.model, features) * STEPS
+        """(steps, traits) what each demiphone should be like, quantised as in the index."""
+        self.traits[:, TRAITS["duration"]] += weights.lengthen * STEPS
+        factors = column_weights(TRAITS, weights._asdict())[: index.traits.shape[1]]
+        self._squared_factors = np.tile(factors**2, (len(prominence), 1))
+        self._squared_factors[:, TRAITS["pitch"]] *= VOICED[phone].repeat(2)[:, None]
+
+    def __call__(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
+        """The cost of each of `demiphones` (len(steps), candidates) at its step."""
+        index = self._index
+        features = index.features.take(demiphones >> 1, axis=0)
+        starts = steps[:, None] * self._mismatches.shape[1]
+        costs = (
+            index.flaws.take(demiphones, axis=0).astype(np.float32) @ self._flaws[steps, :, None]
+        )
+        costs = costs[..., 0]
+        for column in _COMPARED:
+            costs += self._mismatches.take(features[..., column] + (starts + FIRST_VALUES[column]))
+        errors = index.traits.take(demiphones, axis=0).astype(np.float32)
+        errors -= self.traits[steps, None]
+        errors *= errors
+        costs += np.sqrt((errors @ self._squared_factors[steps, :, None])[..., 0])
+        return costs

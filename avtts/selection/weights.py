@@ -1,0 +1,83 @@
+"""The weights of the costs. `weights.json` holds them, and the factors that each preset applies."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from avtts.errors import AvttsError
+from avtts_frontend import read_text
+
+Preset = Literal["balanced", "best-video", "best-audio"]
+Method = Literal["learned", "paper"]
+
+MAX_WEIGHT = 1000
+
+
+class Weights(NamedTuple):
+    # Symbolic target costs, per demiphone.
+    near_phone: float
+    far_phone: float
+    second_phones: float
+    stress: float
+    syllable_position: float
+    word_position: float
+    phrase_position: float
+    part_of_speech: float
+    phrase_type: float
+    # Join costs.
+    join_energy: float
+    join_spectrum: float
+    join_pitch: float
+    join_landmarks: float
+    join_teeth: float
+    join_opening: float
+    join_pca: float
+    # The paper has none of the rest. First, distances from the learned targets.
+    duration: float = 0
+    pitch: float = 0
+    energy: float = 0
+    voicing: float = 0
+    spectrum: float = 0
+    mouth: float = 0
+    lengthen: float = 0
+    # Flaws.
+    outlier: float = 0
+    unclear: float = 0
+    lips: float = 0
+    # Where and how a join is made.
+    join_motion: float = 0
+    join: float = 0
+    join_between_phones: float = 0
+    join_in_vowel: float = 0
+    join_in_glide: float = 0
+    join_roughness: float = 0
+
+
+@cache
+def preset_weights(preset: Preset = "balanced", method: Method = "learned") -> Weights:
+    for what, given, known in (("preset", preset, Preset), ("method", method, Method)):
+        if given not in get_args(known):
+            raise AvttsError(f"There is no {what} {given!r}. Use {' or '.join(get_args(known))}.")
+    presets = json.loads(Path(__file__).with_name("weights.json").read_bytes())
+    factors = {} if preset == "balanced" else presets[preset]
+    values = {name: value * factors.get(name, 1) for name, value in presets["balanced"].items()}
+    return Weights(**values)._replace(**(Weights._field_defaults if method == "paper" else {}))
+
+
+def read_weights(path: Path, base: Weights) -> Weights:
+    """`base`, changed by a JSON file of names and numbers."""
+    example = 'Write it as {"join_pitch": 2.0}.'
+    try:
+        changes = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise AvttsError(f"{path} is not JSON ({error}). {example}") from None
+    if not isinstance(changes, dict):
+        raise AvttsError(f"{path} does not give weights by name. {example}")
+    for name, value in changes.items():
+        if name not in Weights._fields:
+            known = ", ".join(Weights._fields)
+            raise AvttsError(f"{path}: there is no weight {name!r}. The weights are: {known}.")
+        if type(value) not in (int, float) or not 0 <= value <= MAX_WEIGHT:
+            raise AvttsError(f"{path}: {name} is {value!r}. Give a number from 0 to {MAX_WEIGHT}.")
+    return base._replace(**changes)

@@ -1,0 +1,124 @@
+"""A voice, ready to speak."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Self, Unpack
+
+from avtts.errors import AvttsError
+from avtts.progress import Progress, no_progress
+from avtts.render.sound import Pacing
+from avtts.selection.inventory import Inventory, make_inventory
+from avtts.selection.pronunciation import pronounce
+from avtts.selection.recall import recall
+from avtts.selection.search import select
+from avtts.speak.output import Outputs, write_outputs
+from avtts.speak.passage import Passage, make_passage
+from avtts.speak.settings import FilePath, Options, Settings, make_settings
+from avtts.speak.speech import Speech
+from avtts.store.index import Index, load_index
+from avtts.store.records import Block
+from avtts.store.voice import StoredVoice, open_voice
+from avtts_frontend import Sentence, TextError, read
+from avtts_voices import DEFAULT
+
+LEAD_SECONDS = 0.24
+"""The silence before a sentence, in which the mouth leaves its rest."""
+_SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
+
+
+class Voice:
+    """One speaker's recordings. Threads may share a voice.
+
+    The keywords of `say`, `stream` and `write` are those of `avtts.speak.settings.Options`.
+    """
+
+    def __init__(self, stored: StoredVoice, index: Index) -> None:
+        self.stored, self.media, self.index = stored, stored.media, index
+        self._inventories = lru_cache(maxsize=4)(partial(_inventory, stored, index))
+
+    @classmethod
+    def load(cls, path: FilePath | None = None) -> Self:
+        """Open the voice in a folder, or the default voice."""
+        stored = open_voice(DEFAULT if path is None else path)
+        return cls(stored, load_index(stored.index_folder))
+
+    def say(self, text: str, **options: Unpack[Options]) -> Speech:
+        """Speak a whole text."""
+        return Speech(text, list(self.passages(text, make_settings(**options))))
+
+    def stream(self, text: str, **options: Unpack[Options]) -> Iterator[Speech]:
+        """Speak a text sentence by sentence. End to end, the parts are what `say` gives."""
+        passages = self.passages(text, make_settings(**options))
+        return (Speech(text, [passage]) for passage in passages)
+
+    def write(
+        self,
+        text: str,
+        path: FilePath,
+        *,
+        subtitles: FilePath | None = None,
+        marks: FilePath | None = None,
+        explain: FilePath | None = None,
+        progress: Progress = no_progress,
+        **options: Unpack[Options],
+    ) -> None:
+        """Speak a text of any length into files, as `Speech.save` does, in flat memory."""
+        settings, outputs = make_settings(**options), Outputs.of(path, subtitles, marks, explain)
+        outputs.check(self.media)
+        self.check(text, settings)
+        write_outputs(text, self.passages(text, settings, progress), self.media, outputs)
+
+    def check(self, text: str, settings: Settings) -> None:
+        """Raise the error that speaking `text` would meet, without speaking it."""
+        for _ in self.sentences(text, settings):
+            pass
+
+    def inventory(self, settings: Settings) -> Inventory:
+        """The demiphones that are neither blocked nor excluded."""
+        return self._inventories(settings.exclude)
+
+    def sentences(self, text: str, settings: Settings) -> Iterator[Sentence]:
+        """The sentences of `text`, as this speaker would pronounce them."""
+        phones, sentence = self.inventory(settings).phones, None
+        for sentence in read(text, settings.lexicon):
+            yield pronounce(text, sentence, self.index.habits, phones, settings.approximate)
+        if sentence is None:
+            raise TextError("There is nothing to say: the text has no words. Give it some.")
+
+    def passages(
+        self, text: str, settings: Settings, progress: Progress = no_progress
+    ) -> Iterator[Passage]:
+        """Select and render each sentence in turn."""
+        inventory, frame, lead = self.inventory(settings), 0, LEAD_SECONDS
+        for sentence in self.sentences(text, settings):
+            phrases, pause = sentence.phrases, self._pause_after(sentence, settings.rate)
+            selection = recall(self.media, inventory, phrases) or select(
+                inventory, phrases, settings.weights
+            )
+            # The pause between two sentences is shared between them.
+            after = max(pause - LEAD_SECONDS, pause / 2)
+            pacing = Pacing(settings.rate, max(lead, sentence.pause_before), after)
+            passage = make_passage(self.media, self.index, selection, pacing, frame, sentence.marks)
+            yield passage
+            frame, lead = frame + passage.frame_count, pause - after
+            progress("Speaking", sentence.span[1], len(text))
+
+    def _pause_after(self, sentence: Sentence, rate: float) -> float:
+        last = sentence.phrases[-1]
+        if last.pause:
+            return last.pause
+        usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
+        return max(usual / rate, 2 * LEAD_SECONDS)
+
+
+def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:
+    media = stored.media
+    if exclude and (unknown := exclude - {*media.recordings, *(p.name for p in media.left_out)}):
+        raise AvttsError(
+            f'The voice has no recording named "{min(unknown)}". Give a name without its '
+            f"extension, as listed by: avtts inspect {stored.path} --json"
+        )
+    inventory = make_inventory(media, index, [*stored.blocked, *map(Block, exclude)])
+    if len(inventory.phones) < 2 or "SIL" not in inventory.phones:
+        raise AvttsError("Nothing is left of the voice to speak with. Exclude or block less of it.")
+    return inventory

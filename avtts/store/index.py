@@ -1,0 +1,99 @@
+"""The index of a voice: what selection needs, all of it derived from the media.
+
+Phones are numbered through the whole voice, and phone p has the demiphones 2p and 2p + 1.
+Boundary d is where demiphone d starts, and so also where demiphone d - 1 ends.
+"""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.errors import AvttsError
+from avtts.store.arrays import load_array, save_arrays
+
+VERSION = 1
+STEPS = 16
+"""Quantised features count in sixteenths of their spread."""
+
+
+def _columns(**widths: int) -> dict[str, slice]:
+    ends = np.cumsum(list(widths.values())).tolist()
+    return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
+
+
+TRAITS = _columns(duration=1, pitch=1, energy=1, voicing=1, spectrum=12, mouth=4)
+"""The columns of `Index.traits`: what a demiphone is like, and what the learned model predicts."""
+EDGES = _columns(
+    voiced=1, pitch=1, energy=1, spectrum=12, landmarks=6, teeth=1, opening=2, motion=1, pca=8
+)
+"""The columns of `Index.edges`. A voice without pictures has none past the spectrum."""
+FLAWS = ("outlier", "unclear", "lips", "faceless")
+"""The columns of `Index.flaws`."""
+
+
+@dataclass(frozen=True)
+class Index:
+    features: NDArray[np.uint8]
+    """(phones, features) symbolic features, as in `PhoneFeatures`."""
+    first_phones: NDArray[np.int64]
+    """(utterances + 1,)"""
+    bounds: NDArray[np.int64]
+    """(demiphones + 1,) each boundary's place on the sample axis."""
+    marks: NDArray[np.int32]
+    """(demiphones + 1,) the pitch mark nearest to each boundary."""
+    traits: NDArray[np.int8]
+    """(demiphones, traits)"""
+    edges: NDArray[np.int8]
+    """(demiphones + 1, edge features) the sound and the mouth at each boundary."""
+    flaws: NDArray[np.uint8]
+    """(demiphones, flaws) reasons to avoid each demiphone; 0 is none."""
+    order: NDArray[np.int32]
+    """The demiphones that selection may use, sorted so that like contexts lie together."""
+    keys: NDArray[np.int32]
+    """The context key of each entry of `order`."""
+    sentences: NDArray[np.uint64]
+    """(sentences,) a digest of each recorded sentence."""
+    sentence_places: NDArray[np.int32]
+    """(sentences, 3) its utterance, and its half-open range of that utterance's phrases."""
+    room: NDArray[np.float32]
+    """Samples of the room's own sound."""
+    model: tuple[NDArray[np.float32], ...]
+    """The weights and biases, layer by layer, of the network that predicts traits."""
+    habits: dict[str, list[str]]
+    """The pronunciation that the speaker keeps to, for words that have several."""
+    pause: float
+    """The speaker's usual pause within a sentence, in seconds."""
+
+
+_ARRAYS = [field.name for field in fields(Index) if field.name not in ("model", "habits", "pause")]
+
+
+def save_index(index: Index, folder: Path) -> None:
+    save_arrays(folder, **{name: getattr(index, name) for name in _ARRAYS})
+    save_arrays(folder, **{f"model{number}": part for number, part in enumerate(index.model)})
+    facts = {
+        "version": VERSION,
+        "model_parts": len(index.model),
+        "pause": index.pause,
+        "habits": index.habits,
+    }
+    (folder / "index.json").write_text(json.dumps(facts, sort_keys=True), encoding="utf-8")
+
+
+def load_index(folder: Path) -> Index:
+    remedy = f"Remake it with: avtts reindex {folder.parent}"
+    try:
+        facts = json.loads((folder / "index.json").read_bytes())
+        if facts["version"] != VERSION:
+            raise AvttsError(f"This voice's index is from another release of avtts. {remedy}")
+        return Index(
+            **{name: load_array(folder, name) for name in _ARRAYS},
+            model=tuple(load_array(folder, f"model{n}") for n in range(facts["model_parts"])),
+            habits=facts["habits"],
+            pause=facts["pause"],
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise AvttsError(f"This voice's index is damaged. {remedy}") from error
