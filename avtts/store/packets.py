@@ -1,10 +1,13 @@
 """Byte strings stored end to end, any one of which can be read without the others.
 
-`NAME.bin` holds the bytes, and `NAME-offsets.npy` where each packet starts and the last one ends.
+`NAME-0.bin`, `NAME-1.bin`... hold the bytes. `NAME-offsets.npy` says where each packet starts and
+the last one ends, as if the files were one, and `NAME-files.npy` says the same of the files.
 """
 
 import mmap
 from array import array
+from bisect import bisect_right
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -12,25 +15,41 @@ import numpy as np
 
 from avtts.store.arrays import damaged, load_array, save_arrays
 
+MAX_FILE_BYTES = 44_000_000
+"""Code hosts turn away files that are much larger, and voices are kept in repositories."""
+
 
 class PacketWriter:
-    """Appends packets to `folder/NAME.bin`. They can be read once it is closed."""
+    """Appends packets to the store `name` in `folder`. They can be read once it is closed."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self._folder, self._name = folder, name
-        self._file = (folder / f"{name}.bin").open("wb")
         self._offsets = array("q", [0])
+        self._file_starts: list[int] = []
+        self._start_file()
+
+    def _start_file(self) -> None:
+        self._file = (self._folder / f"{self._name}-{len(self._file_starts)}.bin").open("wb")
+        self._file_starts.append(self._offsets[-1])
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
     def add(self, packet: bytes | memoryview) -> None:
+        filled = self._offsets[-1] - self._file_starts[-1]
+        if filled and filled + len(packet) > MAX_FILE_BYTES:
+            self._file.close()
+            self._start_file()
         self._offsets.append(self._offsets[-1] + self._file.write(packet))
 
     def close(self) -> None:
         self._file.close()
-        kind = np.uint32 if self._offsets[-1] < 2**32 else np.int64
-        save_arrays(self._folder, **{f"{self._name}-offsets": np.array(self._offsets, kind)})
+        end = self._offsets[-1]
+        offsets = np.array(self._offsets, np.uint32 if end < 2**32 else np.int64)
+        files = np.array([*self._file_starts, end], np.int64)
+        save_arrays(
+            self._folder, **{f"{self._name}-offsets": offsets, f"{self._name}-files": files}
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -39,27 +58,38 @@ class PacketWriter:
         self.close()
 
 
+def _map_file(path: Path, size: int) -> memoryview:
+    if not path.is_file():
+        raise damaged(path, "is missing")
+    if path.stat().st_size != size:
+        raise damaged(path, "has the wrong length")
+    with path.open("rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"")
+
+
 class Packets:
-    """The packets of `folder/NAME.bin`, mapped. `data` is all of them, end to end."""
+    """The packets of the store `name` in `folder`, mapped."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        self.path = folder / f"{name}.bin"
-        self.offsets = load_array(folder, f"{name}-offsets")
-        try:
-            size = self.path.stat().st_size
-        except FileNotFoundError:
-            raise damaged(self.path, "is missing") from None
-        if self.offsets.ndim != 1 or self.offsets[-1:].tolist() != [size]:
-            raise damaged(self.path, "does not have the length that its offsets give")
-        with self.path.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
-        self.data = memoryview(mapped)
+        self.path = folder / f"{name}-*"
+        """What to call the store in a message."""
+        self._offsets = load_array(folder, f"{name}-offsets")
+        files = load_array(folder, f"{name}-files")
+        lists = all(part.ndim == 1 and part.dtype.kind in "iu" for part in (self._offsets, files))
+        if not lists or len(files) < 2 or self._offsets[-1:].tolist() != [files[-1]]:
+            raise damaged(self.path, "do not belong together")
+        self._file_starts = files[:-1].tolist()
+        self._files = [
+            _map_file(folder / f"{name}-{number}.bin", stop - start)
+            for number, (start, stop) in enumerate(pairwise(files.tolist()))
+        ]
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return len(self._offsets) - 1
 
     def __getitem__(self, number: int) -> memoryview:
         if not 0 <= number < len(self):
             raise IndexError(f"There is no packet {number} in {self.path}.")
-        start, stop = self.offsets[number : number + 2].tolist()
-        return self.data[start:stop]
+        start, stop = self._offsets[number : number + 2].tolist()
+        file = bisect_right(self._file_starts, start) - 1
+        return self._files[file][start - self._file_starts[file] : stop - self._file_starts[file]]

@@ -1,0 +1,88 @@
+"""The account of what a build keeps and what it leaves out."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Self
+
+from avtts.build.words import Take
+from avtts.corpus.records import Stretch
+from avtts.errors import AvttsError
+from avtts.store.records import LeftOut
+
+SPEECH_SHARE = 0.5
+"""A long take counts as all used if this share of it is kept: the rest is pauses and retakes."""
+UNMEASURED_SECONDS = 10.0
+"""The most that a recording counts for if its length is not known."""
+LISTED_REASONS = 8
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """The takes of a corpus, each with the stretches that are still in, and why others are not."""
+
+    takes: Sequence[Take]
+    unpaired: Sequence[LeftOut]
+    """What never became a take, for want of sound or of words."""
+
+    @property
+    def kept(self) -> list[tuple[Take, Stretch]]:
+        return [(take, stretch) for take in self.takes for stretch in take.stretches]
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        found = [LeftOut(t.recording.name, reason) for t in self.takes for reason in t.reasons]
+        return sorted([*self.unpaired, *found], key=lambda part: part.name)
+
+    def without(self, reasons: Mapping[int, str]) -> Self:
+        """Leave out some of `kept`, by place. Stop if most of the corpus is then unusable."""
+        takes, first = [], 0
+        for take in self.takes:
+            placed = list(enumerate(take.stretches, first))
+            first += len(placed)
+            whole = len(placed) == 1 and not take.reasons
+            lost = (
+                reasons[place] if whole else f"{s.start:.1f} to {s.end:.1f} s: {reasons[place]}"
+                for place, s in placed
+                if place in reasons
+            )
+            stretches = tuple(stretch for place, stretch in placed if place not in reasons)
+            takes.append(replace(take, stretches=stretches, reasons=(*take.reasons, *lost)))
+        ledger = replace(self, takes=takes)
+        if ledger._usable_share() < 0.5:
+            raise AvttsError(
+                "Most of the corpus is unusable, so no voice was made.\n"
+                f"{list_reasons(ledger.left_out)}\n"
+                "Correct these recordings or their text, or take them out of the folder."
+            )
+        return ledger
+
+    def _usable_share(self) -> float:
+        durations = [take.duration for take in self.takes if take.duration]
+        unmeasured = min(median(durations or [1.0]), UNMEASURED_SECONDS)
+        usable, total = 0.0, unmeasured * len(self.unpaired)
+        for take in self.takes:
+            duration = take.duration or unmeasured
+            kept = sum(stretch.end - stretch.start for stretch in take.stretches)
+            usable += min(duration, kept / SPEECH_SHARE) if take.reasons else duration * bool(kept)
+            total += duration
+        return usable / total if total else 0.0
+
+
+def list_reasons(left_out: Iterable[LeftOut]) -> str:
+    """The commonest reasons, one a line, each with an example. Figures don't tell reasons apart."""
+    examples: dict[str, LeftOut] = {}
+    counts: Counter[str] = Counter()
+    for part in left_out:
+        kind = "".join(filter(str.isalpha, part.reason.replace(part.name, "")))
+        examples.setdefault(kind, part)
+        counts[kind] += 1
+    lines = [
+        f"  {examples[kind].name}: {examples[kind].reason}"
+        + (f" (and {count - 1} more like it)" if count > 1 else "")
+        for kind, count in counts.most_common(LISTED_REASONS)
+    ]
+    if others := sum(count for _, count in counts.most_common()[LISTED_REASONS:]):
+        lines.append(f"  and {others} for other reasons")
+    return "\n".join(lines)

@@ -1,0 +1,180 @@
+"""From a folder of recordings to a voice: align, analyse, store, index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from avtts.build.cache import Cache
+from avtts.build.index import write_index
+from avtts.build.ledger import Ledger
+from avtts.build.signals import (
+    Utterance,
+    VoiceFormat,
+    analyse_utterances,
+    cached_mouth,
+    cached_sound,
+    utterance_of,
+)
+from avtts.build.words import Take, align_corpus
+from avtts.corpus.find import find_corpus
+from avtts.corpus.verify import doubted
+from avtts.errors import AvttsError
+from avtts.jobs import open_workers
+from avtts.progress import Progress, no_progress
+from avtts.store.manifest import read_manifest
+from avtts.store.media import Media, MediaWriter
+from avtts.store.records import LeftOut
+from avtts.store.revision import check_replaceable, revise, verify_part
+from avtts.store.sound import SAMPLE_RATES
+from avtts_frontend import Lexicon
+
+PathName = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class BuiltVoice:
+    """What a build made. It can stand wherever the voice's path can."""
+
+    path: Path
+    recordings: int
+    """How many recordings the voice uses, in whole or in part."""
+    minutes: float
+    pictures: bool
+    left_out: tuple[LeftOut, ...]
+    cache: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def build_voice(
+    corpus: PathName,
+    output: PathName,
+    *,
+    jobs: int | None = None,
+    lexicon: Lexicon | PathName | None = None,
+    background: PathName | None = None,
+    size: int | None = None,
+    compact: bool = False,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> BuiltVoice:
+    """Make the voice `output` from the recordings in the folder `corpus`.
+
+    The work goes to `jobs` processes (by default, one a core), or to the Dask `scheduler`.
+    `background` is a clip of the speaker at rest, and `size` the greatest height of the picture
+    in pixels. A `compact` voice is several times smaller, with slightly lossy sound.
+    A voice that is already at `output` stays usable until the new one is whole.
+    """
+    voice = Path(output).resolve()
+    clip = None if background is None else Path(background).resolve()
+    check_replaceable(Path(output))
+    if lexicon is not None and not isinstance(lexicon, Lexicon):
+        lexicon = Lexicon.load(Path(lexicon))
+    found = find_corpus(Path(corpus).absolute())
+    if not found.recordings and not found.left_out:
+        raise AvttsError(f"There are no recordings in {corpus}. Name the folder that holds them.")
+    filmed = [recording.pictures for recording in found.recordings if recording.pictures]
+    pictures = None
+    if filmed and 2 * len(filmed) >= len(found.recordings):
+        from avtts.build.pictures import plan_pictures
+
+        pictures = plan_pictures(filmed, size, compact, clip)
+    elif found.recordings and (clip or size):
+        raise AvttsError(
+            f"Most recordings in {corpus} have no pictures, so the voice will have no face. "
+            "Leave out the background and the size."
+        )
+
+    with revise(voice) as revision, Cache.of_voice(voice) as cache:
+        with open_workers(jobs, scheduler) as workers:
+            takes = align_corpus(found.recordings, lexicon, cache, workers, progress)
+            ledger = _believable(Ledger(takes, found.left_out), needs_pictures=bool(pictures))
+            format = VoiceFormat(_sample_rate(ledger.takes), compact, pictures)
+            tried = _utterances(ledger, format)
+            ledger = ledger.without(analyse_utterances(tried, format, cache, workers, progress))
+        if pictures:
+            ledger = ledger.without(_strangers(_utterances(ledger, format), cache))
+        folder = revision.new_folder("media")
+        _write_media(folder, ledger, format, clip, cache, progress)
+        progress("Indexing", 0, 1)
+        write_index(Media(folder), revision.new_folder("index"))
+        revision.commit()
+        cache.prune({take.key for take in takes} | {k for u in tried for k in u.keys.values()})
+    return BuiltVoice(
+        path=Path(output),
+        recordings=sum(bool(take.stretches) for take in ledger.takes),
+        minutes=sum(stretch.end - stretch.start for _, stretch in ledger.kept) / 60,
+        pictures=bool(pictures),
+        left_out=tuple(ledger.left_out),
+        cache=cache.folder,
+    )
+
+
+def reindex_voice(voice: PathName) -> None:
+    """Make a voice's index again from its media, which stay as they are."""
+    path = Path(voice)
+    read_manifest(path)
+    with revise(path) as revision:
+        media = read_manifest(path).media  # A build may have finished while this one waited.
+        verify_part(path, media)
+        write_index(Media(path / media.folder), revision.new_folder("index"))
+        revision.commit(media)
+
+
+def _believable(ledger: Ledger, needs_pictures: bool) -> Ledger:
+    """Leave out, before the costly analysis, what is already known to be of no use."""
+    reasons = doubted([stretch.alignment for _, stretch in ledger.kept])
+    for place, (take, _) in enumerate(ledger.kept):
+        if needs_pictures and not take.recording.pictures:
+            reasons[place] = "it has no pictures, and most of the other recordings do"
+    return ledger.without(reasons)
+
+
+def _sample_rate(takes: Sequence[Take]) -> int:
+    """The lowest rate that loses nothing of most of the speech."""
+    rates = [take.sample_rate for take in takes for _ in take.stretches]
+    usual = np.quantile(rates, 0.5, method="higher")
+    return next((rate for rate in SAMPLE_RATES if rate >= usual), SAMPLE_RATES[-1])
+
+
+def _utterances(ledger: Ledger, format: VoiceFormat) -> list[Utterance]:
+    return [utterance_of(take, stretch, format) for take, stretch in ledger.kept]
+
+
+def _strangers(utterances: Sequence[Utterance], cache: Cache) -> dict[int, str]:
+    from avtts.build.pictures import strangers
+
+    identities = [cache.load(u.keys["mouth"], "identity")["identity"] for u in utterances]
+    return dict.fromkeys(map(int, strangers(identities)), "it shows another person")
+
+
+def _write_media(
+    folder: Path,
+    ledger: Ledger,
+    format: VoiceFormat,
+    background: Path | None,
+    cache: Cache,
+    progress: Progress,
+) -> None:
+    pictures = None
+    if format.pictures:
+        from avtts.build.pictures import PictureWriter
+
+        pictures = PictureWriter(folder, format.pictures, format.sample_rate)
+    utterances = _utterances(ledger, format)
+    with MediaWriter(folder, format.sample_rate, format.compact) as media:
+        for done, utterance in enumerate(utterances):
+            recording, stretch = utterance.take.recording, utterance.stretch
+            sound = cached_sound(utterance, cache)
+            first = media.add(recording.name, stretch.start, stretch.text, stretch.alignment, sound)
+            if pictures and recording.pictures:
+                mouth = cached_mouth(utterance, cache)
+                pictures.add(mouth, first, recording.pictures, stretch.start)
+            progress("Storing", done + 1, len(utterances))
+        if pictures:
+            pictures.finish(background)
+        media.finish(ledger.left_out, pictures=bool(pictures))

@@ -1,0 +1,63 @@
+"""`avtts build`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from avtts.cli._workers import Jobs, Scheduler
+
+app = typer.Typer()
+
+NAMED_LEFT_OUT = 200
+
+
+@app.command("build")
+def build(
+    corpus: Annotated[Path, typer.Argument(help="A folder of recordings with their words.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="VOICE", help="The voice's folder.")
+    ],
+    jobs: Jobs = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Pronunciations of your own.")
+    ] = None,
+    background: Annotated[
+        Path | None, typer.Option(metavar="CLIP", help="A clip of the speaker at rest.")
+    ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option(metavar="PIXELS", help="The picture's greatest height.  [default: 720]"),
+    ] = None,
+    compact: Annotated[
+        bool, typer.Option("--compact", help="Make a much smaller voice, for sharing.")
+    ] = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Make a voice from recordings and their words."""
+    from avtts.build.pipeline import build_voice
+    from avtts.progress import progress_bars
+
+    with progress_bars() as progress:
+        built = build_voice(
+            corpus,
+            output,
+            jobs=jobs,
+            lexicon=lexicon,
+            background=background,
+            size=size,
+            compact=compact,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    for part in built.left_out[:NAMED_LEFT_OUT]:
+        print(f"Left out {part.name}: {part.reason}", file=sys.stderr)
+    if unnamed := built.left_out[NAMED_LEFT_OUT:]:
+        print(f"Left out {len(unnamed)} more, which 'avtts inspect' lists.", file=sys.stderr)
+    print(f"{built.cache} makes the next build quick, and is safe to delete.", file=sys.stderr)
+    print(
+        f"Built {built.path}: {built.minutes:.1f} minutes of "
+        f"{'sound and pictures' if built.pictures else 'sound alone'} "
+        f"from {built.recordings} recording{'s' * (built.recordings != 1)}."
+    )

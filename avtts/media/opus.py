@@ -1,0 +1,68 @@
+"""Opus packets, for the sound of compact voices.
+
+Only Opus's transform mode is used. Its delay is a whole number of samples at every rate, so
+decoded sound lies exactly on the original, and it decodes twice as fast as the speech mode.
+"""
+
+import threading
+from collections.abc import Iterable
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+OPUS_RATE = 48_000
+"""Opus always decodes at this rate, and the three lengths below count its samples."""
+PACKET = 1920
+DELAY = 120
+PRE_ROLL = 3840
+"""A decoder that starts in mid-stream needs this much to settle."""
+BIT_RATE = 32_000
+
+_this_thread = threading.local()
+
+
+def packet_count(length: int, rate: int) -> int:
+    """How many packets `encode_opus` makes of `length` samples."""
+    return -(-(length * (OPUS_RATE // rate) + DELAY) // PACKET)
+
+
+def encode_opus(samples: NDArray[np.float32], rate: int) -> list[bytes]:
+    """Encode mono sound whose rate divides `OPUS_RATE`."""
+    count = packet_count(len(samples), rate)
+    padded = np.zeros((1, count * PACKET * rate // OPUS_RATE), np.float32)
+    padded[0, : len(samples)] = samples
+    frame = av.AudioFrame.from_ndarray(padded, format="flt", layout="mono")
+    frame.sample_rate, frame.pts = rate, 0
+    encoder = av.CodecContext.create("libopus", "w")
+    encoder.sample_rate, encoder.layout, encoder.format = rate, "mono", "flt"
+    encoder.bit_rate = BIT_RATE
+    encoder.options = {"application": "lowdelay", "frame_duration": str(PACKET * 1000 // OPUS_RATE)}
+    return [bytes(packet) for packet in encoder.encode(frame) + encoder.encode(None)][:count]
+
+
+def packets_needed(start: int, stop: int, rate: int) -> range:
+    """The packets from which `decode_opus` can make samples `start` to `stop`."""
+    step = OPUS_RATE // rate
+    return range(max(0, (start * step + DELAY - PRE_ROLL) // PACKET), packet_count(stop, rate))
+
+
+def decode_opus(
+    packets: Iterable[bytes | memoryview], start: int, stop: int, rate: int
+) -> NDArray[np.float32]:
+    """Samples `start` to `stop`, from their `packets_needed`. ValueError if those are not Opus."""
+    if not hasattr(_this_thread, "decoder"):
+        _this_thread.decoder = av.CodecContext.create("opus", "r")
+        _this_thread.decoder.layout = "mono"
+    decoder = _this_thread.decoder
+    decoder.flush_buffers()
+    try:
+        frames = [frame for packet in packets for frame in decoder.decode(av.Packet(packet))]
+    except av.FFmpegError as error:
+        raise ValueError("not Opus") from error
+    needed = packets_needed(start, stop, rate)
+    if [frame.samples for frame in frames] != [PACKET] * len(needed):
+        raise ValueError("Opus packets of the wrong length")
+    decoded = np.concatenate([np.frombuffer(f.planes[0], np.float32, PACKET) for f in frames])
+    step = OPUS_RATE // rate  # The encoder left nothing above half of `rate`: no filter is needed.
+    return decoded[start * step + DELAY - needed.start * PACKET :: step][: stop - start].copy()
