@@ -1,6 +1,5 @@
 """Cutting a voice's utterances into demiphones, and measuring each one."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,7 +14,7 @@ from avtts.store.index import EDGES, TRAITS
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.store.records import Alignment
-from avtts_frontend.records import Phrase, Pronunciation
+from avtts_frontend.records import Phrase
 
 _HOP_SECONDS = 0.005
 _PAUSE_EDGE_SECONDS = 0.1
@@ -53,37 +52,20 @@ class Measurements:
     first_phones: NDArray[np.int64]
     sentences: NDArray[np.uint64]
     sentence_places: NDArray[np.int32]
-    choices: list[list[tuple[str, Pronunciation]]]
-    """For each utterance, how it said the words that may be said in several ways."""
     openings: NDArray[np.float32]
     """(P,) the least opening of the lips for p, b and m, and the greatest for other phones."""
     faceless: NDArray[np.bool_]
     """(2P,) whether the tracker lost the face in or next to each demiphone."""
 
-    def habits(self, utterances: NDArray[np.integer]) -> dict[str, list[str]]:
-        """The pronunciations that the speaker clearly prefers in these utterances."""
-        counts: dict[str, Counter[Pronunciation]] = defaultdict(Counter)
-        for utterance in utterances:
-            for word, phones in self.choices[utterance]:
-                counts[word][phones] += 1
-        usual = {word: said.most_common(1)[0] for word, said in counts.items()}
-        return {
-            word: list(phones)
-            for word, (phones, count) in usual.items()
-            if count >= max(3, 0.85 * counts[word].total())
-        }
-
 
 def measure_voice(media: Media) -> Measurements:
-    parts, sentences, places, choices = [], [], [], []
+    parts, sentences, places = [], [], []
     for number in range(len(media.starts) - 1):
         _, alignment = media.utterance(number)
         parts.append(_measure_sound(media, number, alignment))
         for first, stop in _sentence_ranges(alignment.phrases):
             sentences.append(sentence_digest(alignment.phrases[first:stop]))
             places.append((number, first, stop))
-        words = (word for phrase in alignment.phrases for word in phrase.words)
-        choices.append([(word.text, word.phones) for word in words if word.variants])
     first_phones = np.cumsum([0, *(len(part.features) for part in parts)])
     demiphones = Demiphones(*map(np.concatenate, zip(*parts, strict=True)))
     del parts
@@ -94,7 +76,7 @@ def measure_voice(media: Media) -> Measurements:
             demiphones, first_phones, media.pictures, media
         )
     recorded = np.array(sentences, np.uint64), np.array(places, np.int32)
-    return Measurements(demiphones, first_phones, *recorded, choices, openings, faceless)
+    return Measurements(demiphones, first_phones, *recorded, openings, faceless)
 
 
 def _sentence_ranges(phrases: Sequence[Phrase]) -> Iterator[tuple[int, int]]:

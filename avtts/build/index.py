@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from avtts.build.demiphones import Measurements, measure_voice
+from avtts.build.habits import find_habits
 from avtts.build.learning import train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.selection.context import COLUMN, context_keys
@@ -64,7 +65,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         sentence_places=measured.sentence_places,
         room=_room_sound(media, bounds[2 * pauses], bounds[2 * pauses + 2]),
         model=tuple(model),
-        habits=measured.habits(np.flatnonzero(kept)),
+        habits=find_habits(media, np.flatnonzero(kept).tolist()),
         pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
     )
 

@@ -9,6 +9,11 @@ from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, VOWELS, bare
 from avtts_frontend.records import Pronunciation
 
 
+def habit_key(word: Word) -> str:
+    """What a speaker's habit is filed under: the word, and how the front end would say it."""
+    return " ".join((word.text, *word.phones))
+
+
 def pronounce(
     text: str,
     sentence: Sentence,
@@ -20,7 +25,7 @@ def pronounce(
 
     def fitted(word: Word) -> Word:
         ways = (word.phones, *word.variants)
-        habit = tuple(habits.get(word.text, ()))
+        habit = tuple(habits.get(habit_key(word), ()))
         for way in (habit, *ways) if habit in ways else ways:
             if phones.issuperset(map(bare, way)):
                 return word if way == word.phones else replace(word, phones=way, variants=ways)

@@ -63,7 +63,7 @@ class Index:
     model: tuple[NDArray[np.float32], ...]
     """The weights and biases, layer by layer, of the network that predicts traits."""
     habits: dict[str, list[str]]
-    """The pronunciation that the speaker keeps to, for words that have several."""
+    """The words that the speaker keeps saying otherwise than the front end, by `habit_key`."""
     pause: float
     """The speaker's usual pause within a sentence, in seconds."""
 
