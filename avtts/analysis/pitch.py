@@ -96,7 +96,9 @@ def _candidates(sound: Floats) -> tuple[Floats, Floats, Floats]:
 def _track(sound: Floats) -> Floats:
     """F0 in Hz at each `HOP` samples, or 0 where the sound is voiceless."""
     rectified = np.maximum(sound, 0)  # This has a first harmonic even if the sound has lost it.
-    rough, _ = pyworld.dio(rectified, RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=4)
+    rough, _ = pyworld.dio(
+        rectified, RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=4
+    )
     f0, heights, level = _candidates(_band(sound, 80, 900))
     rough = np.resize(rough, len(f0))
     octaves = np.log2(f0)
@@ -135,7 +137,10 @@ def _voiced_runs(sound: Floats) -> list[Floats]:
     # A telephone or a small microphone takes the first harmonic away. The pulses still have it.
     carrier = np.exp(-2j * np.pi * cycles)
     drift = min(
-        (_turns(_smoothed(sound * carrier, cycles, 1)), _turns(_smoothed(pulses * carrier, cycles, 3))),
+        (
+            _turns(_smoothed(sound * carrier, cycles, 1)),
+            _turns(_smoothed(pulses * carrier, cycles, 3)),
+        ),
         key=lambda turns: np.abs(np.gradient(turns))[is_voiced].mean(),
     )
     pulses = pulses * np.exp(2j * np.pi * (cycles + drift))

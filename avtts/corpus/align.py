@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from avtts.corpus.boundaries import refined
 from avtts.corpus.sphinx import RATE, Heard, place_phones, pronunciations
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples
@@ -33,7 +34,7 @@ def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     if heard is None:
         raise UnusableRecording("its words differ from its text")
     heard = _with_true_pauses(heard)
-    bounds = _ascending([phone.start for phone in heard[1:]], duration)
+    bounds = refined(samples, heard, _ascending([phone.start for phone in heard[1:]], duration))
     scores = np.array([phone.score for phone in heard], np.float32)
     return Alignment(_as_said(phrases, heard, np.diff(bounds)), bounds, scores)
 

@@ -89,7 +89,7 @@ def place_phones(samples: Samples, words: Sequence[Word]) -> list[Heard] | None:
     """Place every phone of `words` in 16 kHz sound, or return None if they do not fit it."""
     decoder, sound = _decoder(), _prepared(samples)
     names = [_entry(word) for word in words]
-    decoder.set_align_text(" ".join(names))
+    decoder.set_align_text(" ".join(["<sil>", *names, "<sil>"]))
     _decode(sound)
     hypothesis = decoder.hyp()
     if hypothesis is None or hypothesis.hypstr.split() != names:
