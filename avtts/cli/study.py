@@ -1,0 +1,85 @@
+"""`avtts study`: collect answers in the browser, and analyse ratings."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    name="study",
+    help="Run a listening test or a perception experiment, and analyse ratings.",
+    no_args_is_help=True,
+)
+
+
+@app.command("serve")
+def serve(
+    folder: Annotated[
+        Path, typer.Argument(metavar="SET", help="A folder from avtts testset or avtts stimuli.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The folder for answers.  [default: SET/results]"),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8001,
+    host: Annotated[
+        str, typer.Option(help="Where to listen. Anywhere but loopback needs the printed token.")
+    ] = "127.0.0.1",
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(help="Admit another site, such as https://example.org.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Fixes who gets what, in which order.  [default: secret]")
+    ] = None,
+) -> None:
+    """Show a set's samples in the browser and save each answer. Run it again to resume."""
+    from avtts.errors import require_extra
+
+    require_extra("serve", "fastapi", "uvicorn")
+    from avtts.lab.study.design import open_study
+    from avtts.lab.study.store import DEFAULT_FOLDER, open_store
+    from avtts.web.guard import run_server
+    from avtts.web.study import study_app
+
+    with open_store(open_study(folder), output or folder / DEFAULT_FOLDER, seed) as store:
+
+        def tell() -> None:
+            started, finished = store.headcount()
+            print(f"{store.table.path}: {started} started, {finished} finished.", file=sys.stderr)
+
+        run_server(
+            study_app(store),
+            host=host,
+            port=port,
+            allow_origins=allow_origin or (),
+            token=store.token,
+            on_ready=tell,
+        )
+        tell()
+
+
+@app.command("analyse")
+def analyse(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="RATINGS",
+            help="A served test set, its folder of answers, or a CSV file with the columns "
+            "rater, sentence, group and rating.",
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder for the report and the tables.")
+    ] = Path("analysis"),
+) -> None:
+    """Summarise and test ratings, as one HTML report and CSV tables."""
+    from avtts.lab.study.ratings import read_ratings
+
+    ratings = read_ratings(source)  # First, so that a faulty table is refused at once.
+    from avtts.lab.study import report, statistics
+
+    analyses = statistics.analyse(ratings)
+    path = report.write_report(analyses, output)
+    print(*map(report.overview, analyses), sep="\n")
+    print(f"Wrote {path}, with the tables beside it.", file=sys.stderr)

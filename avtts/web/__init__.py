@@ -1,0 +1,1 @@
+"""Local servers and their pages. These need the `serve` extra."""

@@ -1,0 +1,264 @@
+"""Run a web application so that only its owner, and those whom they admit, can use it."""
+
+import errno
+import ipaddress
+import logging
+import os
+import re
+import secrets
+import socket
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+import uvicorn
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from avtts.errors import AvttsError
+
+LOOPBACK = "127.0.0.1"
+TOKEN_VARIABLE = "AVTTS_TOKEN"
+MIN_TOKEN_LENGTH = 16
+MAX_BODY = 64_000
+"""Bytes in a request's body, unless the application sets its own limits."""
+
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "media-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+"""Every response gets those that it has not set itself. Scripts must be files, never inline."""
+
+_COOKIE_SECONDS = 30 * 24 * 3600
+_ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Who may use a server."""
+
+    origins: frozenset[str] = frozenset()
+    """Other sites whose pages may call it, such as "https://example.org"."""
+    token: str | None = None
+    """The secret that every request must hold. Without one, only loopback names are answered."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    """An application that passes to `app` only those requests that `access` admits.
+
+    `max_bodies` maps the starts of paths to their limits in bytes; the longest match counts.
+    """
+
+    app: ASGIApp
+    access: Access = Access()
+    max_bodies: Mapping[str, int] = field(default_factory=dict)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        request = Request(scope)
+        starts = [start for start in self.max_bodies if scope["path"].startswith(start)]
+        limit = self.max_bodies[max(starts, key=len)] if starts else MAX_BODY
+        too_large = f"The request is over the limit of {limit:,} bytes. Send less."
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in SECURITY_HEADERS.items():
+                    headers.setdefault(name, value)
+                if (origin := request.headers.get("origin", "")) in self.access.origins:
+                    headers["Access-Control-Allow-Origin"] = origin
+                    headers["Access-Control-Expose-Headers"] = "*"
+                    headers.add_vary_header("Origin")
+            await send(message)
+
+        answer = self._check_site(request) or self._preflight(request) or self._check_token(request)
+        if answer is None and int(request.headers.get("content-length", 0)) > limit:
+            answer = _refusal(413, too_large)
+        try:
+            await (answer or self.app)(scope, receive_within_limit, send_with_headers)
+        except Exception as error:  # Its message may quote a user's text, so log only the place.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            _log.error("A request failed with %s:\n%s", type(error).__name__, frames)
+        return None
+
+    def _check_site(self, request: Request) -> Response | None:
+        """Refuse other sites' pages, and names that another site could point at this machine."""
+        headers, origins = request.headers, self.access.origins
+        host = headers.get("host", "").lower()
+        own = {f"http://{host}", f"https://{host}"}
+        if not (self.access.token or _is_loopback(re.sub(r":\d+$", "", host)) or own & origins):
+            return _refusal(403, "Unknown host name. Use the address that the server printed.")
+        if "origin" in headers:
+            admitted = headers["origin"] in own | origins
+        else:  # A link, an embedded file, or a program other than a browser.
+            referrer = _ORIGIN.match(headers.get("referer", ""))
+            admitted = (
+                headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+                or (headers.get("sec-fetch-dest") == "document" and request.method == "GET")
+                or (referrer is not None and referrer[0] in origins)
+            )
+        if admitted:
+            return None
+        return _refusal(403, "Other sites may not use this server. Admit one with --allow-origin.")
+
+    def _preflight(self, request: Request) -> Response | None:
+        """Answer a browser that asks, without the token, whether an admitted site may call."""
+        asked = request.headers
+        if request.method != "OPTIONS" or "access-control-request-method" not in asked:
+            return None
+        allowed = {
+            "Access-Control-Allow-Methods": asked["access-control-request-method"],
+            "Access-Control-Allow-Headers": asked.get("access-control-request-headers", ""),
+            "Access-Control-Max-Age": "600",
+        }
+        return Response(status_code=204, headers=allowed)
+
+    def _check_token(self, request: Request) -> Response | None:
+        """Programs send the token as a bearer. Browsers trade the printed link for a cookie."""
+        token = self.access.token
+        if token is None:
+            return None
+
+        def is_token(offer: str) -> bool:
+            return secrets.compare_digest(offer.encode(), token.encode())
+
+        # Cookies are shared by a host's ports, so each server names its own.
+        cookie = f"avtts-{(request.scope.get('server') or ('', 0))[1]}"
+        if request.scope["path"] == "/" and is_token(request.query_params.get("token", "")):
+            response = RedirectResponse("/", status_code=303)
+            response.set_cookie(cookie, token, max_age=_COOKIE_SECONDS, httponly=True)
+            return response
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        if is_token(bearer if scheme.lower() == "bearer" else request.cookies.get(cookie, "")):
+            return None
+        refusal = _refusal(
+            401,
+            "This server needs its token. Open the whole link that it printed, "
+            "or send the header 'Authorization: Bearer TOKEN'.",
+        )
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
+
+
+def access_for(host: str, allow_origins: Iterable[str] = (), token: str | None = None) -> Access:
+    """The rules for a server that listens on `host`.
+
+    A token in the environment always holds. Otherwise there is none on loopback, and anywhere
+    else it is `token`, or a new one.
+    """
+    chosen = os.environ.get(TOKEN_VARIABLE) or None
+    if chosen and not re.fullmatch(rf"[!-~]{{{MIN_TOKEN_LENGTH},}}", chosen):
+        raise AvttsError(
+            f"{TOKEN_VARIABLE} must be {MIN_TOKEN_LENGTH} or more ASCII characters, without "
+            "spaces. Choose such a token, or unset it."
+        )
+    if not chosen and not _is_loopback(host):
+        chosen = token or secrets.token_urlsafe()
+    return Access(frozenset(map(_origin, allow_origins)), chosen)
+
+
+def run_server(
+    app: ASGIApp,
+    *,
+    host: str = LOOPBACK,
+    port: int,
+    allow_origins: Iterable[str] = (),
+    token: str | None = None,
+    max_bodies: Mapping[str, int] | None = None,
+    on_ready: Callable[[], None] = lambda: None,
+) -> None:
+    """Guard `app` and serve it until interrupted. Port 0 takes any free port.
+
+    Once it listens, this calls `on_ready` and prints the link to open on standard output.
+    """
+    access = access_for(host, allow_origins, token)
+    config = uvicorn.Config(
+        Guard(app, access, max_bodies or {}),
+        access_log=False,  # Addresses may hold users' text, or the token.
+        log_level="error",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        ws="none",
+    )
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        on_ready()
+        print(_link(listener, access), flush=True)
+        print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
+        uvicorn.Server(config).run([listener])
+
+
+def _refusal(status: int, message: str) -> Response:
+    return JSONResponse({"detail": message}, status)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _origin(text: str) -> str:
+    """An origin as browsers write it: in lower case, with no default port."""
+    origin = text.strip().lower().removesuffix("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise AvttsError(
+            f"--allow-origin {text!r} is not an origin. Name one site, with no path or wildcard, "
+            "such as https://example.org or http://localhost:3000."
+        )
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except (OSError, OverflowError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise AvttsError(
+                f"Port {port} is in use. Stop the program that has it, or choose another "
+                "with --port."
+            ) from error
+        raise AvttsError(
+            f"Cannot listen on {host}, port {port}. Give --host an address of this machine, "
+            "and --port a number from 1024 to 65535."
+        ) from error
+    # Connections inherit this. Without it, a body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _link(listener: socket.socket, access: Access) -> str:
+    address, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(address).is_unspecified:
+        address = socket.gethostname()
+    elif ":" in address:
+        address = f"[{address}]"
+    query = f"?token={quote(access.token, safe='')}" if access.token else ""
+    return f"http://{address}:{port}/{query}"

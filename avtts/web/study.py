@@ -1,0 +1,86 @@
+"""The server of `avtts study serve`. It tells a participant about their next trial, and no more."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Header, HTTPException
+from fastapi.responses import HTMLResponse, Response
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from avtts.lab.study.samples import common_size, padded
+from avtts.lab.study.store import Step, Store
+from avtts.pages import render_page
+
+
+class Answer(BaseModel):
+    value: str
+    response_time: float = Field(ge=0, le=1e10)
+    """Milliseconds since the sample's first frame was first shown."""
+    plays: int = Field(ge=1, le=10**6)
+
+
+def study_app(store: Store) -> FastAPI:
+    """The application. Its handlers never wait, so they reach the store one at a time."""
+    study = store.study
+    size = common_size(study)
+    page = render_page("study.html", welcome=study.welcome, questions=study.questions)
+    app = FastAPI(openapi_url=None)
+    app.mount("/page", StaticFiles(directory=Path(__file__).with_name("study_page")))
+
+    async def holder(x_study_code: Annotated[str, Header()] = "") -> str:
+        if name := store.holder(x_study_code):
+            return name
+        raise HTTPException(404, "No one in this study has that code. Check it and try again.")
+
+    Participant = Annotated[str, Depends(holder)]
+
+    def step_at(name: str, position: int) -> Step:
+        step = store.next_step(name)
+        if step is None or step.position != position:
+            raise HTTPException(409, "That is not your next trial. An answer cannot be changed.")
+        return step
+
+    @app.get("/")
+    async def home() -> HTMLResponse:
+        return HTMLResponse(page)
+
+    @app.post("/api/participants")
+    async def enrol(about: dict[str, str]) -> dict[str, str]:
+        try:
+            return {"code": store.enrol(about)}
+        except ValueError as error:
+            raise HTTPException(422, str(error)) from error
+
+    @app.get("/api/next")
+    async def next_trial(name: Participant) -> dict[str, object]:
+        step = store.next_step(name)
+        if step is None:
+            return {"name": name, "finished": True}
+        return {
+            "name": name,
+            "finished": False,
+            "position": step.position,
+            "task": asdict(study.tasks[step.trial.task]),
+            "practice": step.trial.practice,
+            "number": step.number,
+            "count": step.count,
+            "block": step.trial.block + 1,
+            "blocks": step.blocks,
+        }
+
+    @app.get("/api/trials/{position}/video")
+    async def video(name: Participant, position: int) -> Response:
+        path = study.folder / step_at(name, position).trial.file
+        return Response(padded(path, size), media_type="video/mp4")
+
+    @app.post("/api/trials/{position}/answer", status_code=204)
+    async def answer(name: Participant, position: int, given: Answer) -> None:
+        step = step_at(name, position)
+        try:
+            store.record(name, step, given.value, given.response_time, given.plays)
+        except ValueError as error:
+            raise HTTPException(422, str(error)) from error
+
+    return app

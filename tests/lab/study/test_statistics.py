@@ -1,0 +1,83 @@
+"""The expected values are worked from the textbook formulas, as the comments show."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+
+from avtts.lab.study.ratings import Ratings
+from avtts.lab.study.report import findings
+from avtts.lab.study.statistics import analyse, signed_rank_test
+
+
+def two_sided(z):
+    return math.erfc(z / math.sqrt(2))
+
+
+def of_groups(**groups):
+    ratings = {("r", str(i), g): x for g, scores in groups.items() for i, x in enumerate(scores)}
+    return analyse(Ratings({"e": ratings}, {}))[0]
+
+
+def of_raters(traits, **raters):
+    ratings = {(r, str(i), "MUL"): x for r, scores in raters.items() for i, x in enumerate(scores)}
+    return analyse(Ratings({"e": ratings}, traits))[0]
+
+
+def test_wilcoxon_with_ties_zeros_and_unpaired_ratings():
+    # Differences 0 1 1 -1 2 2 3 have ranks - 2 2 2 4.5 4.5 6, so W = 2 of 21.
+    # Of 64 patterns of signs, 4 give 2 or less.
+    analysis = of_groups(ORI=[3, 4, 5, 2, 5, 4, 5, 5, None], MUL=[3, 3, 4, 3, 3, 2, 2, None, 1])
+    (test,) = analysis.wilcoxon
+    assert (test.pairs, test.unpaired, test.first_higher, test.equal) == (7, 2, 5, 1)
+    assert (test.w, test.p, test.rank_biserial) == (2, 2 * 4 / 64, approx((19 - 2) / 21))
+    assert analysis.missing == [("r", "7", "MUL"), ("r", "8", "ORI")]
+
+
+def test_wilcoxon_by_the_normal_approximation():
+    # Twelve ones have rank 6.5 and four twos 14.5, so W = 4 * 6.5 + 14.5, against a mean of 68.
+    # The variance is 16 * 17 * 33 / 24 - (1716 + 60) / 48 = 337.
+    result = signed_rank_test([1] * 8 + [-1] * 4 + [2] * 3 + [-2] + [0] * 4)
+    assert result == (40.5, approx(two_sided(27.5 / math.sqrt(337))), "normal")
+
+
+@given(st.lists(st.sampled_from([-4, -2, -1, 1, 2, 3]), min_size=2, max_size=6))
+def test_exact_wilcoxon_agrees_with_scipys_permutations(differences):
+    expected = stats.wilcoxon(differences, method=stats.PermutationMethod())
+    assert signed_rank_test(differences)[:2] == approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("sentences", "found"), [(6, []), (7, ["SAV is rated above ORI, MUL"])])
+def test_bonferroni(sentences, found):
+    analysis = of_groups(MUL=[2] * sentences, SAV=[4] * sentences, ORI=[2] * sentences)
+    corrected = 3 * 2 / 2**sentences
+    assert [test.p_bonferroni for test in analysis.wilcoxon] == [1, corrected, corrected]
+    assert findings(analysis) == found
+
+
+def test_mann_whitney_with_ties():
+    # 3 4 4 5 against 1 2 3 4: U = 2.5 + 3.5 + 3.5 + 4, against a mean of 8. Ties of two and three
+    # make the variance 16 / 12 * (9 - 30 / 56).
+    experts = {"a": "no", "b": "no", "c": "yes", "d": "yes"}
+    analysis = of_raters({"expert": experts}, a=[3, 4], b=[4, 5], c=[1, 2], d=[3, 4], e=[1, 1])
+    (test,) = analysis.mann_whitney
+    assert (test.first, test.first_raters, test.second_mean, test.u) == ("no", 2, 2.5, 13.5)
+    assert test.p == approx(two_sided(5 / math.sqrt(16 / 12 * (9 - 30 / 56))))
+    # Their means are 3.5 4.5 against 1.5 3.5: U = 3.5, and the variance 4 / 12 * (5 - 6 / 12).
+    assert test.p_rater_means == approx(two_sided(1 / math.sqrt(1.5)))
+
+
+def test_kruskal_wallis_with_ties():
+    # The rank sums are 7, 14.5 and 23.5, and ties leave 1 - 36 / 720 of the variance.
+    test = of_raters({}, a=[1, 2, 2], b=[2, 3, 4], c=[4, 5, 5]).kruskal_wallis
+    h = (12 / 90 * (7**2 + 14.5**2 + 23.5**2) / 3 - 30) / 0.95
+    assert (test.h, test.df, test.p) == approx((h, 2, math.exp(-h / 2)))
+
+
+def test_summary():
+    (group,) = of_groups(MUL=[1, 2, 4, 5, None]).summary
+    assert (group.n, group.missing, group.mean, group.sd) == (4, 1, 3, approx(math.sqrt(10 / 3)))
+    assert (group.q1, group.median, group.q3) == (1.75, 3, 4.25)

@@ -1,0 +1,180 @@
+"""Whole studies in Chromium, against the real command."""
+
+import csv
+import math
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.study_sets import grey_of, write_mcgurk, write_test_set, write_ventriloquism
+
+PATIENCE_MS = 90_000
+SHADE = """() => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(document.querySelector("video"), 0, 0, 1, 1);
+    return Math.round(pen.getImageData(0, 0, 1, 1).data[0] / 50);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(viewport={"width": 800, "height": 600}), []
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+
+        def start(folder, port=0):
+            command = [sys.executable, "-m", "avtts", "study", "serve", folder, f"--port={port}"]
+            server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+            stack.callback(server.kill)
+            return server, server.stdout.readline().decode().strip()
+
+        yield start
+
+
+def rows_of(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def start_part(page, occasion):
+    expect(page.locator("#occasion")).to_contain_text(occasion)
+    expect(page.get_by_role("button", name="Start")).to_be_focused()
+    page.keyboard.press("Enter")
+
+
+def await_trial(page, counter):
+    page.wait_for_function(
+        """(text) => document.querySelector("#counter").textContent === text
+            && document.querySelector("#trial:not([hidden]) #choices button:enabled") !== null""",
+        arg=counter,
+    )
+
+
+def rate(page, part, count, first=1, last=None):
+    """Rate each sample by its shade, with the keyboard alone."""
+    for number in range(first, (last or count) + 1):
+        await_trial(page, f"{part} · {number} of {count}")
+        page.keyboard.press(str(page.evaluate(SHADE)))
+        page.keyboard.press("Enter")
+
+
+def test_a_study_survives_a_killed_server_and_a_reload(page, serve, tmp_path, cli):
+    folder = write_test_set(tmp_path / "set", sentences=2)
+    table = folder / "results" / "ratings.csv"
+    server, address = serve(folder)
+    page.goto(address)
+    expect(page.get_by_role("heading", name="Watching and listening")).to_be_focused()
+    for key in ["Tab", "Space", "Tab", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    start_part(page, "3 videos for practice")
+    rate(page, "Practice", 3)
+    start_part(page, "Practice is over")
+    rate(page, "Part 1 of 2", 8, last=3)
+
+    await_trial(page, "Part 1 of 2 · 4 of 8")
+    server.kill()
+    server.wait()
+    assert len(rows_of(table)) == 3
+    page.keyboard.press("r")
+    page.wait_for_function("() => document.querySelector('video').ended")
+    rate(page, "Part 1 of 2", 8, first=4, last=4)
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    server, _ = serve(folder, port=address.strip("/").rpartition(":")[2])
+    rate(page, "Part 1 of 2", 8, first=5, last=5)
+
+    await_trial(page, "Part 1 of 2 · 6 of 8")
+    page.reload()
+    start_part(page, "video 6 of 8")
+    rate(page, "Part 1 of 2", 8, first=6)
+    start_part(page, "Time for a break")
+    rate(page, "Practice", 3)
+    start_part(page, "Practice is over")
+
+    page.get_by_role("button", name="Stop for now").click()
+    expect(page.locator("#code")).to_be_visible()
+    code = page.locator("#code").inner_text()
+    page.get_by_role("button", name="sign me out").click()
+    page.get_by_label("Your code").fill(code.lower().replace("-", " "))
+    page.keyboard.press("Enter")
+    start_part(page, "There are 10 videos")
+    rate(page, "Part 2 of 2", 10)
+    expect(page.locator("#finished")).to_contain_text("R001")
+
+    server.terminate()
+    assert server.wait() == 0
+    rows = rows_of(table)
+    assert [row["trial"] for row in rows] == [str(number) for number in range(1, 19)]
+    assert all(50 * int(row["rating"]) == grey_of(row["group"]) for row in rows)
+    assert [row["plays"] for row in rows[2:5]] == ["1", "2", "1"]
+    assert {(row["expert"], row["native"], row["age"]) for row in rows} == {("yes", "no", "")}
+    result = cli("study", "analyse", folder, "-o", tmp_path / "analysis")
+    assert "naturalness: ratings 10, raters 1, missing 0" in result.stdout
+    assert "ORI 1.00, MUL 2.00, SAV 3.00, SVO 4.00, RES 5.00" in result.stdout
+
+
+def test_syllables_are_forced_choices_with_times(page, serve, tmp_path):
+    page.goto(serve(write_mcgurk(tmp_path))[1])
+    page.get_by_role("button", name="Begin").click()
+    start_part(page, "for practice")
+    for number in (1, 2):
+        await_trial(page, f"Practice · {number} of 2")
+        page.keyboard.press("1")
+    start_part(page, "Practice is over")
+    await_trial(page, "Part 1 of 1 · 1 of 2")
+    page.wait_for_timeout(400)
+    page.keyboard.press("2")
+    await_trial(page, "Part 1 of 1 · 2 of 2")
+    page.get_by_role("button", name="ga").click()
+    expect(page.locator("#finished")).to_be_visible()
+    rows = rows_of(tmp_path / "results" / "trials.csv")
+    assert [(row["participant"], row["response"]) for row in rows] == [
+        ("P001", "da"),
+        ("P001", "ga"),
+    ]
+    assert {(r["auditory"], r["visual"], r["asynchrony"]) for r in rows} == {
+        ("ba", "ga", "-500"),
+        ("", "da", "0"),
+    }
+    assert 350 < int(rows[0]["response_time"]) < PATIENCE_MS
+
+
+def test_directions_span_the_screen(page, serve, tmp_path):
+    page.goto(serve(write_ventriloquism(tmp_path))[1])
+    page.get_by_role("button", name="Begin").click()
+    for part, question, key in [(1, "voice", "1"), (2, "face", "3")]:
+        for occasion, counter in [("for practice", "Practice"), ("is over", f"Part {part} of 2")]:
+            start_part(page, occasion)
+            await_trial(page, f"{counter} · 1 of 1")
+            expect(page.locator("#question")).to_contain_text(question)
+            assert page.evaluate("document.fullscreenElement !== null")
+            width = page.evaluate("innerWidth")
+            video = page.evaluate("document.querySelector('video').getBoundingClientRect()")
+            assert (video["x"], video["width"]) == (0, width)
+            button = page.get_by_role("button", name="9° right").bounding_box()
+            place = 0.5 + 60 * math.tan(math.radians(9)) / 50
+            assert button["x"] + button["width"] / 2 == pytest.approx(place * width, abs=1)
+            page.keyboard.press(key)
+    expect(page.locator("#finished")).to_be_visible()
+    rows = rows_of(tmp_path / "results" / "trials.csv")
+    assert [(r["report"], r["auditory"], r["visual"], r["response"]) for r in rows] == [
+        ("auditory", "-9", "9", "-9"),
+        ("visual", "-9", "9", "9"),
+    ]
