@@ -17,6 +17,7 @@ from av.video.reformatter import ColorRange
 from avtts.errors import UnusableRecording
 from avtts.media import colour
 from avtts.media.frames import Frame, scaling
+from avtts.media.h264 import frame_planes
 from avtts.media.probe import open_media, probe
 
 SEEK_MARGIN = 2.0  # seconds; some containers land after the time asked for
@@ -83,8 +84,7 @@ def _upright(frame: av.VideoFrame, time: float, pixel_shape: Fraction) -> Frame:
         layout = layout @ [[0, -1, width - 1], [1, 0, 0], [0, 0, 1]]
         width, height = height, width
     frame, to_rgb = _eight_bit(frame)
-    y, u, v = map(plane_array, frame.planes)
-    return Frame(time, (width, height), (y, u, v), layout, to_rgb)
+    return Frame(time, (width, height), frame_planes(frame), layout, to_rgb)
 
 
 def _eight_bit(frame: av.VideoFrame) -> tuple[av.VideoFrame, np.ndarray]:
@@ -103,8 +103,3 @@ def _eight_bit(frame: av.VideoFrame) -> tuple[av.VideoFrame, np.ndarray]:
             format="yuv420p", src_color_range=kept, dst_color_range=kept, threads=1
         )
     return frame, colour.rgb_matrix(standard, full_range)
-
-
-def plane_array(plane: av.video.plane.VideoPlane) -> np.ndarray:
-    """A view of an 8-bit plane, without the padding of its rows."""
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]

@@ -1,0 +1,37 @@
+"""Tell a recording of someone else from one of the speaker in other light or at another distance.
+
+A face is described by its fine shading in face space, which neither changes, and is compared with
+the median face of the corpus, most of which shows the speaker.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from avtts.analysis.pose import Sighting
+from avtts.store.pictures import Square, view_between
+
+FACE = Square(-0.6 - 0.4j, 1.2)  # brows to upper lip: what speech leaves alone
+PIXELS = 40
+LEAST_LIKENESS = 0.8
+
+
+def likeness_vector(sighting: Sighting) -> np.ndarray:
+    """A unit vector for the face in one frame. Add those of several frames for a recording's."""
+    view = view_between(FACE.pose(2 * PIXELS), sighting.pose)
+    rgb = sighting.frame.crop_rgb(view, (2 * PIXELS, 2 * PIXELS))
+    grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (PIXELS, PIXELS))
+    shade = np.log(grey.astype(np.float32) + 16)
+    detail = cv2.GaussianBlur(shade, (0, 0), 0.8) - cv2.GaussianBlur(shade, (0, 0), 3)
+    return detail.ravel() / (np.linalg.norm(detail) + 1e-6)
+
+
+def strangers(vectors: Sequence[np.ndarray]) -> list[int]:
+    """The indexes of the recordings that show another person than most do."""
+    if len(vectors) < 3:
+        return []
+    faces = np.array(vectors, np.float32)
+    faces /= np.linalg.norm(faces, axis=1, keepdims=True) + 1e-6
+    usual = np.median(faces, axis=0)
+    return np.flatnonzero(faces @ usual < LEAST_LIKENESS * np.linalg.norm(usual)).tolist()

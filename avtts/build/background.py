@@ -1,0 +1,234 @@
+"""The background: a calm loop of head and shoulders, with a blink and a jaw that keeps still."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from avtts.analysis.pose import Pose
+from avtts.build.framing import PictureFormat, head_and_shoulders
+from avtts.build.mouths import MouthTrack, light_of, track_frames
+from avtts.errors import AvttsError, UnusableRecording
+from avtts.media.colour import interleave, subsample
+from avtts.media.decode_pictures import read_frames
+from avtts.media.frames import Frame, scaling, warp
+from avtts.media.h264 import PacketEncoder
+from avtts.store.pictures import CHIN, FIELD, JAW, NOSE, OUTER, PATCH, view_between
+
+LONGEST_LOOP = 8.0  # seconds
+LONGEST_SEARCH = 60.0  # seconds of a given clip in which to look for the loop
+BLINK = 0.7  # In a blink the irises have less than this share of their usual contrast.
+SHUT = 0.02  # the opening under which lips are shut
+FIELD_PIXELS = 128
+# Faults of a passage, as the head movement (in eye distances) that is as bad.
+NO_BLINK, EXTRA_BLINK, NEVER_SHUT, FACE_LOST, EACH_SECOND_SHORT = 0.1, 0.02, 0.1, 10.0, 0.02
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Consecutive frames of a recording that could be the background."""
+
+    path: Path
+    times: np.ndarray
+    poses: np.ndarray
+    still: int  # the frame that lends its lower face to all the others
+    mesh: np.ndarray  # of that frame
+    fault: float
+    loops: bool = False  # whether its end runs into its start; if not it is played to and fro
+
+
+@dataclass(frozen=True)
+class Background:
+    size: tuple[int, int]
+    packets: list[bytes]
+    poses: np.ndarray  # (frames, 2)
+    fields: np.ndarray  # as in `Pictures.fields`, from 0 to 255
+    light: np.ndarray  # as in `MouthTrack.light`
+
+
+def calmest_passage(path: Path, track: MouthTrack) -> Passage:
+    """The part of a track, half the longest loop at most, with a blink and least else."""
+    gap = float(np.median(np.diff(track.times))) if len(track.times) > 1 else 1.0
+    length = min(len(track.times), max(1, int(LONGEST_LOOP / 2 / gap)))
+
+    def windows(values: np.ndarray) -> np.ndarray:
+        return sliding_window_view(values, length)
+
+    scales, shifts = track.poses.T
+    movement = (windows(scales).std(axis=1) + windows(shifts).std(axis=1)) / abs(scales).mean()
+    closed = windows(track.irises < BLINK * np.median(track.irises))
+    blinks = (closed[:, 1:] & ~closed[:, :-1]).sum(axis=1)
+    cut_blink = closed[:, :4].any(axis=1) | closed[:, -4:].any(axis=1)
+    faults = (
+        movement
+        + 2 * windows(track.brows).std(axis=1)
+        + NO_BLINK * ((blinks == 0) | cut_blink)
+        + EXTRA_BLINK * (blinks - 1).clip(0)
+        + (closed.mean(axis=1) - 0.08).clip(0)
+        + NEVER_SHUT * (windows(track.opening).min(axis=1) > SHUT)
+        + FACE_LOST * (1 - windows(track.tracked).mean(axis=1))
+        + EACH_SECOND_SHORT * (LONGEST_LOOP / 2 - length * gap)
+    )
+    first = int(faults.argmin())
+    return _passage(path, track, slice(first, first + length), float(faults[first]))
+
+
+def given_passage(path: Path) -> Passage:
+    """The passage of a clip that the user chose: all of it, if it is a seamless loop already."""
+    try:
+        track = track_frames(read_frames(path, end=LONGEST_SEARCH), PictureFormat(compact=True))
+        short = track.times[-1] - track.times[0] < LONGEST_LOOP
+        if short and track.tracked.all() and _is_loop(path):
+            return _passage(path, track, slice(None), 0.0, loops=True)
+    except UnusableRecording as error:
+        raise unusable_background(path, str(error)) from None
+    return calmest_passage(path, track)
+
+
+def unusable_background(path: Path, reason: str) -> AvttsError:
+    return AvttsError(
+        f"{path} cannot be the background: {reason}. "
+        "Give a few seconds of video of the speaker facing the camera with the lips shut."
+    )
+
+
+def make_background(
+    passage: Passage, fps: Fraction, format: PictureFormat, eye_distance: float
+) -> Background:
+    """Frame and encode the loop. `eye_distance` is the most pixels that the patches can fill."""
+    still_time = passage.times[passage.still]
+    still = next(_frames_at(passage.path, np.array([still_time])))
+    pose = tuple(passage.poses[passage.still])
+    left, top, width, height = head_and_shoulders(still.size, pose)
+    zoom = min(1.0, format.size / height, eye_distance / abs(pose[0]))
+    size = (round(width * zoom / 2) * 2, min(round(height * zoom / 2), format.size // 2) * 2)
+    view = scaling(1 / zoom, 1 / zoom)
+    view[:2, 2] += left, top
+    poses = (passage.poses - [0, complex(*view[:2, 2])]) * zoom
+
+    shown = _frames_shown(passage, fps)
+    frames = _frames_at(passage.path, passage.times)
+    jaw = _StillJaw(still.crop(view, size), tuple(poses[passage.still]), passage.mesh)
+    encoder = PacketEncoder(size, format.background_quality)
+    pictures = (
+        jaw.lay_on(frame.crop(view, size), tuple(pose))
+        for frame, pose in zip(frames, poses, strict=True)
+    )
+    held = list(pictures)
+    for number in shown:
+        encoder.add(held[number])
+    light = light_of(still.crop(view_between(PATCH.pose(128), pose), (128, 128)))
+    return Background(size, encoder.finish(), poses[shown], _fields(passage.mesh), light)
+
+
+def _passage(
+    path: Path, track: MouthTrack, part: slice, fault: float, loops: bool = False
+) -> Passage:
+    poses, meshes = track.poses[part], track.meshes[part]
+    shut = track.opening[part] < max(SHUT, track.opening[part].min() + 0.005)
+    usual = np.median(meshes[shut].real, axis=0) + 1j * np.median(meshes[shut].imag, axis=0)
+    oddness = abs(meshes - usual).mean(axis=1) + abs(poses / poses.mean(0) - 1)[:, 0] / 4
+    still = int((oddness + ~shut + ~track.tracked[part]).argmin())
+    return Passage(path, track.times[part], poses.copy(), still, meshes[still].copy(), fault, loops)
+
+
+def _is_loop(path: Path) -> bool:
+    """Whether the step from the last frame to the first is no larger than the others are."""
+    small = [
+        cv2.resize(frame.planes[0], (96, 96), interpolation=cv2.INTER_AREA)
+        for frame in read_frames(path)
+    ]
+    steps = [cv2.absdiff(a, b).mean() for a, b in itertools.pairwise([*small, small[0]])]
+    return bool(steps[-1] <= 1.5 * np.percentile(steps, 90) + 0.2)
+
+
+def _frames_shown(passage: Passage, fps: Fraction) -> np.ndarray:
+    """Which frame of the passage each frame of the loop is, at the voice's own rate."""
+    times = passage.times - passage.times[0]
+    ticks = np.arange(round(times[-1] * fps) + 1) / float(fps)
+    forward = np.interp(ticks, times, np.arange(len(times))).round().astype(int)
+    loop = forward if passage.loops else np.concatenate([forward, forward[-2:0:-1]])
+    return loop[: int(LONGEST_LOOP * fps)]
+
+
+def _frames_at(path: Path, times: np.ndarray) -> Iterator[Frame]:
+    wanted = iter(times)
+    time = next(wanted)
+    for frame in read_frames(path, times[0] - 1e-3):
+        if frame.time > time - 1e-3:
+            yield frame
+            if (time := next(wanted, None)) is None:
+                return
+    raise AvttsError(f"{path} changed during the build. Build again.")
+
+
+class _StillJaw:
+    """Lays the lower face of one frame on others, so that their speech does not show."""
+
+    def __init__(self, picture: np.ndarray, pose: Pose, mesh: np.ndarray) -> None:
+        self._yuv, self._pose = interleave(picture), pose
+        places = FIELD.positions(FIELD_PIXELS)
+        nose = mesh[NOSE].imag.mean()
+        border = np.minimum(1 - abs(places.real), FIELD.corner.imag + FIELD.side - places.imag)
+        self._mask = (
+            _ramp(places.imag, nose - 0.3, nose - 0.02)
+            * _ramp(_depth_in_face(mesh), -0.45, -0.2)
+            * _ramp(border, 0.02, 0.2)
+        ).astype(np.float32)
+
+    def lay_on(self, picture: np.ndarray, pose: Pose) -> np.ndarray:
+        yuv = interleave(picture)
+        size = yuv.shape[1], yuv.shape[0]
+        jaw = warp(self._yuv, view_between(pose, self._pose), size, cv2.INTER_CUBIC)
+        mask = warp(self._mask, view_between(pose, FIELD.pose(FIELD_PIXELS)), size)
+        return subsample(cv2.blendLinear(jaw, yuv, mask, 1 - mask))
+
+
+def _fields(mesh: np.ndarray) -> np.ndarray:
+    """The patch's opacity, and the pull of the jaw, on a face with this mesh.
+
+    The patch stays inside the outline of the face and clear of the nose, so that nothing behind
+    or below the speaker comes with it. The outline is the background's, pulled along by the jaw.
+    """
+    places = FIELD.positions(FIELD_PIXELS)
+    depth = _depth_in_face(mesh)
+    nose, chin, mouth = mesh[NOSE], mesh[CHIN], mesh[OUTER].mean()
+    across = abs(places.real - nose.real.mean())
+    beside_nose = _ramp(across, 0.2, 0.42)
+    top = np.interp(places.real, nose.real, nose.imag) - 0.12 * beside_nose
+    near_chin = _ramp(places.imag, mouth.imag + 0.1, chin.imag - 0.1)
+    from_middle = places - PATCH.corner - PATCH.side * (0.5 + 0.5j)
+    in_patch = PATCH.side / 2 - np.maximum(abs(from_middle.real), abs(from_middle.imag))
+    opacity = (
+        _ramp(depth + 0.05 * near_chin, 0.03, 0.19)
+        * _ramp((places.imag - top) / (0.09 + 0.16 * beside_nose), 0, 1)
+        * _ramp(in_patch, 0, 0.08)
+    )
+    pull = (
+        _ramp(places.imag, mouth.imag - 0.15, chin.imag - 0.15)
+        * _ramp(depth, -0.35, 0)
+        * _ramp(abs(places.real - chin.real), 0.8, 0.15)
+    )
+    return (255 * np.array([opacity, pull])).round().astype(np.uint8)
+
+
+def _depth_in_face(mesh: np.ndarray) -> np.ndarray:
+    """For each pixel of FIELD, how far inside the jaw line it is; negative outside."""
+    scale, shift = FIELD.pose(FIELD_PIXELS)
+    jaw = mesh[JAW]
+    outline = np.array([jaw[0] - 2j, *jaw, jaw[-1] - 2j]) * scale + shift
+    polygon = outline.astype(np.complex64).view(np.float32).reshape(-1, 2)
+    steps = range(FIELD_PIXELS)
+    depth = [[cv2.pointPolygonTest(polygon, (x, y), True) for x in steps] for y in steps]
+    return np.array(depth) / scale
+
+
+def _ramp(values: np.ndarray, zero: float, one: float) -> np.ndarray:
+    """A smooth step from 0 at `zero` to 1 at `one`."""
+    share = ((values - zero) / (one - zero)).clip(0, 1)
+    return share * share * (3 - 2 * share)
