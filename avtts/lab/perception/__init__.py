@@ -1,0 +1,1 @@
+"""Bayesian models of audiovisual perception, fitted to the trials of an experiment."""

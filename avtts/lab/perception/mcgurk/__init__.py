@@ -1,0 +1,1 @@
+"""Binding and fusion in the McGurk effect, after Lindborg and Andersen (2021)."""
