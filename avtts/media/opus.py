@@ -1,7 +1,8 @@
 """Opus packets, for the sound of compact voices.
 
-Only Opus's transform mode is used. Its delay is a whole number of samples at every rate, so
-decoded sound lies exactly on the original, and it decodes twice as fast as the speech mode.
+Only Opus's transform mode is used. Its speech mode needs a fifth fewer bits for the same quality,
+but predicts each pitch period from the last, so a read that starts in a vowel begins wrong even
+after the pre-roll. The transform mode settles at once, and decodes twice as fast.
 """
 
 import threading
@@ -15,9 +16,9 @@ OPUS_RATE = 48_000
 """Opus always decodes at this rate, and the three lengths below count its samples."""
 PACKET = 1920
 DELAY = 120
-PRE_ROLL = 3840
+PRE_ROLL = 5760
 """A decoder that starts in mid-stream needs this much to settle."""
-BIT_RATE = 32_000
+BIT_RATE = 40_000
 
 _this_thread = threading.local()
 

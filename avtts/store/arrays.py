@@ -1,6 +1,7 @@
 """Named arrays on disk: one `.npy` file each, mapped when read and never pickled."""
 
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -27,5 +28,5 @@ def load_array(folder: Path, name: str) -> np.ndarray:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except FileNotFoundError:
         raise damaged(path, "is missing") from None
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, SyntaxError, TokenError) as error:
         raise damaged(path, "is cut short or is not an array") from error

@@ -59,19 +59,19 @@ def check_replaceable(voice: Path) -> None:
 
 
 @contextmanager
-def locked(voice: Path) -> Iterator[None]:
-    """Be the one process that is changing `voice`, after waiting for any other."""
-    lock = FileLock(voice / LOCK)
+def locked(folder: Path, name: str = LOCK) -> Iterator[None]:
+    """Be the one process that is changing `folder`, after waiting for any other."""
+    lock = FileLock(folder / name)
     try:
         lock.acquire(timeout=1)
     except Timeout:
-        log.warning("Waiting for another avtts to finish changing %s.", voice)
+        log.warning("Waiting for another avtts to finish changing %s.", folder)
         lock.acquire()
     try:
         yield
     finally:
         with suppress(OSError):  # Windows lets no open file go; there, releasing removes it.
-            (voice / LOCK).unlink()
+            (folder / name).unlink()
         lock.release()
 
 

@@ -1,0 +1,94 @@
+"""`avtts batch`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from avtts.cli._speaking import (
+    ApproximateOption,
+    ExcludeOption,
+    MethodOption,
+    PresetOption,
+    RateOption,
+    VoiceOption,
+    WeightsOption,
+)
+from avtts.cli._text import LexiconOption
+from avtts.cli._workers import Jobs, Scheduler
+
+app = typer.Typer()
+
+
+@app.command("batch")
+def batch(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="LIST|FOLDER",
+            help="A folder of .txt or .md files, a text file with one item a line, "
+            "or a CSV with the columns name and text.",
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write to.")
+    ],
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="mp4|webm|wav|flac", help="[default: mp4, or wav if the voice has no face]"
+        ),
+    ] = None,
+    voice: VoiceOption = None,
+    preset: PresetOption = "balanced",
+    rate: RateOption = 1.0,
+    lexicon: LexiconOption = None,
+    subtitles: Annotated[
+        str | None, typer.Option(metavar="srt|vtt", help="Write subtitles beside each item.")
+    ] = None,
+    marks: Annotated[
+        bool, typer.Option("--marks", help="Write NAME.json: the times of words, phones and units.")
+    ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Write NAME.html: the units, their sources and costs.")
+    ] = False,
+    approximate: ApproximateOption = False,
+    method: MethodOption = "learned",
+    weights: WeightsOption = None,
+    exclude: ExcludeOption = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Speak many texts, skipping those that are already made."""
+    from avtts.progress import progress_bars
+    from avtts.speak.batch import speak_batch
+
+    with progress_bars() as progress:
+        result = speak_batch(
+            source,
+            output,
+            voice=voice,
+            format=format,
+            subtitles=subtitles,
+            marks=marks,
+            explain=explain,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            preset=preset,
+            method=method,
+            weights=weights,
+            rate=rate,
+            lexicon=lexicon,
+            exclude=exclude or (),
+            approximate=approximate,
+        )
+    for item in result.failed:
+        print(f"Failed {item.name!r} ({item.source}): {item.problem}", file=sys.stderr)
+    print(
+        f"{output}: {len(result.made)} made, {len(result.skipped)} skipped as up to date, "
+        f"{len(result.failed)} failed."
+    )
+    if result.failed:
+        raise typer.Exit(1)

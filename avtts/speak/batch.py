@@ -1,0 +1,223 @@
+"""Speaking many texts into one folder, on every core or on a cluster."""
+
+import hashlib
+import logging
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Unpack
+
+from avtts.errors import AvttsError
+from avtts.jobs import Crashed, Workers, open_workers
+from avtts.progress import Progress, no_progress
+from avtts.speak.items import Item, read_items
+from avtts.speak.output import SOUND_FORMATS, VIDEO_FORMATS, Outputs, write_outputs
+from avtts.speak.settings import FilePath, Options, Settings, make_settings
+from avtts.speak.voice import Voice
+from avtts.store.revision import locked
+from avtts_frontend import TextError
+
+RECEIPTS = ".avtts"
+"""In the output folder: for each file made, a digest of its content and of what it was made of."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    """The items of a batch, in its order. Each failed one has its `problem`."""
+
+    made: tuple[Item, ...]
+    skipped: tuple[Item, ...]
+    failed: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class _Order:
+    """What is asked of every item."""
+
+    voice: Path | None
+    voice_identity: str
+    settings: Settings
+    folder: Path
+    suffixes: tuple[str | None, ...]
+    """One for each field of `Outputs`, or None if that file is not wanted."""
+    release: str
+
+    @property
+    def drafts(self) -> Path:
+        return self.folder / RECEIPTS / "drafts"
+
+    def files(self, stem: str) -> list[str]:
+        return [f"{stem}.{suffix}" for suffix in self.suffixes if suffix]
+
+    def outputs(self, stem: Path) -> Outputs:
+        speech, *others = (suffix and f"{stem}.{suffix}" for suffix in self.suffixes)
+        return Outputs.of(str(speech), *others)
+
+    def receipt_path(self, file: str) -> Path:
+        return self.folder / RECEIPTS / hashlib.sha256(ascii(file).encode()).hexdigest()[:32]
+
+    def receipt(self, item: Item, content: Path) -> bytes:
+        settings = self.settings
+        plain = replace(settings, lexicon=None, exclude=frozenset())
+        how = (plain, settings.lexicon and settings.lexicon.digest, sorted(settings.exclude))
+        digest = hashlib.sha256(ascii((self.release, self.voice_identity, how, item.text)).encode())
+        with content.open("rb") as file:
+            return hashlib.file_digest(file, lambda: digest).hexdigest().encode()
+
+
+def speak_batch(
+    source: FilePath,
+    folder: FilePath,
+    *,
+    voice: FilePath | None = None,
+    format: str | None = None,
+    subtitles: str | None = None,
+    marks: bool = False,
+    explain: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+    **options: Unpack[Options],
+) -> BatchResult:
+    """Speak each item of `source` into `folder`, unless the same is already there.
+
+    `format` is "mp4", "webm", "wav" or "flac": by default MP4, or WAV if the voice has no face.
+    `subtitles` is "srt" or "vtt". An item that fails does not stop the others.
+    """
+    items, settings, speaker = read_items(Path(source)), make_settings(**options), Voice.load(voice)
+    format = format or ("mp4" if speaker.media.pictures else "wav")
+    suffixes = (
+        _one_of(format, VIDEO_FORMATS + SOUND_FORMATS),
+        subtitles and _one_of(subtitles, ("srt", "vtt")),
+        "json" if marks else None,
+        "html" if explain else None,
+    )
+    path, output = None if voice is None else Path(voice).resolve(), Path(folder).resolve()
+    order = _Order(path, speaker.stored.identity, settings, output, suffixes, version("avtts"))
+    order.outputs(output).check(speaker.media)
+    speaker.inventory(settings)  # A wrong --exclude is one error, and not one for each item.
+
+    problems = {item: item.problem for item in items if item.problem}
+    jobs = 1 if jobs is None and len(items) == 1 else jobs
+    with _holding(order), open_workers(jobs, scheduler) as workers:
+        skipped = {item for item in items if not item.problem and _is_made(order, item)}
+        wanted = [item for item in items if not item.problem and item not in skipped]
+        problems |= _run(workers, _check, order, wanted, partial(progress, "Checking"))
+        wanted = [item for item in wanted if item not in problems]
+        if problems and wanted:
+            first = next(item for item in items if item in problems)
+            log.warning(
+                "%d of %d items cannot be made, starting with %s. Making the others.",
+                *(len(problems), len(items), first.source),
+            )
+        problems |= _run(workers, _make, order, wanted, partial(progress, "Speaking"))
+    return BatchResult(
+        made=tuple(item for item in wanted if item not in problems),
+        skipped=tuple(item for item in items if item in skipped),
+        failed=tuple(replace(item, problem=problems[item]) for item in items if item in problems),
+    )
+
+
+def _one_of(format: str, known: tuple[str, ...]) -> str:
+    if (suffix := format.lower().rpartition(".")[2]) not in known:
+        raise AvttsError(f"Cannot write the format {format!r}. Choose from {', '.join(known)}.")
+    return suffix
+
+
+@contextmanager
+def _holding(order: _Order) -> Iterator[None]:
+    """Have the output folder to ourselves, and leave no draft in it however the batch ends."""
+    try:
+        order.drafts.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AvttsError(
+            f"Cannot write to {order.folder}: {error.strerror}. Name a folder of your own."
+        ) from error
+    with locked(order.drafts.parent):
+        order.drafts.mkdir(exist_ok=True)
+        try:
+            yield
+        finally:
+            shutil.rmtree(order.drafts, ignore_errors=True)
+
+
+def _is_made(order: _Order, item: Item) -> bool:
+    try:
+        return all(
+            order.receipt_path(file).read_bytes() == order.receipt(item, order.folder / file)
+            for file in order.files(item.name)
+        )
+    except OSError:
+        return False
+
+
+_Step = Callable[[Voice, _Order, Item], None]
+
+
+def _run(
+    workers: Workers,
+    step: _Step,
+    order: _Order,
+    items: list[Item],
+    progress: Callable[[float, float], None],
+) -> dict[Item, str]:
+    """Take each item through a step, the longest first, and return the problems."""
+    problems, done, total = {}, 0, sum(len(item.text) for item in items)
+    longest_first = sorted(items, key=lambda item: -len(item.text))
+    for item, result in workers.run(partial(_attempt, step, order), longest_first):
+        if problem := result.reason if isinstance(result, Crashed) else result:
+            problems[item] = problem
+        done += len(item.text)
+        progress(done, total)
+    return problems
+
+
+@lru_cache(maxsize=1)
+def _load_once(path: Path | None, identity: str) -> Voice:
+    voice = Voice.load(path)
+    if voice.stored.identity != identity:
+        raise AvttsError(
+            f"A worker found a different voice at {voice.stored.path}. "
+            "If it was changed while the batch ran, run the batch again."
+        )
+    return voice
+
+
+def _attempt(step: _Step, order: _Order, item: Item) -> str:
+    """In a worker. What would fail every item is raised; an item's own problem is returned."""
+    voice = _load_once(order.voice, order.voice_identity)
+    if not order.drafts.is_dir():
+        raise AvttsError(
+            f"A worker cannot find {order.folder}. "
+            "On a cluster, every machine must see it under the same path."
+        )
+    try:
+        step(voice, order, item)
+    except (AvttsError, TextError, OSError) as error:
+        return str(error)
+    except Exception as error:  # A fault of ours in one item must not cost the user the others.
+        return f"avtts failed on it with {error!r}. Please report this, with the text."
+    return ""
+
+
+def _check(voice: Voice, order: _Order, item: Item) -> None:
+    if not (order.folder / item.name).parent.resolve().is_relative_to(order.folder):
+        raise AvttsError("Its name leads out of the output folder, through a link. Rename it.")
+    voice.check(item.text, order.settings)
+
+
+def _make(voice: Voice, order: _Order, item: Item) -> None:
+    stem = order.drafts / secrets.token_hex(8)
+    passages = voice.passages(item.text, order.settings)
+    write_outputs(item.text, passages, voice.media, order.outputs(stem))
+    (order.folder / item.name).parent.mkdir(parents=True, exist_ok=True)
+    for draft, file in zip(map(Path, order.files(str(stem))), order.files(item.name), strict=True):
+        order.receipt_path(file).write_bytes(order.receipt(item, draft))
+        draft.replace(order.folder / file)

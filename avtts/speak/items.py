@@ -1,0 +1,100 @@
+"""The items of a batch, from a folder of texts, a table, or a list with one item a line."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+
+from avtts.errors import AvttsError
+from avtts.tables import read_rows
+from avtts_frontend import TextError, read_text
+
+TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ssml")
+MAX_NAME_BYTES = 240
+"""File systems allow 255, and the extension needs some."""
+_HEADER = re.compile(r'(?im)^"?(name"?[\t,;|] *"?text|text"?[\t,;|] *"?name)"?([\t,;|].*)?\s*$')
+_MEDIA_SUFFIX = re.compile(r"(?i)\.(mp4|webm|wav|flac)$")
+
+
+@dataclass(frozen=True)
+class Item:
+    """One text, and the name of its files: a path within the output folder, with no extension."""
+
+    name: str
+    text: str
+    source: str
+    """Where it came from, for messages: a file, or a line of one."""
+    problem: str = ""
+    """Why it cannot be made, if that is known."""
+
+
+def read_items(source: Path) -> list[Item]:
+    """Every item of `source`. One that cannot be read or safely named comes with its problem."""
+    if source.is_dir():
+        items = _files(source)
+    elif not source.exists():
+        raise AvttsError(f"There is no file or folder {source}. Check the name.")
+    elif source.suffix.lower() not in ("", *TEXT_SUFFIXES):
+        items = _rows(source)
+    else:  # Spreadsheets save tab-separated tables as .txt.
+        text = read_text(source)
+        items = _rows(source) if _HEADER.search(text[:2000]) else _lines(source, text)
+    if not items:
+        raise AvttsError(
+            f"There is nothing to say in {source}. Give a folder of .txt or .md files, "
+            "a text file with one item a line, or a CSV with the columns name and text."
+        )
+    taken: dict[str, Item] = {}
+    for place, item in enumerate(items):
+        # Many file systems do not tell letter case or the two spellings of an accent apart.
+        first = taken.setdefault(unicodedata.normalize("NFC", item.name).casefold(), item)
+        problem = item.problem or _name_problem(item.name)
+        if first is not item and not problem:
+            problem = f"{first.source} has the same name. Rename one of them."
+        items[place] = replace(item, problem=problem)
+    return items
+
+
+def _files(folder: Path) -> list[Item]:
+    items = []
+    for path in sorted(folder.rglob("*")):
+        within = path.relative_to(folder)
+        stray = any(part.startswith((".", "~$")) for part in within.parts)
+        if path.suffix.lower() in TEXT_SUFFIXES and not stray and not path.is_dir():
+            name = within.with_suffix("").as_posix()
+            try:
+                items.append(Item(name, read_text(path), str(path)))
+            except (TextError, OSError) as error:
+                items.append(Item(name, "", str(path), str(error)))
+    return items
+
+
+def _rows(table: Path) -> list[Item]:
+    return [
+        Item(_MEDIA_SUFFIX.sub("", row["name"]), row["text"], f"{table}, line {row.line}")
+        for row in read_rows(table, ["name", "text"])
+    ]
+
+
+def _lines(path: Path, text: str) -> list[Item]:
+    lines = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), start=1)
+    filled = [(number, line) for number, line in lines if line]
+    return [
+        Item(f"{count:04}", line, f"{path}, line {number}")
+        for count, (number, line) in enumerate(filled, start=1)
+    ]
+
+
+def _name_problem(name: str) -> str:
+    parts = name.split("/")
+    if not name:
+        return "It has no name. Give it one."
+    if "\\" in name or PureWindowsPath(name).is_absolute() or not parts[0] or ".." in parts:
+        return "Its name could lead out of the output folder. Use one like intro or week1/intro."
+    if any(not part or part.startswith(".") for part in parts):
+        return "Its file would be hidden or nameless. Start each part of its name with a letter."
+    if any(unicodedata.category(character) == "Cc" for character in name):
+        return "Its name holds a line break or another control character. Take that out."
+    if any(len(part.encode(errors="replace")) > MAX_NAME_BYTES for part in parts):
+        return f"Its name is longer than {MAX_NAME_BYTES} bytes. Shorten it."
+    return ""
