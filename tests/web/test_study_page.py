@@ -114,7 +114,7 @@ def test_a_study_survives_a_killed_server_and_a_reload(page, serve, tmp_path, cl
     page.get_by_role("button", name="sign me out").click()
     page.get_by_label("Your code").fill(code.lower().replace("-", " "))
     page.keyboard.press("Enter")
-    start_part(page, "There are 10 videos")
+    start_part(page, "has 10 videos")
     rate(page, "Part 2 of 2", 10)
     expect(page.locator("#finished")).to_contain_text("R001")
 

@@ -61,7 +61,7 @@ class _Ventriloquism(BaseModel):
             f"Sit with your eyes {self.distance_cm:g} cm from the middle of a screen that is "
             f"{self.screen_width_cm:g} cm wide. Wear headphones, the right way round.",
             "In each trial you will see a face and hear a voice, from the same place or from "
-            "different places. Look at the cross between trials, and keep your eyes open.",
+            "different places. Keep your eyes on the cross, and answer when the question appears.",
         )
         choices = tuple(map(self._choice, sorted(self.choices)))
         asked = {

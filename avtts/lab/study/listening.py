@@ -53,7 +53,7 @@ TASKS = {
             "for a vowel.",
         ),
         question="How well do the sound and the mouth keep time?",
-        choices=_scale("Far out of step", "Clearly out", "Somewhat out", "Barely out", "Perfect"),
+        choices=_scale("Far out of step", "Clearly out", "A little out", "Barely out", "Perfect"),
     ),
     "naturalness": Task(
         title="Naturalness of the mouth",

@@ -1,5 +1,6 @@
 """Ratings, from a study's results or from any table of them."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,7 +73,7 @@ def _from_table(path: Path) -> Ratings:
     experiments: dict[str, dict[tuple[str, str, str], int | None]] = {}
     traits: dict[str, dict[str, str]] = {}
     lines: dict[tuple[str, ...], int] = {}
-    spellings = {
+    spellings: dict[str, dict[str, str]] = {
         "rater": {},
         "sentence": {},
         "group": {group.casefold(): group for group in GROUPS},
@@ -80,10 +81,10 @@ def _from_table(path: Path) -> Ratings:
     }
 
     def label(row: Row, column: str) -> str:
-        """A label in its first spelling, so that letter case makes no second one."""
+        """A label in its first spelling, so that a slip of typing makes no second one."""
         if not row[column]:
             raise row.error(f"{column} is empty. Fill it in, or remove the row.")
-        return spellings[column].setdefault(row[column].casefold(), row[column])
+        return spellings[column].setdefault(_folded(row[column]), row[column])
 
     columns = ["rater", "sentence", "group", "rating"]
     for row in read_rows(path, columns, ["experiment", *TRAITS], aliases=_ALIASES):
@@ -117,6 +118,10 @@ def _from_table(path: Path) -> Ratings:
     return Ratings(experiments, traits)
 
 
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
 def _rating(row: Row) -> int | None:
     if row.missing("rating"):
         return None
@@ -126,7 +131,7 @@ def _rating(row: Row) -> int | None:
 
 
 def _trait(row: Row, trait: str) -> str:
-    answer = "" if row.missing(trait) else row[trait].casefold()
+    answer = "" if row.missing(trait) else _folded(row[trait])
     if trait == "age" and answer.replace(".", "").replace(",", "").isdecimal():
         years = row.number(trait)
         return QUESTIONS[TRAITS.index(trait)].answers[(years >= 30) + (years >= 50)]

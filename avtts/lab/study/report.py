@@ -66,11 +66,11 @@ def overview(analysis: Analysis) -> str:
     """A few lines for the terminal."""
     given = sum(group.n for group in analysis.summary)
     means = ", ".join(f"{g.group} {g.mean:.2f}" for g in analysis.summary if g.n)
-    unpaired = max((test.unpaired for test in analysis.wilcoxon), default=0)
+    unpaired = sum(test.unpaired > 0 for test in analysis.wilcoxon)
     return "\n  ".join(
         [
             f"{analysis.experiment}: ratings {given}, raters {analysis.kruskal_wallis.raters}, "
-            f"missing {len(analysis.missing)}, unpaired in any one test at most {unpaired}",
+            f"missing {len(analysis.missing)}, tests with unpaired ratings {unpaired}",
             f"Means: {means}",
             *(findings(analysis) or ["No difference between groups is significant"]),
         ]

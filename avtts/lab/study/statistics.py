@@ -186,7 +186,7 @@ def _median(scores: Sequence[int]) -> float:
 
 def _group_summary(group: str, scores: Sequence[int], due: int) -> GroupSummary:
     sd = float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan
-    quartiles = np.percentile(scores or [math.nan], [0, 25, 50, 75, 100]).tolist()
+    quartiles = np.percentile(scores if scores else math.nan, [0, 25, 50, 75, 100]).tolist()
     return GroupSummary(group, len(scores), due - len(scores), _mean(scores), sd, *quartiles)
 
 

@@ -37,9 +37,10 @@ function welcome() {
 }
 
 function occasion(step, last) {
+  const videos = `${step.count} video${step.count > 1 ? "s" : ""}`;
   const next = step.practice
-    ? `First come ${step.count} videos for practice, which do not count.`
-    : `There are ${step.count} videos in this part.`;
+    ? `You start with ${videos} for practice.`
+    : `This part has ${videos}.`;
   if (step.number > 1) return `You will go on with video ${step.number} of ${step.count}.`;
   if (last && last.block !== step.block) return `Time for a break: go on when you like. ${next}`;
   return last?.practice && !step.practice ? `Practice is over. ${next}` : next;

@@ -45,7 +45,7 @@ export async function prepare(step, blob) {
   URL.revokeObjectURL(video.src);
   video.src = URL.createObjectURL(blob);
   await new Promise((resolve, reject) => {
-    video.oncanplay = resolve;
+    video.onloadedmetadata = resolve;
     video.onerror = () => reject(new Error("This browser cannot play the video. Try another."));
   });
 }
@@ -55,11 +55,9 @@ export async function rate(task) {
   let plays = 0;
   let chosen;
   byId("replay").onclick = () => {
+    plays++;
     video.currentTime = 0;
-    video.play().then(
-      () => (plays++, tell()),
-      (error) => error.name === "NotAllowedError" && tell("Press Play again to start the video."),
-    );
+    play();
   };
   const onset = firstFrame();
   byId("replay").disabled = false;
@@ -89,7 +87,7 @@ export async function choose(task, save) {
   const onset = firstFrame();
   byId("cross").hidden = !task.full_screen;
   video.classList.remove("veiled");
-  await video.play();
+  play();
   const start = await onset;
   if (task.full_screen) {
     await over;
@@ -108,13 +106,24 @@ export async function choose(task, save) {
 
 const buttons = () => [...byId("choices").children];
 
+/** Play the video. Some browsers want a click first. */
+function play() {
+  video.play().catch(async (error) => {
+    if (error.name !== "NotAllowedError") return; // The trial ended before it began to play.
+    tell("Click anywhere to play the video.");
+    await once(window, "click");
+    tell();
+    play();
+  });
+}
+
 function lock(locked) {
   for (const button of buttons()) button.disabled = locked;
 }
 
 function answer(choice, click, onset, plays) {
   const time = keyTime ?? click.timeStamp;
-  return { value: choice.value, response_time: Math.max(0, time - onset), plays: plays || 1 };
+  return { value: choice.value, response_time: Math.max(0, time - onset), plays };
 }
 
 /** When playing put the video's time zero on the screen, on the clock of events' time stamps. */

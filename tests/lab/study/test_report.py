@@ -23,7 +23,7 @@ def test_a_spreadsheets_ratings_read_as_clean_ones(read):
     clean = "Zoé,s1,ORI,5,female,under 30\nZoé,s1,MUL,3,female,under 30\nBo,s1,MUL,,,\n"
     saved = (
         "Our test;;;;;\n;;;;;\nScore;Participant;Name;System;Sex;Age\n"
-        "5,0;Zoé;s1;ori;F;29\n3;ZOÉ;S1;Mul;;\n\nNA;Bo;s1;mul;;\n"
+        "5,0;Zoé;s1;ori;F;29\n3;ZOE\u0301;S1;Mul.;;\n\nNA;Bo;s1;mul;;\n"
     )
     assert read(saved, "utf-16") == read(HEADER + clean)
 
