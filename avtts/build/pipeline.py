@@ -103,7 +103,8 @@ def build_voice(
         progress("Indexing", 0, 1)
         write_index(Media(folder), revision.new_folder("index"))
         revision.commit()
-        cache.prune({take.key for take in takes} | {k for u in tried for k in u.keys.values()})
+        used = {part.key for take in takes for part in (take, *take.pieces)}
+        cache.prune(used.union(*(utterance.keys.values() for utterance in tried)))
     return BuiltVoice(
         path=Path(output),
         recordings=sum(bool(take.stretches) for take in ledger.takes),
