@@ -1,18 +1,21 @@
 """Forced alignment: which phones were said, and when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avtts.corpus.boundaries import refined
-from avtts.corpus.sphinx import RATE, Heard, place_phones, pronunciations
+from avtts.corpus.levels import VOICE_RANGE, levels
+from avtts.corpus.sphinx import HOP, RATE, Heard, place_phones, place_words, pronunciations
+from avtts.corpus.verify import WRONG_WORDS
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples
 from avtts.store.records import Alignment
 from avtts_frontend.phones import ARTICULATION, SILENCE, bare
-from avtts_frontend.records import Phrase
+from avtts_frontend.records import Phrase, Word
 
 MIN_PHONE = 0.005
 """Seconds. Even a pause that the recording cut off keeps this length."""
@@ -20,23 +23,66 @@ MIN_PAUSE = 0.06
 MIN_PAUSE_BEFORE_STOP = 0.12
 """A shorter silence between two words is part of a phone, such as the closure of a stop."""
 FASTEST_PHONE = 0.03
+LONGEST_PASS = 30.0
+"""Seconds that are aligned in one go. The memory for that grows with the square of the length."""
+SPEECH_IN_PAUSE = 30.0
+"""What each second of speech in a pause takes from its score."""
 
 
 def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
-    """Align 16 kHz sound with its words. Raises `UnusableRecording` if they cannot fit it."""
+    """Align 16 kHz sound with all its words. Raises `UnusableRecording` if they cannot fit it.
+
+    The words may fit and still be wrong: `avtts.corpus.verify` judges that.
+    """
     words = [word for phrase in phrases for word in phrase.words]
     duration = len(samples) / RATE
     if not words:
         raise UnusableRecording("its text has no words")
     if duration < FASTEST_PHONE * (2 + sum(len(word.phones) for word in words)):
         raise UnusableRecording("it is too short for its text")
-    heard = place_phones(samples, words)
-    if heard is None:
-        raise UnusableRecording("its words differ from its text")
+    heard: list[Heard] = []
+    for first, last, start, end in _passes(samples, words):
+        placed = place_phones(samples[round(start * RATE) : round(end * RATE)], words[first:last])
+        if placed is None:
+            raise UnusableRecording(WRONG_WORDS)
+        heard += [
+            Heard(None if word is None else first + word, phone, start + begin, start + stop, score)
+            for word, phone, begin, stop, score in placed
+        ]
     heard = _with_true_pauses(heard)
     bounds = refined(samples, heard, _ascending([phone.start for phone in heard[1:]], duration))
-    scores = np.array([phone.score for phone in heard], np.float32)
-    return Alignment(_as_said(phrases, heard, np.diff(bounds)), bounds, scores)
+    return Alignment(
+        _as_said(phrases, heard, np.diff(bounds)), bounds, _scores(samples, heard, bounds)
+    )
+
+
+def _passes(samples: Samples, words: Sequence[Word]) -> Iterator[tuple[int, int, float, float]]:
+    """Cut long sound at its pauses: the range of words and of seconds of each part."""
+    first, start, duration = 0, 0.0, len(samples) / RATE
+    if duration > LONGEST_PASS:
+        tokens = place_words(samples, words)
+        if tokens is None:
+            raise UnusableRecording(WRONG_WORDS)
+        pauses = np.array([(a.end, b.start) for a, b in pairwise(tokens)]).reshape(-1, 2)
+        middles, lengths = pauses.mean(axis=1), np.diff(pauses)[:, 0]
+        while duration - start > LONGEST_PASS and first < len(pauses):
+            reach = max(int(middles.searchsorted(start + LONGEST_PASS)), first + 1)
+            cut = first + int(lengths[first:reach].argmax())
+            yield first, cut + 1, start, (end := round(float(middles[cut]), 2))
+            first, start = cut + 1, end
+    yield first, len(words), start, duration
+
+
+def _scores(
+    samples: Samples, heard: Sequence[Heard], bounds: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """The recogniser's scores. It lets a pause hide speech, so count that against the pause."""
+    level = levels(samples)
+    phone_at = bounds[1:-1].searchsorted((np.arange(len(level)) + 0.5) * HOP / RATE)
+    is_pause = np.array([phone.word is None for phone in heard])
+    loud = level > np.percentile(level[~is_pause[phone_at]], 90) - VOICE_RANGE
+    hidden = is_pause * np.bincount(phone_at, loud, len(heard)) * HOP / RATE
+    return np.array([phone.score for phone in heard] - SPEECH_IN_PAUSE * hidden, np.float32)
 
 
 def _closes(phone: Heard) -> bool:
@@ -70,7 +116,7 @@ def _with_true_pauses(heard: list[Heard]) -> list[Heard]:
     return merged
 
 
-def _ascending(inner: Sequence[float], duration: float) -> np.ndarray:
+def _ascending(inner: Sequence[float], duration: float) -> NDArray[np.float64]:
     """Bounds from 0 to `duration`, as near to `inner` as leaves each phone some length."""
     least = MIN_PHONE * np.arange(len(inner) + 2)
     slack = np.clip(np.array([0, *inner, duration]) - least, 0, duration - least[-1])
@@ -78,7 +124,7 @@ def _ascending(inner: Sequence[float], duration: float) -> np.ndarray:
 
 
 def _as_said(
-    phrases: Sequence[Phrase], heard: list[Heard], lengths: np.ndarray
+    phrases: Sequence[Phrase], heard: list[Heard], lengths: NDArray[np.float64]
 ) -> tuple[Phrase, ...]:
     """The phrases with the pronunciations and the pauses that were heard."""
     phones: dict[int, list[str]] = {}

@@ -16,6 +16,9 @@ class Recording:
     pictures: Path | None
     text: str
     """A transcript, a script, or the words of its subtitles."""
+    start: float = 0.0
+    end: float | None = None
+    """The seconds to use, if this is one piece of a long take."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,15 @@
 """The speech recogniser behind the aligner: pocketsphinx, with our words and our time."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 import pocketsphinx
+from pocketsphinx.lm import ArpaBoLM
 
 from avtts.media.decode_sound import Samples
 from avtts_frontend.phones import bare
@@ -21,7 +25,33 @@ FRAME_LAG = 0.0078
 LOUD_LEVEL = 3000.0
 FLOOR_LEVEL = 3.0
 """The level of speech, and of the noise that hides digital silence, in 16-bit steps."""
-NATS_PER_POINT = 1024 * np.log(1.0001)
+NATS_PER_POINT = 1024 * math.log(1.0001)
+STRAY = "?"
+STRAY_PHONES = (
+    "AA",
+    "AE",
+    "AH",
+    "AY",
+    "EH",
+    "ER",
+    "EY",
+    "IH",
+    "IY",
+    "OW",
+    "UW",
+    "D",
+    "F",
+    "K",
+    "L",
+    "M",
+    "N",
+    "R",
+    "S",
+    "SH",
+    "T",
+)
+"""Each is a word of its own to a `Listener`, which spells speech outside its script with them."""
+WORDS_PER_STRAY = 300
 
 
 class Heard(NamedTuple):
@@ -33,14 +63,17 @@ class Heard(NamedTuple):
     start: float
     end: float
     score: float
-    """Log likelihood per frame, less that of the best of all the model's states."""
+    """Log likelihood per frame, less that of the best state in the search."""
 
 
-@cache
-def _decoder() -> pocketsphinx.Decoder:
-    return pocketsphinx.Decoder(
-        lm=None, dict=None, bestpath=False, loglevel="FATAL", beam=1e-80, pbeam=1e-80, wbeam=1e-60
-    )
+class Token(NamedTuple):
+    """One word as the recogniser placed it. Its name is empty if it is no word of the script."""
+
+    name: str
+    start: float
+    end: float
+    faint: bool = False
+    """Whether it is so quiet that it may as well be a breath or a click."""
 
 
 def pronunciations(word: Word) -> list[Pronunciation]:
@@ -51,14 +84,86 @@ def pronunciations(word: Word) -> list[Pronunciation]:
     return list(distinct.values())
 
 
-def _entry(word: Word) -> str:
+def name_of(word: Word) -> str:
     """A word's name in the recogniser's dictionary. It spells out the pronunciations."""
-    ways = [" ".join(map(bare, phones)) for phones in pronunciations(word)]
-    name = "|".join(ways).replace(" ", "_")
-    if _decoder().lookup_word(name) is None:
-        for number, phones in enumerate(ways, 1):
-            _decoder().add_word(name if number == 1 else f"{name}({number})", phones, update=False)
-    return name
+    return "|".join(sorted("_".join(map(bare, phones)) for phones in pronunciations(word)))
+
+
+def place_words(samples: Samples, words: Sequence[Word]) -> list[Token] | None:
+    """Place each of `words` in 16 kHz sound, or return None if they do not fit it."""
+    return _place_words(_prepared(samples), words)
+
+
+def place_phones(samples: Samples, words: Sequence[Word]) -> list[Heard] | None:
+    """Place every phone of `words` in 16 kHz sound, or return None if they do not fit it."""
+    decoder, sound = _aligner(), _prepared(samples)
+    if _place_words(sound, words) is None:
+        return None
+    try:
+        decoder.set_alignment()
+        _decode(decoder, sound)  # After this pass, `hyp` would crash the process.
+    except RuntimeError:
+        return None
+    heard, count = [], 0
+    for entry in decoder.get_alignment():
+        is_word = _is_word(entry.name)
+        for phone in entry:
+            start, end = _seconds(phone.start), _seconds(phone.start + phone.duration)
+            score = phone.score * NATS_PER_POINT / max(phone.duration, 1)
+            heard.append(Heard(count if is_word else None, phone.name, start, end, score))
+        count += is_word
+    return heard if count == len(words) else None
+
+
+class Listener:
+    """A recogniser that expects the words of one script, mostly in their order."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._decoder = _new_decoder(fwdflat=False, maxhmmpf=3000, pl_window=0)
+        strays = [f"{STRAY}{phone}" for phone in STRAY_PHONES]
+        for name in dict.fromkeys([*names, *strays]):
+            _teach(self._decoder, name)
+        lines = [" ".join(names[first : first + 52]) for first in range(0, len(names), 50)]
+        lines += [" ".join(strays)] * (1 + len(names) // WORDS_PER_STRAY)
+        model = ArpaBoLM(text="\n".join(lines), add_start=True)
+        model.compute()
+        with TemporaryDirectory() as folder:
+            with (path := Path(folder, "script.arpa")).open("w") as file:
+                model.write(file)
+            self._decoder.add_lm_file("script", str(path))
+        self._decoder.activate_search("script")
+
+    def hear(self, samples: Samples) -> list[Token]:
+        """The words of up to about a minute of 16 kHz sound."""
+        _decode(self._decoder, _prepared(samples))
+        return [
+            t._replace(name="") if t.name.startswith(STRAY) else t for t in _tokens(self._decoder)
+        ]
+
+
+def _new_decoder(**settings: float) -> pocketsphinx.Decoder:
+    return pocketsphinx.Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **settings)
+
+
+@cache
+def _aligner() -> pocketsphinx.Decoder:
+    return _new_decoder(beam=1e-80, pbeam=1e-80, wbeam=1e-60)
+
+
+def _teach(decoder: pocketsphinx.Decoder, name: str) -> None:
+    if decoder.lookup_word(name) is None:
+        for number, phones in enumerate(name.removeprefix(STRAY).replace("_", " ").split("|"), 1):
+            decoder.add_word(name if number == 1 else f"{name}({number})", phones, update=False)
+
+
+def _place_words(sound: bytes, words: Sequence[Word]) -> list[Token] | None:
+    decoder, names = _aligner(), [name_of(word) for word in words]
+    for name in names:
+        _teach(decoder, name)
+    decoder.set_align_text(" ".join(["<sil>", *names, "<sil>"]))
+    _decode(decoder, sound)
+    tokens = _tokens(decoder)
+    return tokens if [token.name for token in tokens] == names else None
 
 
 def _prepared(samples: Samples) -> bytes:
@@ -68,43 +173,29 @@ def _prepared(samples: Samples) -> bytes:
     quietest = np.convolve(power, np.ones(4), "valid").argmin()
     pad = np.resize(frames[quietest : quietest + 4], PAD_FRAMES * HOP)
     sound = np.concatenate([pad, samples, pad]) - samples.mean()
-    sound *= LOUD_LEVEL / max(np.sqrt(np.percentile(power, 95)), 1e-6)
+    sound *= LOUD_LEVEL / max(np.sqrt(np.percentile(power, 95)), np.sqrt(power.max()) / 10, 1e-6)
     sound += FLOOR_LEVEL * np.random.default_rng(0).standard_normal(len(sound), np.float32)
     return np.clip(sound, -32768, 32767).astype("<i2").tobytes()
 
 
-def _decode(sound: bytes) -> None:
-    decoder = _decoder()
-    decoder.start_stream()  # Forget the noise of the sound before.
+def _decode(decoder: pocketsphinx.Decoder, sound: bytes) -> None:
+    decoder.reinit_feat()  # Forget the noise of the sound before.
     decoder.start_utt()
     decoder.process_raw(sound, full_utt=True)
     decoder.end_utt()
 
 
+def _tokens(decoder: pocketsphinx.Decoder) -> list[Token]:
+    return [
+        Token(part.word.partition("(")[0], _seconds(part.start_frame), _seconds(part.end_frame + 1))
+        for part in decoder.seg() or ()
+        if _is_word(part.word)
+    ]
+
+
+def _is_word(name: str) -> bool:
+    return not name.startswith(("<", "[", "("))
+
+
 def _seconds(frame: int) -> float:
     return (frame - PAD_FRAMES) * HOP / RATE + FRAME_LAG
-
-
-def place_phones(samples: Samples, words: Sequence[Word]) -> list[Heard] | None:
-    """Place every phone of `words` in 16 kHz sound, or return None if they do not fit it."""
-    decoder, sound = _decoder(), _prepared(samples)
-    names = [_entry(word) for word in words]
-    decoder.set_align_text(" ".join(["<sil>", *names, "<sil>"]))
-    _decode(sound)
-    hypothesis = decoder.hyp()
-    if hypothesis is None or hypothesis.hypstr.split() != names:
-        return None
-    try:
-        decoder.set_alignment()
-        _decode(sound)  # After this pass, `hyp` would crash the process.
-    except RuntimeError:
-        return None
-    heard, count = [], 0
-    for entry in decoder.get_alignment():
-        is_word = not entry.name.startswith(("<", "["))
-        for phone in entry:
-            start, end = _seconds(phone.start), _seconds(phone.start + phone.duration)
-            score = phone.score * NATS_PER_POINT / max(phone.duration, 1)
-            heard.append(Heard(count if is_word else None, phone.name, start, end, score))
-        count += is_word
-    return heard if count == len(words) else None

@@ -6,13 +6,15 @@ import numpy as np
 
 from avtts.store.records import Alignment
 
+WRONG_WORDS = "its words differ from its text"
+
+
+def misfit(a: Alignment) -> str | None:
+    d = np.diff(a.bounds)
+    m = np.array(a.phones) != "SIL"
+    return WRONG_WORDS if np.average(a.scores[m], weights=d[m]) < -3.8 else None
+
 
 def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
     """The reason to leave out each alignment that fits far worse than the corpus's others."""
-    if not alignments:
-        return {}
-    fits = np.array(
-        [np.average(a.scores[1:-1], weights=np.diff(a.bounds)[1:-1]) for a in alignments]
-    )
-    limit = 2.5 * np.median(fits)
-    return {int(i): "its words differ from its text" for i in np.flatnonzero(fits < limit)}
+    return {i: r for i, a in enumerate(alignments) if (r := misfit(a))}

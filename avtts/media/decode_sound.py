@@ -1,5 +1,7 @@
 """Decode the sound of any file to mono samples. Time zero is its first decoded sample."""
 
+import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
@@ -15,68 +17,93 @@ Samples = NDArray[np.float32]
 
 MAX_DRIFT = 0.02
 """Seconds by which samples may stray from their timestamps before they are put back in step."""
+JITTER_FRAMES = 8
+"""A drift counts only if it lasts for this many frames: browsers stamp single frames badly."""
 MAX_GAP = 600.0
 """A longer jump in the timestamps is damage, not a dropout."""
 BLOCK = 4.0
 """Seconds that are decoded at a time."""
 
 
-def stream_sound(path: Path, rate: int) -> Iterator[Samples]:
-    """The whole sound as consecutive blocks of a few seconds, at `rate` Hz, in flat memory."""
+def stream_sound(
+    path: Path, rate: int, start: float = 0.0, end: float | None = None
+) -> Iterator[Samples]:
+    """The sound from `start` to `end` seconds, in blocks of a few seconds and in flat memory."""
+    skip, left = round(start * rate), sys.maxsize if end is None else round(end * rate)
     with open_media(path) as container:
         frames = sound_frames(container) if container.streams.audio else iter(())
         first = next(frames, None)
         if first is None:
             raise UnusableRecording(f"{Path(path).name} has no sound")
-        timed = _in_step(chain([first], frames), first.time or 0.0)
-        for source_rate, pieces in groupby(timed, key=lambda piece: piece[0]):
-            yield from _resampled(_blocks(pieces), source_rate, rate)
-
-
-def read_stretches(
-    path: Path, rate: int, stretches: Iterable[tuple[float, float | None]]
-) -> Iterator[Samples]:
-    """The samples of each (start, end) in seconds, in one pass. The starts must ascend."""
-    blocks = stream_sound(path, rate)
-    held: list[Samples] = []
-    first = last = 0  # The samples that are held.
-    for start, end in stretches:
-        begin, stop = round(start * rate), None if end is None else round(end * rate)
-        while (stop is None or last < stop) and (block := next(blocks, None)) is not None:
-            held.append(block)
-            last += len(block)
-            while held and first + len(held[0]) <= begin:
-                first += len(held.pop(0))
-        samples = np.concatenate(held) if held else np.zeros(0, np.float32)
-        yield samples[max(begin - first, 0) : None if stop is None else max(stop - first, 0)]
+        pieces = _in_step(chain([first], frames), first.time or 0.0)
+        for (source_rate, _), alike in groupby(pieces, lambda piece: (piece[0], len(piece[1]))):
+            for block in _resampled(_blocks(alike), source_rate, rate):
+                if len(wanted := block[max(skip, 0) : left]):
+                    yield wanted
+                skip, left = skip - len(block), left - len(block)
+                if left <= 0:
+                    return
 
 
 def read_sound(path: Path, rate: int, start: float = 0.0, end: float | None = None) -> Samples:
     """The samples from `start` to `end` seconds. For many parts of a file, see `read_stretches`."""
-    return next(read_stretches(path, rate, [(start, end)]))
+    return _joined(stream_sound(path, rate, start, end))
 
 
-def _in_step(frames: Iterable[av.AudioFrame], zero: float) -> Iterator[tuple[int, Samples]]:
-    """(rate, mono samples) of each frame, with dropouts filled and overlaps cut by timestamp."""
-    clock = zero
-    for frame in frames:
-        rate, samples = frame.sample_rate, _mono(frame)
-        late = 0.0 if frame.time is None else frame.time - clock
+def read_stretches(
+    path: Path, rate: int, stretches: Iterable[tuple[float, float]]
+) -> Iterator[Samples]:
+    """The samples of each (start, end) in seconds, in one pass. The starts must ascend."""
+    blocks = stream_sound(path, rate)
+    held: deque[Samples] = deque()
+    first = last = 0  # The samples that are held.
+    for start, end in stretches:
+        begin, stop = round(start * rate), round(end * rate)
+        while last < stop and (block := next(blocks, None)) is not None:
+            held.append(block)
+            last += len(block)
+            while held and first + len(held[0]) <= begin:
+                first += len(held.popleft())
+        yield _joined(held)[max(begin - first, 0) : max(stop - first, 0)]
+
+
+def resample(samples: Samples, source_rate: int, rate: int) -> Samples:
+    """The same sound at another sample rate, with no delay."""
+    blocks = [np.ascontiguousarray(samples, np.float32)] if len(samples) else []
+    return _joined(_resampled(blocks, source_rate, rate))
+
+
+def _joined(blocks: Iterable[Samples]) -> Samples:
+    return np.concatenate([np.zeros(0, np.float32), *blocks])
+
+
+def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[tuple[int, Samples]]:
+    """(rate, channels of samples) of each frame, with dropouts filled and overlaps cut."""
+    ahead: deque[tuple[av.AudioFrame, float]] = deque()
+    clock, shift = zero, 0.0
+    for new in chain(frames, [None] * JITTER_FRAMES):
+        if new is not None:
+            ahead.append((new, shift if new.time is None else new.time - clock))
+            clock += new.samples / new.sample_rate
+        if not ahead or (new is not None and len(ahead) < JITTER_FRAMES):
+            continue
+        late = min((drift - shift for _, drift in ahead), key=abs)
+        frame = ahead.popleft()[0]
+        rate, samples = frame.sample_rate, _channels(frame)
         if abs(late) > MAX_GAP:
             raise UnusableRecording(f"its timestamps jump by {late:.0f} s")
-        if late > MAX_DRIFT:
-            samples = np.concatenate([np.zeros(round(late * rate), np.float32), samples])
-        elif late < -MAX_DRIFT:
-            samples = samples[round(-late * rate) :]
-        clock += len(samples) / rate
+        if abs(late) > MAX_DRIFT:
+            count = round(late * rate)
+            samples = np.pad(samples, ((0, 0), (count, 0))) if count > 0 else samples[:, -count:]
+            shift += (samples.shape[1] - frame.samples) / rate
         yield rate, samples
 
 
-def _mono(frame: av.AudioFrame) -> Samples:
+def _channels(frame: av.AudioFrame) -> Samples:
     raw = frame.to_ndarray()
     if not frame.format.is_planar:
         raw = raw.reshape(-1, frame.layout.nb_channels).T
-    samples = raw[0].astype(np.float32) if len(raw) == 1 else raw.mean(axis=0, dtype=np.float32)
+    samples = raw.astype(np.float32, copy=False)
     if raw.dtype.kind == "f":
         return samples
     return samples / 2 ** (frame.format.bits - 1) - (raw.dtype.kind == "u")
@@ -86,12 +113,23 @@ def _blocks(pieces: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
     held, count = [], 0
     for rate, samples in pieces:
         held.append(samples)
-        count += len(samples)
+        count += samples.shape[1]
         if count >= BLOCK * rate:
-            yield np.nan_to_num(np.concatenate(held), posinf=0, neginf=0)
+            yield _mono(np.hstack(held))
             held, count = [], 0
     if count:
-        yield np.nan_to_num(np.concatenate(held), posinf=0, neginf=0)
+        yield _mono(np.hstack(held))
+
+
+def _mono(channels: Samples) -> Samples:
+    channels = np.nan_to_num(channels, copy=False, posinf=0, neginf=0)
+    mixed = channels.mean(axis=0)
+    # A balanced microphone on a stereo input gives two channels that cancel.
+    return (
+        channels[0]
+        if 100 * (mixed @ mixed) < channels[0] @ channels[0] and len(channels) == 2
+        else mixed
+    )
 
 
 def _resampled(blocks: Iterable[Samples], source_rate: int, rate: int) -> Iterator[Samples]:
@@ -106,9 +144,3 @@ def _resampled(blocks: Iterable[Samples], source_rate: int, rate: int) -> Iterat
             frame.sample_rate = source_rate
         for resampled in resampler.resample(frame):
             yield resampled.to_ndarray()[0]
-
-
-def resample(samples: Samples, source_rate: int, rate: int) -> Samples:
-    """The same sound at another sample rate, with no delay."""
-    blocks = [np.ascontiguousarray(samples, np.float32)] if len(samples) else []
-    return np.concatenate([np.zeros(0, np.float32), *_resampled(blocks, source_rate, rate)])

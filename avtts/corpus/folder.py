@@ -1,0 +1,116 @@
+"""The files of a corpus folder, and the loose way in which people name them."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
+from pathlib import Path
+
+from avtts.errors import AvttsError
+
+VIDEO = (
+    ".mp4",
+    ".mov",
+    ".m4v",
+    ".mkv",
+    ".webm",
+    ".avi",
+    ".mpg",
+    ".mpeg",
+    ".mts",
+    ".m2ts",
+    ".ts",
+    ".3gp",
+    ".wmv",
+    ".flv",
+    ".ogv",
+)
+SOUND = (
+    ".wav",
+    ".flac",
+    ".aiff",
+    ".aif",
+    ".caf",
+    ".m4a",
+    ".opus",
+    ".ogg",
+    ".oga",
+    ".mp3",
+    ".aac",
+    ".wma",
+)
+MEDIA = VIDEO + SOUND
+"""In order of preference, for files that share a name."""
+MAX_FILES = 500_000
+
+Key = tuple[str, ...]
+"""The parts of a path, in a form that ignores case, accents' encoding and leading zeros."""
+
+
+def list_files(folder: Path) -> list[Path]:
+    """All files below `folder` in order, without hidden ones and those that systems leave."""
+    if not folder.is_dir():
+        raise AvttsError(f"{folder} is not a folder. Name the folder that holds the recordings.")
+
+    def refuse(error: OSError) -> None:
+        raise AvttsError(f"Cannot read {error.filename}: {error.strerror}. Allow it, or move it.")
+
+    files: list[Path] = []
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _is_stray(name))
+        files += (Path(parent, name) for name in sorted(names) if not _is_stray(name))
+        if len(files) + len(seen) > MAX_FILES:
+            raise AvttsError(
+                f"{folder} holds over {MAX_FILES:,} files. Name the recordings' own folder."
+            )
+    return files
+
+
+def _is_stray(name: str) -> bool:
+    return name.startswith((".", "~$", "$")) or name in (
+        "__MACOSX",
+        "@eaDir",
+        "lost+found",
+        "System Volume Information",
+    )
+
+
+def key_of(name: str | Path) -> Key:
+    """The key of a path as it is written, less the extension of a recording."""
+    text = unicodedata.normalize("NFC", str(name)).casefold()
+    stem, extension = os.path.splitext(text)  # noqa: PTH122
+    parts = re.split(r"[/\\]", stem if extension in MEDIA else text)
+    return tuple(
+        part.lstrip("0") if part.isdigit() else part
+        for part in map(str.strip, parts)
+        if part not in ("", ".")
+    )
+
+
+class Directory:
+    """Finds the recording that a list or a file beside it means."""
+
+    def __init__(self, keys: Iterable[Key]) -> None:
+        self._keys = set(keys)
+        self._by_name: dict[str, list[Key]] = defaultdict(list)
+        for key in sorted(self._keys):
+            self._by_name[key[-1]].append(key)
+
+    def meant(self, name: Key, written_in: Key) -> list[Key]:
+        """The recordings that fit `name` best, as seen from the folder `written_in`."""
+        if not name or (*written_in, *name) in self._keys:
+            return [(*written_in, *name)] if name else []
+
+        def fit(key: Key) -> tuple[int, int]:
+            return len(commonprefix([key[::-1], name[::-1]])), len(commonprefix([key, written_in]))
+
+        candidates = self._by_name.get(name[-1], [])
+        best = max(map(fit, candidates), default=None)
+        return [key for key in candidates if fit(key) == best]

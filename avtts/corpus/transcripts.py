@@ -1,0 +1,100 @@
+"""Read the files that hold a corpus's words: lists, subtitles and plain text."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from avtts.errors import AvttsError
+from avtts.tables import read_rows
+from avtts_frontend import TextError, read_text
+
+FESTIVAL_LIST = "txt.done.data"
+SUBTITLES = (".srt", ".vtt")
+MAX_BYTES = 20_000_000
+"""Of one text: some three hundred hours of speech."""
+
+_NAMES = {
+    "name": (
+        "id",
+        "file",
+        "filename",
+        "file path",
+        "path",
+        "clip",
+        "recording",
+        "utterance id",
+        "audio",
+        "audio file",
+        "video",
+        "wav",
+        "wav filename",
+    ),
+    "text": ("transcript", "transcription", "sentence", "words", "prompt", "script"),
+    "spoken": ("normalized text", "normalised text", "normalized transcription"),
+}
+_FESTIVAL_ROW = re.compile(r'\(\s*([^"\s][^"]*)"(.*)"\s*\)')
+_TIMING = re.compile(r"\d[.,:]\d+\s*-->\s*\d")
+_UNSPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|[♪♫]|^\s*(?:-\s|>>)", re.MULTILINE)
+
+
+def read_list(path: Path) -> Iterator[tuple[str, str]]:
+    """The name and text of each row of a transcript list."""
+    if path.name.casefold() == FESTIVAL_LIST:
+        yield from _festival_rows(path)
+        return
+    # Only LJSpeech's bars give a third cell a meaning. After a comma, it is the text's other half.
+    optional = (
+        ["spoken"]
+        if path.suffix.lower() in (".csv", ".txt") and re.match(r"\s*[^\t,;|]*\|", _text(path))
+        else []
+    )
+    for row in read_rows(path, ["name", "text"], optional, aliases=_NAMES, headerless=True):
+        yield row["name"], (optional and row["spoken"]) or row["text"]
+
+
+def is_list(path: Path) -> bool:
+    """Whether a `.txt` file has a name before each text, and is not a plain script."""
+    lines = [line.strip() for line in _text(path).splitlines() if line.strip()]
+    return 2 * sum("\t" in line or "|" in line for line in lines) > len(lines)
+
+
+def read_words(path: Path) -> str:
+    """The words of a plain text, or of subtitles without their numbers, times and markup."""
+    text = _text(path)
+    return " ".join(_spoken_lines(text)) if path.suffix.lower() in SUBTITLES else text.strip()
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise AvttsError(f"{path} is over {MAX_BYTES // 10**6} MB, a text's limit. Split it.")
+        return read_text(path)
+    except TextError as error:
+        raise AvttsError(f"{path}: {error}") from None
+    except OSError as error:
+        raise AvttsError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _festival_rows(path: Path) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(map(str.strip, _text(path).splitlines()), 1):
+        if row := _FESTIVAL_ROW.fullmatch(line):
+            yield row[1].strip(), re.sub(r"\\(.)", r"\1", row[2])
+        elif line.startswith("("):
+            raise AvttsError(f'{path}, line {number}: write each row as ( name "Its words." )')
+
+
+def _spoken_lines(subtitles: str) -> Iterator[str]:
+    lines = [line.strip() for line in subtitles.splitlines()]
+    in_cue, has_words, shown = False, False, []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if _TIMING.search(line):
+            in_cue, has_words = True, False
+        elif not line:
+            in_cue = in_cue and not has_words
+        elif in_cue and not (line.isdigit() and _TIMING.search(following)):
+            words = html.unescape(_UNSPOKEN.sub("", line)).strip()
+            # Rolling captions start each cue with the last line of the cue before.
+            if words and (has_words or [words] != shown):
+                yield words
+            has_words, shown = True, [words]
