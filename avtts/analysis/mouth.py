@@ -64,14 +64,14 @@ def _measure(pictures: Pictures, reader: PatchReader, utterance: int) -> _Mouths
     x = middle.real + (np.arange(COLUMNS) - (COLUMNS - 1) / 2) * STEP
     y = middle.imag + np.arange(ROWS) * STEP - ABOVE_MIDDLE
     places = x + 1j * y[:, None]
-    scale, offset = PATCH.pose(len(reader.read(first)[0]))
+    scale, offset = PATCH.pose(len(reader.read(first).planes[0]))
     found = (places + quadratic(places) @ pictures.matches[utterance]["shift"]) * scale + offset
     in_luma, in_chroma = (
         np.dstack([at.real, at.imag]).astype(np.float32) for at in (found, found / 2 - 0.25 - 0.25j)
     )
     luma, red = np.empty((2, last - first, ROWS, COLUMNS), np.uint8)
     for row, frame in enumerate(range(first, last)):
-        y_plane, _, v_plane = reader.read(frame)
+        y_plane, _, v_plane = reader.read(frame).planes
         cv2.remap(y_plane, in_luma, None, cv2.INTER_LINEAR, luma[row], cv2.BORDER_REPLICATE)
         cv2.remap(v_plane, in_chroma, None, cv2.INTER_LINEAR, red[row], cv2.BORDER_REPLICATE)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from avtts.analysis.tracking import INNER_LIP, OUTER_LIP, Tracker
 from avtts.media.frames import Frame
+from avtts.store.pictures import Pose
 
 # Landmarks that speech does not move, and their places in face space on an average face.
 # fmt: off
@@ -29,10 +30,9 @@ SHIFT_SECONDS, TURN_SECONDS = 0.05, 0.12  # standard deviations of the smoothing
 JUMP = 0.04  # eye distances; poses further apart than this are a movement or a cut, not noise
 
 _POINTS = np.array(list(RIGID))
-_CENTRE = np.mean(list(RIGID.values()))
-_TEMPLATE = np.array(list(RIGID.values())) - _CENTRE
-
-Pose = tuple[complex, complex]
+_PLACES = np.array(list(RIGID.values()))
+_CENTRE = complex(_PLACES.mean())
+_FIT = np.linalg.pinv(np.stack([_PLACES, np.ones(len(_PLACES))], axis=1))  # least squares
 
 
 class Sighting(NamedTuple):
@@ -61,15 +61,15 @@ def sight(frame: Frame, landmarks: np.ndarray | None) -> Sighting:
     """Fit the pose. A face turned far away, or with its mouth out of the frame, is not seen."""
     if landmarks is None:
         return Sighting(frame)
-    points = landmarks @ [1, 1j]
-    centre = points[_POINTS].mean()
-    rigid = points[_POINTS] - centre
-    scale = np.vdot(_TEMPLATE, rigid) / np.vdot(_TEMPLATE, _TEMPLATE)
-    misfit = np.linalg.norm(rigid / scale - _TEMPLATE) / np.sqrt(len(rigid))
-    lips = landmarks[OUTER_LIP]
-    if misfit > WORST_FIT or (lips < 0).any() or (lips >= frame.size).any():
+    points = landmarks.view(complex).ravel()
+    rigid = points[_POINTS]
+    scale, shift = (_FIT @ rigid).tolist()
+    misfit = np.linalg.norm(rigid - shift - scale * _PLACES) / abs(scale) / len(rigid) ** 0.5
+    width, height = frame.size
+    lips = landmarks[OUTER_LIP[::5]].tolist()
+    if misfit > WORST_FIT or not all(0 <= x < width and 0 <= y < height for x, y in lips):
         return Sighting(frame)
-    return Sighting(frame, points, (scale, centre - scale * _CENTRE))
+    return Sighting(frame, points, (scale, shift))
 
 
 def _steady(sighting: Sighting, neighbours: np.ndarray) -> Pose:

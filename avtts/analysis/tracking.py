@@ -3,6 +3,8 @@
 Points are (x, y) in the pixels of the upright frame; "left" is the picture's left.
 """
 
+import cmath
+import math
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +14,7 @@ import cv2
 import numpy as np
 
 from avtts.media.frames import Frame
+from avtts.store.pictures import pose_matrix
 
 MODELS = Path(__file__).with_name("models")
 
@@ -52,10 +55,8 @@ class Region(NamedTuple):
 
     def view(self, pixels: int) -> np.ndarray:
         """The 3x3 map into the frame from a crop of the region, `pixels` wide."""
-        view = np.eye(3)
-        view[:2, :2] = _rotation(self.angle) * (self.side / pixels)
-        view[:2, 2] = self.centre - view[:2, :2].sum(axis=1) * (pixels / 2)
-        return view
+        turn = cmath.rect(self.side, self.angle)
+        return pose_matrix(turn / pixels, complex(*self.centre) - turn * (0.5 + 0.5j))
 
 
 class Tracker:
@@ -67,13 +68,17 @@ class Tracker:
 
     def track(self, frame: Frame) -> np.ndarray | None:
         """The face's landmarks, of shape (468, 2), or None if it is not in this frame."""
-        points = landmarks(frame, self._region) if self._region else None
-        if points is not None and (self._missed or not _fills(points, self._region)):
-            points = landmarks(frame, region_around(points))
+        last = self._region
+        points = landmarks(frame, last) if last else None
+        if last and points is not None:
+            self._region = region_around(points)
+            if not self._missed and _coincide(self._region, last):
+                return points
+            points = landmarks(frame, self._region)  # After a cut the first reading is poor.
         if points is None and self._missed % SEARCH_EVERY == 0:
-            points = find_face(frame, self._region.side / SIZE_CHANGE if self._region else 0.0)
+            points = find_face(frame, last.side / SIZE_CHANGE if last else 0.0)
         if points is None:
-            self._missed += 1
+            self._region, self._missed = last, self._missed + 1
         else:
             self._region, self._missed = region_around(points), 0
         return points
@@ -142,12 +147,9 @@ def region_around(points: np.ndarray) -> Region:
     return Region((low + high) / 2, MARGIN * (high - low).max(), angle)
 
 
-def _fills(points: np.ndarray, region: Region | None) -> bool:
-    """Whether the face lay squarely in the region. After a cut it does not, and is read badly."""
-    now = region_around(points)
-    return region is not None and (
-        np.abs(now.centre - region.centre).max() + abs(now.side - region.side) < 0.05 * now.side
-    )
+def _coincide(region: Region, other: Region) -> bool:
+    apart = math.dist(region.centre, other.centre) + abs(region.side - other.side)
+    return apart < 0.06 * region.side
 
 
 def _refine_lips(points: np.ndarray, features: np.ndarray) -> np.ndarray:
@@ -205,11 +207,11 @@ def _cell_centres(cells: int, step: int) -> np.ndarray:
 
 
 def _angle(left: np.ndarray, right: np.ndarray) -> float:
-    return float(np.arctan2(right[1] - left[1], right[0] - left[0]))
+    return math.atan2(right[1] - left[1], right[0] - left[0])
 
 
 def _rotation(angle: float) -> np.ndarray:
-    cos, sin = np.cos(angle), np.sin(angle)
+    cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, -sin], [sin, cos]])
 
 

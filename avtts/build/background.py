@@ -10,21 +10,19 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from avtts.analysis.pose import Pose
 from avtts.build.framing import PictureFormat, head_and_shoulders
+from avtts.build.lower_face import StillJaw, exact_poses, fields
 from avtts.build.mouths import MouthTrack, light_of, track_frames
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.media.colour import interleave, subsample
 from avtts.media.decode_pictures import read_frames
-from avtts.media.frames import Frame, scaling, warp
+from avtts.media.frames import Frame, scaling
 from avtts.media.h264 import PacketEncoder
-from avtts.store.pictures import CHIN, FIELD, JAW, NOSE, OUTER, PATCH, view_between
+from avtts.store.pictures import PATCH, view_between
 
 LONGEST_LOOP = 8.0  # seconds
 LONGEST_SEARCH = 60.0  # seconds of a given clip in which to look for the loop
 BLINK = 0.7  # In a blink the irises have less than this share of their usual contrast.
 SHUT = 0.02  # the opening under which lips are shut
-FIELD_PIXELS = 128
 # Faults of a passage, as the head movement (in eye distances) that is as bad.
 NO_BLINK, EXTRA_BLINK, NEVER_SHUT, FACE_LOST, EACH_SECOND_SHORT = 0.1, 0.02, 0.1, 10.0, 0.02
 
@@ -111,19 +109,17 @@ def make_background(
     view[:2, 2] += left, top
     poses = (passage.poses - [0, complex(*view[:2, 2])]) * zoom
 
+    pictures = [frame.crop(view, size) for frame in _frames_at(passage.path, passage.times)]
+    poses = exact_poses(pictures, poses, passage.still)
+    jaw = StillJaw(pictures[passage.still], tuple(poses[passage.still]), passage.mesh)
+    for number, picture in enumerate(pictures):
+        picture[:] = jaw.lay_on(picture, tuple(poses[number]))
     shown = _frames_shown(passage, fps)
-    frames = _frames_at(passage.path, passage.times)
-    jaw = _StillJaw(still.crop(view, size), tuple(poses[passage.still]), passage.mesh)
     encoder = PacketEncoder(size, format.background_quality)
-    pictures = (
-        jaw.lay_on(frame.crop(view, size), tuple(pose))
-        for frame, pose in zip(frames, poses, strict=True)
-    )
-    held = list(pictures)
     for number in shown:
-        encoder.add(held[number])
+        encoder.add(pictures[number])
     light = light_of(still.crop(view_between(PATCH.pose(128), pose), (128, 128)))
-    return Background(size, encoder.finish(), poses[shown], _fields(passage.mesh), light)
+    return Background(size, encoder.finish(), poses[shown], fields(passage.mesh), light)
 
 
 def _passage(
@@ -165,70 +161,3 @@ def _frames_at(path: Path, times: np.ndarray) -> Iterator[Frame]:
             if (time := next(wanted, None)) is None:
                 return
     raise AvttsError(f"{path} changed during the build. Build again.")
-
-
-class _StillJaw:
-    """Lays the lower face of one frame on others, so that their speech does not show."""
-
-    def __init__(self, picture: np.ndarray, pose: Pose, mesh: np.ndarray) -> None:
-        self._yuv, self._pose = interleave(picture), pose
-        places = FIELD.positions(FIELD_PIXELS)
-        nose = mesh[NOSE].imag.mean()
-        border = np.minimum(1 - abs(places.real), FIELD.corner.imag + FIELD.side - places.imag)
-        self._mask = (
-            _ramp(places.imag, nose - 0.3, nose - 0.02)
-            * _ramp(_depth_in_face(mesh), -0.45, -0.2)
-            * _ramp(border, 0.02, 0.2)
-        ).astype(np.float32)
-
-    def lay_on(self, picture: np.ndarray, pose: Pose) -> np.ndarray:
-        yuv = interleave(picture)
-        size = yuv.shape[1], yuv.shape[0]
-        jaw = warp(self._yuv, view_between(pose, self._pose), size, cv2.INTER_CUBIC)
-        mask = warp(self._mask, view_between(pose, FIELD.pose(FIELD_PIXELS)), size)
-        return subsample(cv2.blendLinear(jaw, yuv, mask, 1 - mask))
-
-
-def _fields(mesh: np.ndarray) -> np.ndarray:
-    """The patch's opacity, and the pull of the jaw, on a face with this mesh.
-
-    The patch stays inside the outline of the face and clear of the nose, so that nothing behind
-    or below the speaker comes with it. The outline is the background's, pulled along by the jaw.
-    """
-    places = FIELD.positions(FIELD_PIXELS)
-    depth = _depth_in_face(mesh)
-    nose, chin, mouth = mesh[NOSE], mesh[CHIN], mesh[OUTER].mean()
-    across = abs(places.real - nose.real.mean())
-    beside_nose = _ramp(across, 0.2, 0.42)
-    top = np.interp(places.real, nose.real, nose.imag) - 0.12 * beside_nose
-    near_chin = _ramp(places.imag, mouth.imag + 0.1, chin.imag - 0.1)
-    from_middle = places - PATCH.corner - PATCH.side * (0.5 + 0.5j)
-    in_patch = PATCH.side / 2 - np.maximum(abs(from_middle.real), abs(from_middle.imag))
-    opacity = (
-        _ramp(depth + 0.05 * near_chin, 0.03, 0.19)
-        * _ramp((places.imag - top) / (0.09 + 0.16 * beside_nose), 0, 1)
-        * _ramp(in_patch, 0, 0.08)
-    )
-    pull = (
-        _ramp(places.imag, mouth.imag - 0.15, chin.imag - 0.15)
-        * _ramp(depth, -0.35, 0)
-        * _ramp(abs(places.real - chin.real), 0.8, 0.15)
-    )
-    return (255 * np.array([opacity, pull])).round().astype(np.uint8)
-
-
-def _depth_in_face(mesh: np.ndarray) -> np.ndarray:
-    """For each pixel of FIELD, how far inside the jaw line it is; negative outside."""
-    scale, shift = FIELD.pose(FIELD_PIXELS)
-    jaw = mesh[JAW]
-    outline = np.array([jaw[0] - 2j, *jaw, jaw[-1] - 2j]) * scale + shift
-    polygon = outline.astype(np.complex64).view(np.float32).reshape(-1, 2)
-    steps = range(FIELD_PIXELS)
-    depth = [[cv2.pointPolygonTest(polygon, (x, y), True) for x in steps] for y in steps]
-    return np.array(depth) / scale
-
-
-def _ramp(values: np.ndarray, zero: float, one: float) -> np.ndarray:
-    """A smooth step from 0 at `zero` to 1 at `one`."""
-    share = ((values - zero) / (one - zero)).clip(0, 1)
-    return share * share * (3 - 2 * share)

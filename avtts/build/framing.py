@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from avtts.analysis.pose import Pose
 from avtts.media.h264 import Quality
-from avtts.store.pictures import PATCH
+from avtts.store.pictures import PATCH, Pose
 
 DEFAULT_SIZE = 720
 # Head and shoulders, in eye distances.
@@ -25,7 +24,8 @@ class PictureFormat:
 
     @property
     def patch_quality(self) -> Quality:
-        return Quality(16, 25, "medium") if self.compact else Quality(8, 17, "veryfast")
+        # Tuned for PSNR, x264 spends a compact voice's few bits on lips and teeth, not on skin.
+        return Quality(16, 27, "medium", "psnr") if self.compact else Quality(8, 17, "veryfast")
 
     @property
     def background_quality(self) -> Quality:

@@ -9,9 +9,10 @@ import numpy as np
 
 from avtts.build.background import Background
 from avtts.build.mouths import LIGHT_PIXELS
-from avtts.media.colour import YUV_FROM_RGB
+from avtts.media.colour import RGB_FROM_YUV, YUV_FROM_RGB
 from avtts.media.frames import warp
 from avtts.store.pictures import (
+    CHIN,
     FIELD,
     INNER,
     JAW,
@@ -25,7 +26,8 @@ from avtts.store.pictures import (
 )
 
 STIFFNESS = np.diag([0, 1, 1, 4, 4, 4]) * 1e-4  # keeps a field flat where nothing says otherwise
-STRONGEST_LIGHT = 1.3  # the largest log gain
+FAINTEST_LIGHT, STRONGEST_LIGHT = 0.015, 1.3  # the log gains that are worth making, and safe
+FAINTEST_LIPS = 10  # levels of colour; lips that differ less from the skin are not told from it
 
 
 def articulation(meshes: np.ndarray) -> np.ndarray:
@@ -63,27 +65,53 @@ class Matcher:
         weights[JAW], weights[NOSE] = 1.5, 6
         self._fit_shift = _fitter(mesh, weights)
 
-        self._places = PATCH.positions(LIGHT_PIXELS)
+        self._places = places = PATCH.positions(LIGHT_PIXELS)
         opacity = background.fields[0]
         view = view_between(PATCH.pose(LIGHT_PIXELS), FIELD.pose(len(opacity)))
-        from_mouth = self._places - mesh[OUTER].mean()
-        off_lips = np.hypot(from_mouth.real / 0.36, from_mouth.imag / 0.17) > 1
-        self._skin = np.sqrt(warp(opacity, view, self._places.shape) / 255) * off_lips
-        self._fit_light = _fitter(self._places.ravel(), self._skin.ravel())
-        self._light = background.light.astype(np.float32)
+        outer = mesh[OUTER]
+        from_mouth = places - outer.mean()
+        off_lips = np.hypot(from_mouth.real / 0.38, from_mouth.imag / 0.18) > 1
+        above_chin = places.imag < mesh[CHIN].imag - 0.12  # Its shadow moves with the jaw.
+        skin = warp(opacity, view, places.shape) / 255 * off_lips * above_chin
+        lips = np.hypot(from_mouth.real / 0.18, from_mouth.imag / (np.ptp(outer.imag) / 2.5 + 0.02))
+        self._parts = np.array([part.ravel() / part.sum() for part in (skin, lips < 1)])
+        self._fit_light = _fitter(places.ravel(), skin.ravel())
+        self._wanted = background.light.reshape(-1, 3) + 1.0
 
-    def match(self, mean_mesh: np.ndarray, light: np.ndarray) -> np.ndarray:
-        """The record for an utterance with this mean mesh and `MouthTrack.light`."""
+    def match(self, mean_mesh: np.ndarray, light: np.ndarray, shuts: bool) -> np.ndarray:
+        """The record for an utterance with this mean mesh and `MouthTrack.light`.
+
+        The colour of the lips is matched only if the mouth `shuts` in it.
+        """
         shift = self._fit_shift @ (self._model.shaped_like(mean_mesh, self._mesh) - self._mesh)
+        terms = quadratic(self._places)
         scale, offset = PATCH.pose(LIGHT_PIXELS)
-        found = (self._places + quadratic(self._places) @ shift) * scale + offset
-        x, y = found.real.astype(np.float32), found.imag.astype(np.float32)
-        own = cv2.remap(light, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) + 1.0
-        wanted = self._light + 1
-        tint = np.tensordot(self._skin, wanted) / np.tensordot(self._skin, own)
+        found = ((self._places + terms @ shift) * scale + offset).astype(np.complex64)
+        own = cv2.remap(light, found.real, found.imag, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        rgb = own.reshape(-1, 3) + 1.0
+
         luma = YUV_FROM_RGB[0, :3]
-        gain = np.log((wanted @ luma) / (own @ luma)).clip(-STRONGEST_LIGHT, STRONGEST_LIGHT)
-        return np.array((shift, self._fit_light @ gain.ravel(), tint), MATCH)
+        gain = np.log((self._wanted @ luma) / (rgb @ luma)).clip(-STRONGEST_LIGHT, STRONGEST_LIGHT)
+        field = self._fit_light @ gain
+        colours, wanted = self._parts @ rgb, self._parts @ self._wanted
+        typical_gain = np.sqrt(self._parts[0] @ (terms.reshape(-1, 6) @ field) ** 2)
+        if max(typical_gain, abs(np.log(wanted[0] / colours[0])).max()) < FAINTEST_LIGHT:
+            return np.array((shift, 0, np.eye(4)[1:3]), MATCH)
+        return np.array((shift, field, _recolouring(colours, wanted, shuts)), MATCH)
+
+
+def _recolouring(colours: np.ndarray, wanted: np.ndarray, lips_too: bool) -> np.ndarray:
+    """The matrix from (Y, U, V, 1) to (U, V) that gives skin and lips, in RGB, the wanted colours.
+
+    It is a change of white balance, and then the least change that suits the lips as well.
+    """
+    (skin, lips), matrix = colours, np.eye(4)
+    matrix[:3, :3] = np.diag(wanted[0] / skin)
+    if lips_too:
+        redness = lips - skin * (lips @ skin) / (skin @ skin)
+        miss = wanted[1] * (matrix[:3, :3] @ lips).sum() / wanted[1].sum() - matrix[:3, :3] @ lips
+        matrix[:3, :3] += np.outer(miss, redness) / (redness @ redness + FAINTEST_LIPS**2)
+    return (YUV_FROM_RGB @ matrix @ RGB_FROM_YUV)[1:3]
 
 
 def fitted_meshes(meshes: np.ndarray, match: np.ndarray) -> np.ndarray:

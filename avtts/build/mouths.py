@@ -150,7 +150,7 @@ class _Cutter:
             _irises(sighting),
             -face[BROWS].imag.sum() / 2,
         )
-        weight = 1 / (0.03 + opening) ** 2
+        weight = 1 / (0.02 + opening) ** 4
         self._weight += weight
         cv2.accumulateWeighted(self._patch, self._sum, weight / self._weight)
         if self._cuts % LIKENESS_EVERY == 0:
@@ -197,6 +197,6 @@ def _log_skin(sighting: Sighting) -> np.ndarray:
 
 def _irises(sighting: Sighting) -> float:
     """The contrast from side to side within the eyes. The landmarks hardly follow a blink."""
-    band = sighting.frame.crop_rgb(view_between(EYES.pose(48), sighting.pose), (48, 6))
-    eyes = band[:, :, 0].reshape(6, 3, 16)[:, ::2].sum(axis=0, dtype=np.float32)
+    band = sighting.frame.crop_luma(view_between(EYES.pose(48), sighting.pose), (48, 6))
+    eyes = band.reshape(6, 3, 16)[:, ::2].sum(axis=0, dtype=np.float32)
     return float(abs(eyes[:, 2:] - eyes[:, :-2]).sum() / (eyes.sum() + 1))

@@ -12,6 +12,7 @@ from avtts.analysis.components import Components
 from avtts.analysis.identity import strangers
 from avtts.analysis.tracking import find_face
 from avtts.build.background import (
+    SHUT,
     Passage,
     calmest_passage,
     given_passage,
@@ -117,7 +118,9 @@ class PictureWriter:
                 writer.add(packet)
 
         matcher = Matcher(self._model, passage.mesh, loop)
-        matches = np.array([matcher.match(u.mesh, u.light) for u in utterances])
+        matches = np.array(
+            [matcher.match(u.mesh, u.light, u.opening.min() < SHUT) for u in utterances]
+        )
         with self._meshes:
             codes, basis = self._code_meshes(matches)
         first_frames = np.cumsum([0] + [len(u.times) for u in utterances])
@@ -180,4 +183,5 @@ class PictureWriter:
 
 def _strain(matches: np.ndarray) -> np.ndarray:
     """How much each utterance had to be changed to fit the background, roughly from 0 to 1."""
-    return abs(matches["shift"]).sum(axis=1) + abs(np.log(matches["tint"])).sum(axis=1)
+    tint = abs(matches["chroma"] - np.eye(4)[1:3])[:, :, 0].sum(axis=1)
+    return abs(matches["shift"]).sum(axis=1) + abs(matches["light"][:, 0]) + 3 * tint

@@ -13,7 +13,7 @@ def rest_frame(
 ) -> int:
     """The frame whose lips are shut, still, and most like those of the other such frames.
 
-    Each argument has a row per frame. `strain` is how ill the frame's utterance fits the background.
+    Each argument has a row per frame. `strain` is how ill its utterance fits the background.
     """
     frames = np.flatnonzero(tracked)
     frames = frames[opening[frames] <= max(WELL_SHUT, np.quantile(opening[frames], 0.02))]

@@ -64,6 +64,10 @@ class Frame:
         yuv = [warp(y, view, size), warp(u, HALF @ view, size), warp(v, HALF @ view, size)]
         return cv2.transform(cv2.merge(yuv), self.colour[:3])
 
+    def crop_luma(self, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """A quicker crop of the luma alone, at whatever range it was stored in."""
+        return warp(self.planes[0], self.layout @ view, size)
+
     def crop(self, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """A sharp yuv420p crop, for showing. `view` (3x3) maps its pixels into the frame."""
         view = self.layout @ view

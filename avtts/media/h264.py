@@ -16,6 +16,7 @@ class Quality(NamedTuple):
     group: int  # frames from one key frame to the next
     crf: float
     preset: str
+    tune: str = "film"
 
 
 class PacketEncoder:
@@ -29,6 +30,7 @@ class PacketEncoder:
         self._codec.thread_count = 1
         self._codec.options = {
             "preset": quality.preset,
+            "tune": quality.tune,
             "crf": str(quality.crf),
             "x264-params": f"keyint={quality.group}:scenecut=0:bframes=0",
         }

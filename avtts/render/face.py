@@ -12,11 +12,12 @@ from avtts.media.h264 import PacketDecoder
 from avtts.render.grid import Grid, Window
 from avtts.render.morph import morph
 from avtts.render.patches import Group, PatchReader
-from avtts.store.pictures import CHIN, FIELD, PATCH, Pictures, quadratic, view_between
+from avtts.store.pictures import CHIN, FIELD, PATCH, Pictures, Pose, quadratic, view_between
 
 BACKGROUND_BYTES = 80 * 2**20  # of decoded frames kept for each voice
-LEAST_PULL = 0.1  # pixels; the background is left alone where the jaw moves it less
-CORNERS = np.array([0, 1, 1j, 1 + 1j])
+LEAST_PULL = 0.2  # pixels; the background is left alone where the jaw moves it less
+FAINTEST = 0.01  # likewise where the patch's opacity is less
+WIDEST_JAW = 0.3  # eye distances
 
 _backgrounds: WeakKeyDictionary[Pictures, dict[int, np.ndarray]] = WeakKeyDictionary()
 
@@ -28,11 +29,17 @@ class Face:
         self._pictures = pictures
         self._patches = PatchReader(pictures)
         self._loop = _Loop(pictures)
+        self._opacity, self._pull = pictures.fields
         scales, shifts = pictures.poses.T
-        corners = np.outer(FIELD.corner + FIELD.side * CORNERS, scales) + shifts
-        self._grid = Grid(corners, abs(scales).mean(), pictures.size)
-        middle = (self._grid.nodes - shifts.mean()) / scales.mean()
-        self._terms = quadratic(middle).astype(np.float32)
+        used = FIELD.positions(len(self._pull))[pictures.fields.any(axis=0)]
+        left, right = used.real.min(), used.real.max()
+        top, bottom = used.imag.min(), used.imag.max() + WIDEST_JAW
+        corners = np.add.outer([left, right], [1j * top, 1j * bottom])
+        grid = Grid(np.outer(corners, scales) + shifts, abs(scales).mean(), pictures.size)
+        places = (grid.nodes[0] + 1j * grid.nodes[1] - shifts.mean()) / scales.mean()
+        # Per node: its pixel's x and y, then the terms of an utterance's shift.
+        terms = np.concatenate([grid.nodes, np.moveaxis(quadratic(places), -1, 0)])
+        self._grid, self._terms = grid, terms.astype(np.float32, order="C").reshape(len(terms), -1)
 
     def draw(self, number: int, shots: Sequence[tuple[int, float]]) -> np.ndarray:
         """Output frame `number`, as a new yuv420p picture.
@@ -40,62 +47,63 @@ class Face:
         `shots` are one or two (stored frame, weight) pairs whose weights sum to 1.
         """
         number %= len(self._pictures.poses)
-        scale, shift = self._pictures.poses[number].tolist()
+        pose = scale, shift = self._pictures.poses[number].tolist()
         background = self._loop.frame(number)
         picture = background.copy()
-        shots = [(int(frame), float(weight)) for frame, weight in shots if weight > 0]
-        meshes = [self._pictures.mesh(frame) for frame, _ in shots]
-        chin = sum(mesh[CHIN].imag * shot[1] for mesh, shot in zip(meshes, shots, strict=True))
-        opacity = self._move_jaw(background, picture, (scale, shift), chin - self._pictures.chin)
+        target = planes(picture)
+        frames = [int(frame) for frame, weight in shots if weight > 0]
+        share = float(shots[1][1]) if len(frames) > 1 else 0.0
+        meshes = self._pictures.mesh(np.array(frames))
+        chins = meshes[:, CHIN].imag.tolist()
+        drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin
+        opacity = self._move_jaw(planes(background), target, pose, drop)
 
-        window = Window(self._grid, opacity > 0)
+        window = Window(self._grid, opacity > FAINTEST)
         if window.empty:
             return picture
-        nodes = self._grid.nodes[window.nodes]
-        if len(shots) == 1:
-            mouth = self._sample(window, shots[0][0], (nodes - shift) / scale)
+        if len(frames) == 1:
+            mouth = self._sample(window, frames[0], pose)
         else:
-            (first, _), (second, share) = shots
             x, y = self._grid.x[window.columns], self._grid.y[window.rows]
-            flow, seconds = morph(*(m * scale + shift for m in meshes), share, x, y, abs(scale))
-            flow = flow.astype(np.complex64, order="C") / scale
-            places = (nodes - shift) / scale - share * flow
-            mouth = self._sample(window, first, places)
-            window.blend(mouth, self._sample(window, second, places + flow), seconds)
-        window.blend(window.of(planes(picture)), mouth, opacity[window.nodes])
+            first, second = meshes * scale + shift
+            flow, seconds = morph(first, second, share, x, y, abs(scale))
+            mouth = self._sample(window, frames[0], pose, flow, -share)
+            window.blend(mouth, self._sample(window, frames[1], pose, flow, 1 - share), seconds)
+        window.blend(window.of(target), mouth, opacity[window.nodes])
         return picture
 
-    def _move_jaw(
-        self,
-        background: np.ndarray,
-        picture: np.ndarray,
-        pose: tuple[complex, complex],
-        drop: float,
-    ) -> np.ndarray:
-        """Lower the picture's jaw by `drop` eye distances. Returns the patch's opacity per node."""
-        opacity, pull = self._pictures.fields
-        scale, shift = pose
-        field = FIELD.pose(len(pull))
-        step = complex(1j * drop * scale)
-        to_pixels, nodes = self._grid.view()
-        pull = warp(pull, view_between((scale, shift + step), field) @ to_pixels, nodes)
-        sources = self._grid.nodes - step * pull
-        window = Window(self._grid, pull * abs(step) > LEAST_PULL)
-        if not window.empty:
-            moved = window.sample(planes(background), sources[window.nodes])
-            for plane, new in zip(window.of(planes(picture)), moved, strict=True):
-                plane[:] = new
-        in_field = (sources - shift) * (field[0] / scale) + field[1]
-        positions = in_field.view(np.float32).reshape(*in_field.shape, 2)
-        return cv2.remap(opacity, positions, None, cv2.INTER_LINEAR)
+    def _move_jaw(self, background: Planes, target: Planes, pose: Pose, drop: float) -> np.ndarray:
+        """Lower the jaw by `drop` eye distances. Returns the patch's opacity at each node."""
+        grid, field = self._grid, FIELD.pose(len(self._pull))
+        to_field = view_between(pose, field)
+        lowered = to_field @ grid.pose
+        lowered[1, 2] -= drop * field[0]
+        pull = warp(self._pull, lowered, grid.shape)
+        step = 1j * drop * pose[0]
+        sources = grid.nodes - np.array([[[step.real]], [[step.imag]]], np.float32) * pull
+        if abs(step) > LEAST_PULL:
+            window = Window(grid, pull > LEAST_PULL / abs(step))
+            if not window.empty:
+                window.sample(background, sources[window.nodes], window.of(target))
+        in_field = cv2.transform(cv2.merge(list(sources)), to_field[:2])
+        return cv2.remap(self._opacity, in_field, None, cv2.INTER_LINEAR)
 
-    def _sample(self, window: Window, frame: int, places: np.ndarray) -> list[np.ndarray]:
-        """The window filled from a frame's patch, given each node's place in face space."""
-        patch: Planes = self._patches.read(frame)
-        terms = self._pictures.matches[self._pictures.utterance_of(frame)]["shift"]
-        shifts = self._terms[window.nodes] @ terms.view(np.float32).reshape(-1, 2)
+    def _sample(
+        self, window: Window, frame: int, pose: Pose, flow: np.ndarray | None = None, by: float = 0
+    ) -> Planes:
+        """The window filled from a frame's patch, read `by` times the flow from each node."""
+        patch, shift = self._patches.read(frame)
         scale, offset = PATCH.pose(len(patch[0]))
-        return window.sample(patch, (places + shifts.view(np.complex64)[..., 0]) * scale + offset)
+        zoom = scale / pose[0]
+        weights = np.array([zoom, 1j * zoom, *(shift * scale).tolist()], np.complex64)
+        weights[2] += offset - zoom * pose[1]
+        places = weights.view(np.float32).reshape(-1, 2).T @ self._terms
+        places = places.reshape(self._grid.nodes.shape)[window.nodes]
+        if flow is not None:
+            moved = flow * (by * zoom)
+            places[0] += moved.real
+            places[1] += moved.imag
+        return window.sample(patch, places)
 
 
 class _Loop:

@@ -14,21 +14,18 @@ class Grid:
     def __init__(self, positions: np.ndarray, eyes: float, size: tuple[int, int]) -> None:
         height = 2 * max(1, round(eyes / CELLS_PER_EYE_DISTANCE / 2))
         self.cell, self.size = (2 * height, height), size
-        self.x, self.y = (
-            # Nodes are the centres of cells, and a spare ring of them lies outside.
-            (np.arange(max(along.min(), 0) // cell - 1, min(along.max(), limit) // cell + 2) + 0.5)
-            * cell
-            - 0.5
-            for along, cell, limit in zip(
-                (positions.real, positions.imag), self.cell, size, strict=True
-            )
-        )
-        self.nodes = (self.x + 1j * self.y[:, None]).astype(np.complex64)
+        self.x = _centres(positions.real, self.cell[0], size[0])
+        self.y = _centres(positions.imag, self.cell[1], size[1])
+        self.nodes = np.array(np.meshgrid(self.x, self.y), np.float32)  # (2, rows, columns)
+        self.shape = len(self.x), len(self.y)
+        self.pose = np.array([[2 * height, 0, self.x[0]], [0, height, self.y[0]], [0, 0, 1]])
+        """The map from (column, row) to pixels."""
 
-    def view(self) -> tuple[np.ndarray, tuple[int, int]]:
-        """The 3x3 map from (column, row) to pixels, and how many columns and rows there are."""
-        view = [[self.cell[0], 0, self.x[0]], [0, self.cell[1], self.y[0]], [0, 0, 1]]
-        return np.array(view), (len(self.x), len(self.y))
+
+def _centres(positions: np.ndarray, cell: int, limit: int) -> np.ndarray:
+    """The centres of the cells that hold these positions, and of a spare one at each end."""
+    first, last = np.clip([positions.min(), positions.max()], 0, limit) // cell
+    return (np.arange(first - 1, last + 2) + 0.5) * cell - 0.5
 
 
 class Window:
@@ -36,52 +33,54 @@ class Window:
 
     def __init__(self, grid: Grid, used: np.ndarray) -> None:
         left, top, columns, rows = cv2.boundingRect(used.view(np.uint8))
-        self._cell = grid.cell
-        self.columns = slice(max(left - 1, 0), left + columns + 1)
-        self.rows = slice(max(top - 1, 0), top + rows + 1)
-        self.nodes = self.rows, self.columns
-        # Interpolation is exact only between nodes, so the outer ring of cells is not shown.
-        self._spans = []
-        for nodes, cell, limit in zip(
-            (grid.y[self.rows], grid.x[self.columns]), grid.cell[::-1], grid.size[::-1], strict=True
-        ):
-            start = round(nodes[0] + 0.5 + cell / 2)
-            self._spans.append((start, max(start, min(start + (len(nodes) - 2) * cell, limit))))
-        self.empty = any(start == stop for start, stop in self._spans)
+        self._cell = width, height = grid.cell
+        self.columns, x = _span(left, columns, grid.x, width, grid.size[0])
+        self.rows, y = _span(top, rows, grid.y, height, grid.size[1])
+        self.nodes = ..., self.rows, self.columns
+        self.empty = x.start >= x.stop or y.start >= y.stop
+        self._luma = y, x
+        self._chroma = slice(y.start // 2, y.stop // 2), slice(x.start // 2, x.stop // 2)
+        self._height, self._width = y.stop - y.start, x.stop - x.start
 
-    def of(self, planes: Planes) -> list[np.ndarray]:
+    def of(self, planes: Planes) -> Planes:
         """Views of the window in each plane of the picture."""
-        (top, bottom), (left, right) = self._spans
-        return [
-            plane[top // step : bottom // step, left // step : right // step]
-            for plane, step in zip(planes, (1, 2, 2), strict=True)
-        ]
+        return planes[0][self._luma], planes[1][self._chroma], planes[2][self._chroma]
 
-    def spread(self, values: np.ndarray, step: int) -> np.ndarray:
-        """Values at the window's nodes, interpolated to its luma (step 1) or chroma (2) pixels."""
-        width, height = self._cell[0] // step, self._cell[1] // step
-        size = values.shape[1] * width, values.shape[0] * height
-        (top, bottom), (left, right) = self._spans
-        pixels = cv2.resize(values.astype(np.float32, copy=False), size)
-        return pixels[height:, width:][: (bottom - top) // step, : (right - left) // step]
+    def sample(self, planes: Planes, places: np.ndarray, out: Planes | None = None) -> Planes:
+        """The window filled from planes, given the x and y in their luma of each of its nodes."""
+        luma = [self._spread(along, 1) for along in places]
+        # A chroma pixel lies in the middle of four luma pixels.
+        chroma = [self._spread(along, 2) for along in places * 0.5 - 0.25]
+        y, u, v = (
+            cv2.remap(plane, x, y, cv2.INTER_LINEAR, target, cv2.BORDER_REPLICATE)
+            for plane, (x, y), target in zip(
+                planes, (luma, chroma, chroma), out or (None, None, None), strict=True
+            )
+        )
+        return y, u, v
 
-    def sample(self, planes: Planes, positions: np.ndarray) -> list[np.ndarray]:
-        """The window filled from planes, given where in their luma each of its nodes lies."""
-        sampled = []
-        for group, at, step in ((planes[:1], positions, 1), (planes[1:], positions / 2 - _SITE, 2)):
-            x, y = self.spread(at.real, step), self.spread(at.imag, step)
-            sampled += [
-                cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-                for plane in group
-            ]
-        return sampled
-
-    def blend(self, under: list[np.ndarray], over: list[np.ndarray], opacity: np.ndarray) -> None:
+    def blend(self, under: Planes, over: Planes, opacity: np.ndarray) -> None:
         """Lay planes of the window on others, in place, with the opacity given at its nodes."""
-        for planes, step in ((slice(0, 1), 1), (slice(1, 3), 2)):
-            weights = self.spread(opacity, step), self.spread(1 - opacity, step)
-            for below, above in zip(under[planes], over[planes], strict=True):
-                below[:] = cv2.blendLinear(above, below, *weights)
+        luma, chroma = self._spread(opacity, 1), self._spread(opacity, 2)
+        cv2.blendLinear(over[0], under[0], luma, 1 - luma, under[0])
+        rest = 1 - chroma
+        for plane in (1, 2):
+            cv2.blendLinear(over[plane], under[plane], chroma, rest, under[plane])
+
+    def _spread(self, values: np.ndarray, step: int) -> np.ndarray:
+        """float32 values at the nodes, interpolated to the luma (step 1) or chroma (2) pixels."""
+        width, height = self._cell[0] // step, self._cell[1] // step
+        pixels = cv2.resize(values, (values.shape[1] * width, values.shape[0] * height))
+        return pixels[height : height + self._height // step, width : width + self._width // step]
 
 
-_SITE = 0.25 + 0.25j  # A chroma pixel lies in the middle of four luma pixels.
+def _span(
+    first: int, count: int, centres: np.ndarray, cell: int, limit: int
+) -> tuple[slice, slice]:
+    """Along one axis, a window's nodes and its pixels.
+
+    Interpolation is exact only between nodes, so the first and last cell hold no pixels of it.
+    """
+    start, stop = max(first - 1, 0), min(first + count + 1, len(centres))
+    pixel = round(centres.item(start) + 0.5 + cell / 2)
+    return slice(start, stop), slice(pixel, min(pixel + (stop - start - 2) * cell, limit))

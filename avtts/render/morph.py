@@ -72,4 +72,5 @@ def morph(
     inner_share = (share * (gap + (1 - share) * widening) / gap).clip(0, 1)
     depth = np.minimum(y[:, None] - top, bottom - y[:, None])
     inside = (depth / (0.02 * eyes) + 0.5).clip(0, 1)
-    return Morph(flow, share + inside * (inner_share - share))
+    shares = share + inside * (inner_share - share)
+    return Morph(flow.astype(np.complex64, order="C"), shares.astype(np.float32))

@@ -1,11 +1,12 @@
 """Read the stored patches of a voice, in the light of its background."""
 
 from collections import OrderedDict
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from avtts.media.colour import RGB_FROM_YUV, YUV_FROM_RGB, Planes
+from avtts.media.colour import Planes
 from avtts.media.h264 import PacketDecoder, frame_planes
 from avtts.store.arrays import damaged
 from avtts.store.packets import Packets
@@ -41,28 +42,34 @@ class Group:
         return number >= self._key + len(self._frames) - 1
 
 
+class Patch(NamedTuple):
+    planes: Planes  # square, of a size that depends on the recording
+    shift: np.ndarray  # as in MATCH
+
+
 class PatchReader:
     """Decodes patches, keeping a few groups open since units come in short runs. One per thread."""
 
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        self._groups: OrderedDict[int, tuple[Group, _Light]] = OrderedDict()
+        self._groups: OrderedDict[int, tuple[Group, _Light | None, np.ndarray]] = OrderedDict()
 
-    def read(self, frame: int) -> Planes:
-        """The square planes of a frame's patch, whose size depends on its recording."""
+    def read(self, frame: int) -> Patch:
         pictures = self._pictures
         utterance = pictures.utterance_of(frame)
-        key = frame - (frame - int(pictures.first_frames[utterance])) % pictures.patch_group
+        key = frame - (frame - pictures.first_frames.item(utterance)) % pictures.patch_group
         if key in self._groups:
             self._groups.move_to_end(key)
         else:
             full = len(self._groups) == OPEN_GROUPS
             decoder = self._groups.popitem(last=False)[1][0].decoder if full else PacketDecoder()
             group = Group(pictures.patches, key, decoder, keep=True)
-            pixels = len(group.planes(key)[0])
-            self._groups[key] = group, _Light(pictures.matches[utterance], pixels)
-        group, light = self._groups[key]
-        return light.apply(group.planes(frame))
+            match = pictures.matches[utterance]
+            light = _Light(match, len(group.planes(key)[0])) if match["light"].any() else None
+            self._groups[key] = group, light, match["shift"]
+        group, light, shift = self._groups[key]
+        planes = group.planes(frame)
+        return Patch(light.apply(planes) if light else planes, shift)
 
 
 class _Light:
@@ -71,10 +78,10 @@ class _Light:
     def __init__(self, match: np.ndarray, pixels: int) -> None:
         gain = cv2.convertScaleAbs(np.exp(_GAIN_TERMS @ match["light"]), alpha=UNIT_GAIN)
         self._gain = cv2.resize(gain, (pixels, pixels))
-        self._tint = (YUV_FROM_RGB * [*match["tint"], 1] @ RGB_FROM_YUV)[:3]
+        self._chroma = match["chroma"][[0, 0, 1]]  # OpenCV is ten times as quick with three rows.
 
     def apply(self, planes: Planes) -> Planes:
         y, u, v = planes
-        _, u, v = cv2.split(cv2.transform(cv2.merge([cv2.resize(y, u.shape), u, v]), self._tint))
+        _, u, v = cv2.split(cv2.transform(cv2.merge([cv2.resize(y, u.shape), u, v]), self._chroma))
         lit = cv2.multiply(cv2.subtract(y, (BLACK,)), self._gain, scale=1 / UNIT_GAIN)
         return cv2.add(lit, (BLACK,)), u, v

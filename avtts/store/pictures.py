@@ -15,6 +15,8 @@ import numpy as np
 from avtts.store.arrays import damaged, load_array
 from avtts.store.packets import Packets
 
+Pose = tuple[complex, complex]
+
 
 class Square(NamedTuple):
     """The part of face space that a square image covers."""
@@ -59,7 +61,7 @@ def pose_matrix(scale: complex, shift: complex) -> np.ndarray:
     )
 
 
-def view_between(target: tuple[complex, complex], source: tuple[complex, complex]) -> np.ndarray:
+def view_between(target: Pose, source: Pose) -> np.ndarray:
     """The 3x3 map from the pixels of one picture to those of another, given the face's poses."""
     scale = source[0] / target[0]
     return pose_matrix(scale, source[1] - scale * target[1])
@@ -77,15 +79,15 @@ HEADER = np.dtype(
 )
 OPENING_STEP = 0.002
 # How an utterance's patches are made to fit the background. Its patches show at z + shift(z) what
-# belongs at z; their luma is multiplied by exp(light(z)), and their red, green and blue by tint.
-MATCH = np.dtype([("shift", "<c8", 6), ("light", "<f4", 6), ("tint", "<f4", 3)])
+# belongs at z; their luma is multiplied by exp(light(z)), and chroma takes (Y, U, V, 1) to (U, V).
+# Where light is all zeros, the colours are left alone.
+MATCH = np.dtype([("shift", "<c8", 6), ("light", "<f4", 6), ("chroma", "<f4", (2, 4))])
 
 
 class Pictures:
-    """The picture files of a voice's media folder. Each is mapped when it is first needed."""
+    """The picture files of a voice's media folder, mapped."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         header = load_array(folder, "pictures")
         if header.dtype != HEADER or header.shape != (1,) or header["fps"].min() < 1:
             raise damaged(folder / "pictures.npy", "does not describe pictures")
@@ -93,45 +95,48 @@ class Pictures:
         self.fps = Fraction(*fps.tolist())
         self.size: tuple[int, int] = tuple(size.tolist())
         self.times = load_array(folder, "frame-times")
+        """Each frame's timestamp on the voice's sample axis."""
         self.first_frames = load_array(folder, "first-frames")
+        """Where each utterance's frames start, and the last one's end."""
         self.tracked = load_array(folder, "tracked")
+        """Whether each frame shows the face. One that does not repeats a neighbour."""
+        self.matches = load_array(folder, "matches")
+        """A MATCH record for each utterance."""
+        self.poses = load_array(folder, "background-poses")
+        """The pose in each background frame, of shape (frames, 2)."""
+        self.patches, self.background = Packets(folder, "patches"), Packets(folder, "background")
+        self._opening, self._codes, self._basis, self._fields = (
+            load_array(folder, name)
+            for name in ("opening", "mesh-codes", "mesh-basis", "background-fields")
+        )
+        if not self._agree():
+            raise damaged(folder, "holds pictures that do not belong together")
 
     @cached_property
     def opening(self) -> np.ndarray:
         """Each frame's gap between the inner lips, over the distance between the eyes."""
-        return (load_array(self.folder, "opening") + np.float32(0.5)) * np.float32(OPENING_STEP)
-
-    @cached_property
-    def patches(self) -> Packets:
-        return Packets(self.folder, "patches")
-
-    @cached_property
-    def matches(self) -> np.ndarray:
-        """A MATCH record for each utterance."""
-        return load_array(self.folder, "matches")
-
-    @cached_property
-    def background(self) -> Packets:
-        return Packets(self.folder, "background")
-
-    @cached_property
-    def poses(self) -> np.ndarray:
-        """The pose in each background frame, of shape (frames, 2)."""
-        return load_array(self.folder, "background-poses")
+        return (self._opening + np.float32(0.5)) * np.float32(OPENING_STEP)
 
     @cached_property
     def fields(self) -> np.ndarray:
         """Two images of FIELD, 0 to 1: the patch's opacity, and how far skin follows the jaw."""
-        return load_array(self.folder, "background-fields").astype(np.float32) / 255
-
-    @cached_property
-    def _mesh_coding(self) -> tuple[np.ndarray, np.ndarray]:
-        return load_array(self.folder, "mesh-codes"), load_array(self.folder, "mesh-basis")
+        return self._fields.astype(np.float32) / 255
 
     def mesh(self, frames: int | slice | np.ndarray) -> np.ndarray:
         """The meshes of frames in face space, fitted to the background: (..., MESH_POINTS)."""
-        codes, basis = self._mesh_coding
-        return basis[0] + codes[frames] @ basis[1:]
+        return self._basis[0] + self._codes[frames] @ self._basis[1:]
 
     def utterance_of(self, frame: int) -> int:
         return int(self.first_frames.searchsorted(frame, "right")) - 1
+
+    def _agree(self) -> bool:
+        frames = (len(self.patches),)
+        return (
+            self.times.shape == self.tracked.shape == self._opening.shape == frames
+            and self._codes.shape == (*frames, len(self._basis) - 1)
+            and self.first_frames[-1:].tolist() == [*frames]
+            and (self.matches.dtype, len(self.matches)) == (MATCH, len(self.first_frames) - 1)
+            and self.poses.shape == (len(self.background), 2)
+            and 0 <= self.rest < frames[0]
+            and min(self.patch_group, self.background_group, len(self.background)) > 0
+        )
