@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 
 from avtts.errors import AvttsError
 from avtts.jobs import QUEUED_PER_WORKER, Crashed, open_workers
+from tests.small_builds import wait_until
 
 
 def test_a_crash_is_retried_and_only_its_cause_is_blamed(tmp_path):
@@ -53,13 +53,6 @@ try:
 except KeyboardInterrupt:
     pass
 """
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])

@@ -106,7 +106,7 @@ def speak_batch(
 
     problems = {item: item.problem for item in items if item.problem}
     jobs = 1 if jobs is None and len(items) == 1 else jobs
-    with _holding(order), open_workers(jobs, scheduler) as workers:
+    with open_workers(jobs, scheduler) as workers, _holding(order, workers):
         skipped = {item for item in items if not item.problem and _is_made(order, item)}
         wanted = [item for item in items if not item.problem and item not in skipped]
         problems |= _run(workers, _check, order, wanted, partial(progress, "Checking"))
@@ -132,7 +132,7 @@ def _one_of(format: str, known: tuple[str, ...]) -> str:
 
 
 @contextmanager
-def _holding(order: _Order) -> Iterator[None]:
+def _holding(order: _Order, workers: Workers) -> Iterator[None]:
     """Have the output folder to ourselves, and leave no draft in it however the batch ends."""
     try:
         order.drafts.parent.mkdir(parents=True, exist_ok=True)
@@ -145,6 +145,7 @@ def _holding(order: _Order) -> Iterator[None]:
         try:
             yield
         finally:
+            workers.close()
             shutil.rmtree(order.drafts, ignore_errors=True)
 
 

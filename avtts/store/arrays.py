@@ -1,5 +1,6 @@
 """Named arrays on disk: one `.npy` file each, mapped when read and never pickled."""
 
+import io
 from pathlib import Path
 from tokenize import TokenError
 
@@ -10,15 +11,17 @@ from avtts.errors import AvttsError
 
 def damaged(path: Path, problem: str) -> AvttsError:
     """The error for a file of a voice that cannot be read."""
-    return AvttsError(
-        f"The voice is damaged: {path} {problem}. Copy the voice again, or rebuild it."
-    )
+    in_index = any(part.name.startswith("index-") for part in (path, path.parent))
+    remedy = "Mend it with 'avtts reindex'." if in_index else "Copy it again, or rebuild it."
+    return AvttsError(f"The voice is damaged: {path} {problem}. {remedy}")
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
     """Write each array as `folder/NAME.npy`."""
     for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", np.asarray(array, order="C"), allow_pickle=False)
+        # Given a path, NumPy writes through C, and does not always report a full disk.
+        np.save(content := io.BytesIO(), np.asarray(array, order="C"), allow_pickle=False)
+        (folder / f"{name}.npy").write_bytes(content.getbuffer())
 
 
 def load_array(folder: Path, name: str) -> np.ndarray:

@@ -7,6 +7,7 @@ from avtts.errors import AvttsError
 from avtts.store import packets
 from avtts.store.arrays import load_array, save_arrays
 from avtts.store.packets import Packets, PacketWriter
+from tests.small_builds import disk_full_after
 
 
 @given(st.lists(st.binary(max_size=20), max_size=12))
@@ -49,3 +50,8 @@ def test_any_damage_to_a_header_is_a_clear_error_or_harmless(tmp_path):
             except AvttsError:
                 refused += 1
     assert refused > 200
+
+
+def test_a_full_disk_is_never_silent(tmp_path):
+    with pytest.raises(OSError, match="too large"), disk_full_after(1000):
+        save_arrays(tmp_path, some=np.zeros(200))

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from avtts.build.ledger import Ledger
+from avtts.build.words import Take
+from avtts.corpus.records import Recording, Stretch
+from avtts.errors import AvttsError
+from avtts.store.records import LeftOut
+
+
+def take(name, duration, kept, reasons=()):
+    """A take that keeps `kept` stretches of two seconds."""
+    stretches = tuple(Stretch(3.0 * n, 3.0 * n + 2, "", None) for n in range(kept))
+    recording = Recording(name, Path(name), None, "")
+    return Take(recording, duration=duration, stretches=stretches, reasons=reasons)
+
+
+def test_a_part_of_a_take_is_named_with_its_times():
+    ledger = Ledger([take("clip", 3, 1), take("long", 12, 4)], []).without({0: "bad", 2: "worse"})
+    assert ledger.left_out == [LeftOut("clip", "bad"), LeftOut("long", "3.0 to 5.0 s: worse")]
+    assert [stretch.start for _, stretch in ledger.kept] == [0, 6, 9]
+
+
+def test_stray_files_and_retakes_do_not_fail_a_long_take():
+    strays = [LeftOut(f"stray{n}", "it has no transcript") for n in range(5)]
+    assert Ledger([take("long", 1200, 200, ("chatter",) * 300)], strays).without({}).kept
+
+
+@pytest.mark.parametrize(
+    "takes",
+    [
+        [take("long", 1200, 30, ("chatter",))],
+        [take("good", 3, 1), take("empty", 0, 0, ("unread",)), take("cut", 0, 0, ("unread",))],
+        [take("empty", 0, 0, ("unread",))],
+    ],
+)
+def test_a_corpus_that_is_mostly_unusable_fails_with_the_reason(takes):
+    with pytest.raises(AvttsError, match=takes[-1].reasons[0]):
+        Ledger(takes, []).without({})

@@ -1,0 +1,46 @@
+"""Small corpora, and the checks that the tests of building share."""
+
+import resource
+import shutil
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+TINY_VOICE = Path(__file__).parent / "data" / "tiny-voice"
+
+
+def arctic_corpus(shared, folder, numbers):
+    """Copy some short ARCTIC clips, each with its text in a file beside it."""
+    clips = shared / "data/arctic-slt/clips"
+    lines = (clips / "txt.done.data").read_text().splitlines()
+    texts = {line.split()[1]: line.split('"')[1] for line in lines}
+    shortest = sorted(texts, key=lambda name: (len(texts[name]), name))[20:]
+    folder.mkdir(exist_ok=True)
+    for number in numbers:
+        shutil.copyfile(clips / f"{shortest[number]}.flac", folder / f"take{number}.flac")
+        (folder / f"take{number}.txt").write_text(texts[shortest[number]])
+    return folder
+
+
+def contents(folder):
+    """Every file under `folder`, hidden ones too."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@contextmanager
+def disk_full_after(size):
+    """Make the system refuse to write past `size` bytes of any file."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
