@@ -1,42 +1,93 @@
-"""The pronouncing dictionary: gruut's American English lexicon, in ARPAbet."""
+"""The pronouncing dictionary: gruut's American English lexicon in ARPAbet, with our corrections."""
 
 import sqlite3
+from bisect import bisect_left
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
 
+from avtts_frontend.notation import IPA
+from avtts_frontend.phones import VOWELS
 from avtts_frontend.records import Pronunciation
 
-IPA = dict(
-    pair.split(":")
-    for pair in """ɑ:AA æ:AE ə:AH ʌ:AH ɔ:AO aʊ:AW aɪ:AY ɛ:EH ɚ:ER eɪ:EY ɪ:IH i:IY oʊ:OW ɔɪ:OY ʊ:UH u:UW
-b:B t͡ʃ:CH d:D ð:DH f:F ɡ:G h:HH d͡ʒ:JH k:K l:L m:M n:N ŋ:NG p:P ɹ:R s:S ʃ:SH t:T θ:TH v:V w:W j:Y z:Z ʒ:ZH""".split()
-)
-_PHONE = {
-    mark + ipa: phone + digit * (phone[0] in "AEIOU")
-    for ipa, phone in IPA.items()
-    for mark, digit in (("", "0"), ("ˈ", "1"), ("ˌ", "2"))
+DATA = Path(__file__).parent / "data"
+
+_PHONES = {
+    mark + symbol: phone + stress * (phone in VOWELS)
+    for symbol, phone in IPA.items()
+    for mark, stress in (("", "0"), ("ˈ", "1"), ("ˌ", "2"))
 }
+# The table has no index, but its rows are in order of their words, save for a few neighbours.
+# So a binary search of every `_STRIDE`th row finds the few rows to scan.
+_STRIDE, _MARGIN = 50, 10
+_LOCK = Lock()
+
+
+class Entry(NamedTuple):
+    phones: Pronunciation
+    role: str
+    """The part of speech that it is for, such as "VB", or "" for any."""
 
 
 def package_file(package: str, name: str) -> Path:
     """A data file of an installed package, found without importing the package."""
     spec = find_spec(package)
-    assert spec and spec.origin
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
     return Path(spec.origin).parent / name
 
 
 @cache
-def _table() -> dict:
-    db = sqlite3.connect(
-        package_file("gruut_lang_en", "lexicon.db").as_uri() + "?immutable=1", uri=True
-    )
-    table = {}
-    for w, p, r in db.execute("SELECT word, phonemes, role FROM word_phonemes"):
-        table.setdefault(w, []).append((p, r))
-    return table
+def _database() -> tuple[sqlite3.Connection, range]:
+    address = package_file("gruut_lang_en", "lexicon.db").as_uri() + "?immutable=1"
+    database = sqlite3.connect(address, uri=True, check_same_thread=False)
+    (rows,) = database.execute("SELECT max(id) FROM word_phonemes").fetchone()
+    return database, range(1, rows + 1, _STRIDE)
+
+
+@cache
+def _word_in_row(row: int) -> str:
+    query = "SELECT word FROM word_phonemes WHERE id = ?"
+    return str(_database()[0].execute(query, (row,)).fetchone()[0])
+
+
+@cache
+def _corrections() -> dict[str, str]:
+    lines = (DATA / "pronunciations.txt").read_text("utf-8").splitlines()
+    return dict(line.split(maxsplit=1) for line in lines if line and line[0] != "#")
 
 
 @lru_cache(maxsize=1 << 16)
-def entries(word: str) -> tuple[tuple[Pronunciation, str], ...]:
-    return tuple((tuple(_PHONE[s] for s in p.split()), r[6:]) for p, r in _table().get(word, ()))
+def entries(word: str) -> tuple[Entry, ...]:
+    """The ways to say a word in lower case, the usual one first. Empty if it is unknown."""
+    if ways := _corrections().get(word):
+        return tuple(Entry(tuple(way.split()), "") for way in ways.split(","))
+    with _LOCK:
+        database, probes = _database()
+        row = _STRIDE * bisect_left(probes, word, key=_word_in_row)
+        rows = database.execute(
+            "SELECT phonemes, role FROM word_phonemes WHERE id BETWEEN ? AND ? AND word = ?",
+            (row - _STRIDE - _MARGIN, row + _MARGIN, word),
+        ).fetchall()
+    found = [
+        Entry(tuple(_PHONES[symbol] for symbol in ipa.split()), role.removeprefix("gruut:"))
+        for ipa, role in rows
+    ]
+    others = (e for e in found[1:] if e.role or _is_free_variant(e.phones, found[0].phones))
+    return (*found[:1], *others)
+
+
+def _is_free_variant(other: Pronunciation, usual: Pronunciation) -> bool:
+    """Whether an entry is the same word, carefully said: same consonants, same stressed vowel."""
+    consonants = [[p for p in way if p[-1].isalpha() and p != "Y"] for way in (other, usual)]
+    stressed = [{p.replace("AO", "AA") for p in way if p[-1] == "1"} for way in (other, usual)]
+    return consonants[0] == consonants[1] and (
+        not all(stressed) or not stressed[0].isdisjoint(stressed[1])
+    )
+
+
+def is_known(word: str) -> bool:
+    """Whether the dictionary has a word, in any case."""
+    return bool(entries(word.lower()))

@@ -4,22 +4,25 @@ from pathlib import Path
 
 from avtts_frontend.errors import TextError
 
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le"]
+"""In order of preference. The first two are tried only after their byte-order marks."""
 
-def decode(data: bytes) -> str:
-    """Text from the bytes of a file."""
+
+def decode(data: bytes, name: str = "The input") -> str:
+    """Text from UTF-8, UTF-16 or Windows-1252, without any byte-order mark."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0
-    ).best()
-    if match is None:
-        raise TextError("This is not plain text. Save it as UTF-8 text.")
-    return str(match)
+    # Its own ranking misreads short texts, such as "£5" in UTF-8, so it only says what decodes.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    for match in sorted(matches, key=lambda match: _ENCODINGS.index(match.encoding)):
+        if "\0" not in (text := str(match)):
+            return text
+    raise TextError(f"{name} is not plain text. Save it as text, in UTF-8.")
 
 
 def read_text(path: Path) -> str:
     """The text of a file."""
-    return decode(path.read_bytes())
+    return decode(path.read_bytes(), str(path))
 
 
 def place(text: str, offset: int) -> str:

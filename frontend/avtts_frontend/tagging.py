@@ -22,6 +22,16 @@ def _tagger() -> Tagger:
     return tagger
 
 
+@lru_cache(maxsize=1 << 13)
+def treebank_words(word: str) -> tuple[str, ...]:
+    """A word as the model knows it: "didn't" is two, and none is all in capitals."""
+    word = word.lower() if word.isupper() and len(word) > 1 else word
+    host, _, clitic = word.rpartition("'")
+    if len(host) > 1 and word.endswith("n't"):
+        return host[:-1], "n't"
+    return (host, "'" + clitic) if host and clitic in ("s", "m", "d", "re", "ve", "ll") else (word,)
+
+
 @lru_cache(maxsize=1 << 12)
 def _attributes(word: str) -> tuple[dict[bytes, float], ...]:
     """What the model sees of a word, from each of the five places in its window."""
@@ -31,18 +41,29 @@ def _attributes(word: str) -> tuple[dict[bytes, float], ...]:
     own[b"len(word)"] = len(word)
     if word in punctuation:
         own[b"word.ispunctuation"] = 1.0
-    if word.isdigit():
-        own[b"word.isdigit()"] = 1.0
     return tuple({prefix + name: value for name, value in own.items()} for prefix in _PREFIXES)
 
 
-def tag(words: Sequence[str]) -> list[str]:
-    """The Penn Treebank tag of each word or punctuation mark of a sentence, as it is written."""
+def _items(words: Sequence[str]) -> list[dict[bytes, float]]:
     seen = [_NOTHING, _NOTHING, *map(_attributes, words), _NOTHING, _NOTHING]
     items = [
         {**a[0], **b[1], **c[2], **d[3], **e[4]}
         for a, b, c, d, e in zip(seen, seen[1:], seen[2:], seen[3:], seen[4:], strict=False)
     ]
     items[0][b"BOS"] = items[-1][b"EOS"] = 1.0
+    return items
+
+
+def tag(words: Sequence[str]) -> list[str]:
+    """The Penn Treebank tag of each word and punctuation mark of a sentence."""
+    items = _items(words)
     with _LOCK:
-        return _tagger().tag(items)
+        return list(_tagger().tag(items))
+
+
+def chances(words: Sequence[str], place: int, tags: Sequence[str]) -> list[float]:
+    """The probability that one of the words has each of some tags."""
+    items = _items(words)
+    with _LOCK:
+        _tagger().set(items)
+        return [_tagger().marginal(name, place) for name in tags]

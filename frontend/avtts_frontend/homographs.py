@@ -1,0 +1,138 @@
+"""Which of its two pronunciations a homograph has, by logistic regression on its context.
+
+Each homograph has weights of its own. Those that differ as verb and non-verb also share weights,
+which is how "They desert the camp" comes out right although "desert" is nearly always a noun.
+`tools/train_homographs.py` makes the weights.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from avtts_frontend.dictionary import DATA
+from avtts_frontend.records import Pronunciation
+from avtts_frontend.tagging import chances
+from avtts_frontend.unknown_words import with_ending
+from avtts_frontend.vocabulary import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    word_set,
+)
+
+FORMAT = 1
+WEIGHTS = DATA / "homograph_weights.jsonl"
+SHARED = "*"
+"""The name of the shared weights."""
+
+Features = dict[str, float]
+
+_NEAR = 10
+"""Words on each side that may tell the subject."""
+_WINDOW = 4
+_CLASSES = {
+    **dict.fromkeys(PREPOSITIONS - {"to"}, "preposition"),
+    **dict.fromkeys(DETERMINERS - {"that"}, "determiner"),
+    **dict.fromkeys(AUXILIARIES, "modal"),
+    **dict.fromkeys(word_set("ca wo 'll 'd cannot"), "modal"),
+    **dict.fromkeys(word_set("am is are was were be been being 'm 're get got gets"), "be"),
+    **dict.fromkeys(word_set("have has had having 've"), "have"),
+    **dict.fromkeys(word_set("i we they you"), "subject"),
+    **dict.fromkeys(word_set("he she it"), "singular"),
+    **dict.fromkeys(word_set("me him us them itself himself herself themselves"), "object"),
+}
+_SKIPPED = word_set("not n't never also just already often always still ever then even")
+
+
+class Homograph(NamedTuple):
+    stem: str
+    """The word whose weights it uses."""
+    ways: tuple[Pronunciation, Pronunciation]
+    second_is_verb: bool
+    second_label: str
+
+
+@cache
+def homographs() -> dict[str, Homograph]:
+    table = {}
+    for line in (DATA / "homographs.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            word, first, second, kind, label = line.split(" | ")
+            ways = tuple(first.split()), tuple(second.split())
+            table[word] = Homograph(word, ways, kind.startswith("verb"), label)
+            if kind.endswith("+s"):
+                ways = with_ending(ways[0], "s"), with_ending(ways[1], "s")
+                table[word + "s"] = table[word]._replace(ways=ways)
+    return table
+
+
+@cache
+def _lines() -> dict[str, str]:
+    """One line of JSON for each homograph, so that only those in use are parsed."""
+    header, *lines = WEIGHTS.read_text("utf-8").splitlines()
+    names = json.loads(header)
+    assert names["format"] == FORMAT
+    return dict(zip(names["lines"], lines, strict=True))
+
+
+@cache
+def _weights(name: str) -> Features:
+    return dict(json.loads(_lines()[name]))
+
+
+def choose(word: str, words: Sequence[str], tags: Sequence[str], place: int) -> Pronunciation:
+    """The phones of the homograph `word`, which stands at `place` in a tagged sentence."""
+    homograph = homographs()[word]
+    grammar, subject = features(words, tags, place)
+    own = _weights(homograph.stem)
+    score = _score(own, grammar) + _score(own, subject)
+    if homograph.second_is_verb:
+        score += _score(_weights(SHARED), grammar)
+    return homograph.ways[score > 0]
+
+
+def _score(weights: Features, found: Features) -> float:
+    return sum(weights[name] * found[name] for name in weights.keys() & found.keys())
+
+
+def features(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Features, Features]:
+    """What tells a word's part of speech, and what tells the subject of its sentence."""
+    lower = [word.lower() for word in words]
+    around = {d: place + d for d in range(-3, 4) if 0 <= place + d < len(words)}
+    w = {d: lower[around[d]] if d in around else "^" for d in range(-3, 4)}
+    t = {d: tags[around[d]] if d in around else "^" for d in range(-3, 4)}
+    c = {d: _CLASSES.get(w[d]) or (w[d] if w[d] in FUNCTION_WORDS else t[d]) for d in w}
+    form = "s" if w[0].endswith("s") and not w[0].endswith("ss") else "ed" * w[0].endswith("ed")
+    capital = words[place][0].isupper() and t[-1] not in ("^", "``", ":")
+
+    earlier = [i for i in range(place - 1, -1, -1) if lower[i] not in _SKIPPED and tags[i] != "RB"]
+    head = _CLASSES.get(lower[earlier[0]], tags[earlier[0]]) if earlier else "^"
+    verb = next((_CLASSES.get(lower[i], "") + tags[i] for i in earlier if tags[i][0] in "VMT"), "^")
+    later = next((tag for tag in tags[place + 1 :] if tag in ("VBD", "VBZ", "VBP", "MD")), "^")
+    joined = tags[earlier[1]] if head == "CC" and len(earlier) > 1 else ""
+    names = [
+        *(f"w{d}={w[d]}" for d in (-2, -1, 1, 2)),
+        *(f"t{d}={t[d]}" for d in (-2, -1, 0, 1, 2)),
+        *(f"c-1={c[-1]}", f"c1={c[1]}", f"c-1={c[-1]},{form}", f"t0={t[0]},{form}"),
+        *(f"c-2,-1={c[-2]},{c[-1]}", f"c-1,1={c[-1]},{c[1]}", f"c1,2={c[1]},{c[2]}"),
+        *(f"w-2,-1={w[-2]},{w[-1]}", f"w1,2={w[1]},{w[2]}", f"end-1={w[-1][-2:]},{form}"),
+        *(f"head={head}", f"head={head},{form}", f"verb={verb}", f"later={later}"),
+        *(f"verb,head={verb},{head}", f"verbs={verb == '^'},{later == '^'},{head}"),
+        *(f"joined={joined}", f"capital={capital}", f"first={t[-1] == '^'}", "bias"),
+    ]
+    grammar = dict.fromkeys(names, 1.0)
+    grammar["verb slot"] = _verb_slot(words, place, form)
+    near = lower[max(0, place - _NEAR) : place] + lower[place + 1 : place + 1 + _NEAR]
+    return grammar, {f"near={word}": 1.0 for word in near if word not in FUNCTION_WORDS}
+
+
+def _verb_slot(words: Sequence[str], place: int, form: str) -> float:
+    """How well a verb fits here, by the tagger's view of a word that is noun and verb alike."""
+    start = max(0, place - _WINDOW)
+    stand_in = {"": "change", "s": "changes", "ed": "changed"}[form]
+    window = [*words[start:place], stand_in, *words[place + 1 : place + 1 + _WINDOW]]
+    chance = sum(chances(window, place - start, ("VB", "VBP", "VBZ", "VBD")))
+    return math.log((chance + 0.002) / (1.002 - chance)) / 2

@@ -1,0 +1,173 @@
+"""Plain text and Markdown: how lines make blocks, and which characters are only markup.
+
+People mix the two freely, and a Markdown parser gives no columns and cannot stream. So this reads
+the common forms line by line, and leaves as text whatever it is unsure of.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from avtts_frontend.dictionary import is_known
+from avtts_frontend.passages import MAX_PASSAGE, Edit, Passage, Piece, gather
+from avtts_frontend.tokens import Token
+from avtts_frontend.vocabulary import FUNCTION_WORDS, SENTENCE_OPENERS, TITLES
+
+_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+_LINE = re.compile(rf"([^{_BREAKS}]{{0,{MAX_PASSAGE}}})(\r\r?\n|[{_BREAKS}])?")
+_QUOTING = re.compile(r"[\s\ufeff]*+(?:>(?![=\d])\s*+)*+")
+_BLOCK = re.compile(
+    r"(?P<fence>(?:```+|~~~+)\s*+[\w+#-]*+\s*+$)"
+    r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.])\S*+(?:\s++[\"'(].*)?\s*+$)"
+    r"|(?P<heading>#{1,6}\s++)"
+    r"|(?P<item>(?:[-*+]\s++|[•◦▪▫‣⁃●○■□➤►✓✔\uf0b7]\s*+|[·–]\s++)(?:\[[ xX]\]\s++)?|\[\^\w++\]:)"
+    r"|(?=(?P<number>\d{1,3}[.)]|\(?[a-z]\)|\(\d\d?\))\s)"
+)
+_INLINE = re.compile(
+    r"\\(?P<escaped>[][*_`#|~<>(){}.!+$-])"
+    r"|(?P<ticks>`{1,3})(?P<code>[^`]{1,300}+)(?P=ticks)"
+    r"|(?P<note>\[\^\w{1,30}\]|(?<=[.,;\"”])(?:\[[1-9]\d{0,2}\])+(?![(\[]))"
+    r"|(?P<open>!?\[)"
+    r"|(?P<close>\](?:\((?:[^\s()]|\([^\s()]*+\))*+(?: \"[^\"]*+\")?\)|\[[\w -]{0,40}\])?)"
+    r"|(?P<emphasis>\*++|_++|~~)"
+)
+_MAX_TITLE = 60
+"""Characters in a line that may be a heading although nothing marks it as one."""
+
+
+class _Line(NamedTuple):
+    kind: Literal["text", "more", "blank", "heading", "item", "row", "code"]
+    """A line too long to take at once goes on in lines of the kind "more"."""
+    text: str
+    start: int
+
+
+def markdown_passages(text: str) -> Iterator[Passage]:
+    """The passages of plain text or Markdown."""
+    for passage in gather(_events(text)):
+        yield passage.edited(sorted(_inline_markup(passage.text)))
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    """Each line, without the markup that opens it."""
+    whole, fenced, listing, table = True, False, True, False
+    for match in _LINE.finditer(text):
+        line, start = match[1], match.start()
+        fresh, whole = whole, bool(match[2])
+        if not fresh:
+            yield _Line("more", line, start)
+            continue
+        skip = quoting.end() if (quoting := _QUOTING.match(line)) else 0
+        block = _BLOCK.match(line, skip)
+        kind = block.lastgroup if block else None
+        fenced ^= kind == "fence"
+        table = "|" in line and (table or kind == "blank" or line[skip] == "|")
+        if kind in ("fence", "blank"):
+            yield _Line("blank", "", start)
+        elif fenced or table:
+            yield _Line("code" if fenced else "row", line[skip:], start + skip)
+        elif block and kind == "heading":
+            title = line[block.end() :].rstrip()
+            title = title.rstrip("#") if title.rstrip("#").endswith(" ") else title
+            yield _Line("heading", title, start + block.end())
+        elif block and (kind == "item" or listing or block["number"][:-1] == "1"):
+            yield _Line("item", line[block.end() :], start + block.end())
+        else:
+            # Amid a paragraph, a line that starts with "42." is the end of a wrapped sentence.
+            yield _Line("text", line[skip:], start + skip)
+            listing = line.rstrip().endswith((".", ":", "?", "!")) or (listing and skip > 0)
+            continue
+        listing = True
+
+
+def _events(text: str) -> Iterator[Piece | Token]:
+    """Each line's text, and then what joins it to the next or parts them."""
+    held, block = _Line("blank", "", 0), "blank"
+    for line in _lines(text):
+        shown = held.text if line.kind == "more" else held.text.rstrip()
+        end = held.start + len(shown)
+        joint: Piece | Token | None = None
+        if line.kind == "more":
+            pass
+        elif "blank" in (block, line.kind) or "heading" in (block, line.kind):
+            joint = Token("paragraph", "", (end, end))
+        elif line.kind != "text" or block in ("row", "code") or _stands_alone(shown, line.text):
+            joint = Token("stop", "", (end, end))
+        elif shown[-1:] in ("-", "\xad") and shown[-2:-1].isalnum() and line.text[:1].isalnum():
+            halves = re.findall(r"\w+", f"{shown[-30:]} {line.text[:30]}")
+            place = len(re.findall(r"\w+", shown[-30:]))
+            shown = shown[:-1] if is_known("".join(halves[place - 1 : place + 1])) else shown
+        else:
+            joint = Piece(" ", (end, end + 1))
+        yield from _cells(shown, held.start, block == "row")
+        if joint:
+            yield joint
+        held, block = line, block if line.kind == "more" else line.kind
+    yield from _cells(held.text, held.start, block == "row")
+
+
+def _cells(line: str, start: int, is_row: bool) -> Iterator[Piece | Token]:
+    for number, cell in enumerate(line.split("|") if is_row else [line]):
+        if number:
+            yield Token("break", ",", (start - 1, start - 1))
+            yield Piece(" ", (start - 1, start))
+        yield Piece(cell, (start, start + len(cell)))
+        start += len(cell) + 1
+
+
+def _stands_alone(line: str, following: str) -> bool:
+    """Whether a line was ended on purpose, as a title is, and not by wrapping."""
+    words, following = line.strip("*_").split(), following.lstrip('*_"“')
+    if not words or len(line) > _MAX_TITLE or not following[:1].isupper():
+        return False
+    last = words[-1].lower()
+    if last in FUNCTION_WORDS or last in TITLES or last[-1] in ",;:.-–—&":
+        return False
+    opener = following.split(maxsplit=1)[0]
+    return (
+        all(not word[0].islower() or word in FUNCTION_WORDS for word in words)
+        or 2 * (len(line) + len(opener)) < len(following)
+        or (opener in SENTENCE_OPENERS and not opener.startswith("I'") and opener != "I")
+        or opener.rstrip("*_").endswith(":")
+    )
+
+
+def _inline_markup(text: str) -> Iterator[Edit]:
+    """Remove the marks of emphasis, code, links and footnotes. Those without a partner stay."""
+    opened: dict[str, list[tuple[int, int]]] = {"[": [], "*": [], "_": [], "~": []}
+    for match in _INLINE.finditer(text):
+        start, end = match.span()
+        if match["escaped"]:
+            yield start, start + 1, ""
+        elif match["code"]:
+            yield from ((start, match.start("code"), ""), (match.end("code"), end, ""))
+        elif match["note"]:
+            yield start, end, ""
+        elif match["open"]:
+            opened["["].append((start, end))
+        elif match["close"]:
+            bracket = opened["["].pop() if opened["["] else None
+            is_index = bracket and text[bracket[0] - 1 : bracket[0]].isalnum()
+            if end - start > 1 and not is_index and (bracket or "/" in match[0]):
+                yield start, end, ""
+                if bracket:
+                    yield *bracket, ""
+        else:
+            yield from _emphasis(text, start, end, opened[text[start]])
+
+
+def _emphasis(text: str, start: int, end: int, opened: list[tuple[int, int]]) -> Iterator[Edit]:
+    """Pair a run of asterisks, underscores or tildes with those that are open, or open it."""
+    before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+    if before.isalnum() and after.isalnum() and (text[start] == "_" or end - start == 1):
+        return
+    closes = not before.isspace() and (before.isalnum() or not after.isalnum())
+    while closes and opened and start < end:
+        first, last = opened.pop()
+        count = min(last - first, end - start)
+        yield from ((last - count, last, ""), (start, start + count, ""))
+        start += count
+        if last - count > first:
+            opened.append((first, last - count))
+    if start < end and not after.isspace():
+        opened.append((start, end))

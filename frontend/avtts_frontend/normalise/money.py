@@ -1,0 +1,78 @@
+"""Sums of money."""
+
+from avtts_frontend.normalise.measures import PER, per
+from avtts_frontend.normalise.numerals import NUMBER, SCALES, cardinal, decimal, plural
+from avtts_frontend.normalise.rules import Match, is_attribute, rule, word_before
+from avtts_frontend.vocabulary import table
+
+CURRENCIES = table("""$ dollar, £ pound, € euro, ¥ yen, ₩ won, ₹ rupee, ₽ ruble, ₿ bitcoin, ₺ lira,
+    ₪ shekel, ₱ peso, ₦ naira, ฿ baht, ₫ dong, ₴ hryvnia, ¢ cent, US$ U. S. dollar, R$ real,
+    A$ Australian dollar, AU$ Australian dollar, C$ Canadian dollar, CA$ Canadian dollar,
+    NZ$ New Zealand dollar, HK$ Hong Kong dollar, S$ Singapore dollar, USD U. S. dollar, EUR euro,
+    GBP pound, JPY yen, CNY yuan, RMB yuan, INR rupee, CHF Swiss franc, CAD Canadian dollar,
+    AUD Australian dollar, NZD New Zealand dollar, KRW won, MXN peso, BTC bitcoin, Rs rupee,
+    Rs. rupee""")
+_SHORT_SCALES = table(
+    "k thousand, m million, mm million, mn million, b billion, bn billion, t trillion, tn trillion"
+)
+_SIGN = "[$£€¥₩₹₽₿₺₪₱₦฿₫₴]"
+_SCALE = rf"(?i:[ -]?({SCALES}|mm|[mbt]n|[kmbt])\b(?!['-][a-z]{{1,2}}\b|-shirt))?"
+_AMOUNT = rf"({NUMBER}){_SCALE}"
+
+
+def _sum(amount: str, scale: str | None, currency: str, singular: bool) -> str:
+    name = currency if singular else plural(currency)
+    if scale:
+        return f"{decimal(amount)} {_SHORT_SCALES.get(scale.lower(), scale)} {name}"
+    whole, _, part = amount.replace(",", "").partition(".")
+    whole, part = whole.lstrip("0") or "0", part.rstrip("0")
+    has_cents = currency.endswith(("dollar", "euro", "pound", "peso"))
+    if part and (len(part) > 2 or not has_cents):
+        return f"{decimal(amount)} {name}"
+    words = f"{decimal(whole)} {currency if whole == '1' else name}"
+    if not part:
+        return words
+    cents = int(part.ljust(2, "0"))
+    coin = ("penny", "pence") if currency == "pound" else ("cent", "cents")
+    small = f"{cardinal(cents)} {coin[cents != 1 and (not singular or currency == 'pound')]}"
+    return small if whole == "0" else f"{words} {'and' * (not singular)} {small}"
+
+
+@rule(
+    "sign letter",
+    rf"((?:[A-Z]{{1,2}})?{_SIGN}|[A-Z]{{3}}|Rs\.?) ?(-?){_AMOUNT}"
+    rf"(?: ?[-–] ?{_SIGN}?{_AMOUNT}(?![\d%]))?(\+?)(?: ([A-Z]{{3}})\b)?{PER}",
+)
+def _currency_first(match: Match) -> str | None:
+    sign, minus, amount, scale, upper, upper_scale, plus, code, unit = match.groups()
+    currency = CURRENCIES.get(code) or CURRENCIES.get(sign)
+    if not currency:
+        return None
+    singular = is_attribute(match)
+    words = _sum(amount, scale, currency, singular)
+    if upper:
+        words = (
+            words
+            if "." in amount and not upper_scale
+            else words.removesuffix(plural(currency)).removesuffix(currency)
+        )
+        words += " to " + _sum(upper, upper_scale, currency, singular)
+    rest = f"{'plus' * len(plus)} {'' if not code or code in CURRENCIES else code}"
+    return f"{'minus' * len(minus)} {words} {rest} {per(unit)}"
+
+
+@rule("digit", r"(\d{1,9}),(\d\d) ?(€)")
+def _decimal_comma(match: Match) -> str:
+    return _sum(f"{match[1]}.{match[2]}", None, CURRENCIES[match[3]], singular=False)
+
+
+@rule("digit", rf"{_AMOUNT} ?((?:{_SIGN}|¢)(?! ?\.?\d)|[A-Z]{{3}}\b){PER}")
+def _currency_last(match: Match) -> str | None:
+    currency = CURRENCIES.get(match[3])
+    return currency and f"{_sum(match[1], match[2], currency, is_attribute(match))} {per(match[4])}"
+
+
+@rule("digit", r"([1-9]\d?)p\b")
+def _pence(match: Match) -> str | None:
+    is_time = word_before(match) == "at"
+    return None if is_time else _sum(f"0.{match[1]:0>2}", None, "pound", singular=False)

@@ -1,0 +1,91 @@
+"""Passages: short runs of text without markup, in which each character knows where it came from."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from avtts_frontend.records import Span
+from avtts_frontend.tokens import Token
+
+MAX_PASSAGE = 2000
+"""Characters. Working on this much at a time is what keeps reading lazy and linear."""
+
+# Where to cut, best first. A cut ends no sentence, but rules cannot see across it.
+_CUTS = (
+    r"(?s).* [a-z]{7,20}[.?!] +(?=[A-Z][a-z])",
+    r"(?s).* [a-z]{1,20} [a-z]{1,20}[,.]? +(?=[A-Za-z][a-z]{0,20} [a-z]{1,20} )",
+    r"(?s).*\s",
+)
+
+Edit = tuple[int, int, str]
+"""A range of a passage's characters, and what takes their place."""
+
+
+class Piece(NamedTuple):
+    """Text that a reader sees. Where it is not as long as its span, it stands for all of it."""
+
+    text: str
+    span: Span
+
+
+class Passage(NamedTuple):
+    text: str
+    starts: list[int]
+    """For each character, where it starts in the input."""
+    ends: list[int]
+    directions: tuple[Token, ...] = ()
+    """The tokens that markup adds, in order."""
+
+    @classmethod
+    def plain(cls, text: str) -> "Passage":
+        return cls(text, list(range(len(text))), list(range(1, len(text) + 1)))
+
+    def span(self, start: int, end: int) -> Span:
+        """Where some of the passage's characters are in the input."""
+        return self.starts[start], self.ends[end - 1]
+
+    def edited(self, edits: Iterable[Edit]) -> "Passage":
+        """The passage after some edits, which come in order and do not overlap."""
+        parts, starts, ends, done = [], [], [], 0
+        for start, end, new in edits:
+            parts += [self.text[done:start], new]
+            starts += self.starts[done:start] + [self.starts[start]] * len(new)
+            ends += self.ends[done:start] + [self.ends[end - 1]] * len(new)
+            done = end
+        if not parts:
+            return self
+        text = "".join(parts) + self.text[done:]
+        return Passage(text, starts + self.starts[done:], ends + self.ends[done:], self.directions)
+
+
+def gather(events: Iterable[Piece | Token]) -> Iterator[Passage]:
+    """Join pieces into passages, which end with their block or when they grow long."""
+    text = ""
+    starts: list[int] = []
+    ends: list[int] = []
+    directions: list[Token] = []
+    for event in events:
+        if isinstance(event, Token):
+            directions.append(event)
+            if event.kind in ("stop", "paragraph") or len(directions) > MAX_PASSAGE:
+                yield Passage(text, starts, ends, tuple(directions))
+                text, starts, ends, directions = "", [], [], []
+            continue
+        start, end = event.span
+        text += event.text
+        exact = len(event.text) == end - start
+        starts += range(start, end) if exact else [start] * len(event.text)
+        ends += range(start + 1, end + 1) if exact else [end] * len(event.text)
+        while len(text) > MAX_PASSAGE:
+            cuts = (re.match(pattern, text[:MAX_PASSAGE]) for pattern in _CUTS)
+            cut = next((m.end() for m in cuts if m and m.end() > MAX_PASSAGE // 4), MAX_PASSAGE)
+            count = bisect_left(directions, starts[cut], key=lambda token: token.span[0])
+            yield Passage(text[:cut], starts[:cut], ends[:cut], tuple(directions[:count]))
+            text, starts, ends = text[cut:], starts[cut:], ends[cut:]
+            directions[:count] = [
+                token
+                for token in directions[:count]
+                if token.kind == "mute" and token.span[1] > starts[0]
+            ]
+    yield Passage(text, starts, ends, tuple(directions))

@@ -1,0 +1,27 @@
+"""Tokens: the spoken words of a text and what stands between them, before they have phones."""
+
+from typing import Literal, NamedTuple
+
+from avtts_frontend.records import Pronunciation, Span
+
+TokenKind = Literal[
+    "word",
+    "letter",  # Said by its name.
+    "ending",  # The "'s" or "s" of the word before.
+    "break",  # Ends a phrase. Its text is the punctuation mark.
+    "stop",  # Ends a sentence.
+    "paragraph",  # Ends a paragraph.
+    "pause",  # Ends a phrase with `value` seconds of silence.
+    "rate",  # The words that follow have the speed `value`.
+    "mark",  # A named place.
+    "mute",  # Text that is shown and not read, because other tokens speak for it.
+]
+
+
+class Token(NamedTuple):
+    kind: TokenKind
+    text: str
+    span: Span
+    phones: Pronunciation = ()
+    """Given only where the user has fixed them."""
+    value: float = 1.0
