@@ -45,3 +45,11 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A sound-only voice of 41 short takes of `toy_voice.WORDS`, at various pitches and levels."""
+    from tests.toy_voice import make_voice, varied_takes
+
+    return make_voice(tmp_path_factory.mktemp("toy"), varied_takes())

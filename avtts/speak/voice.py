@@ -24,6 +24,8 @@ from avtts_voices import DEFAULT
 LEAD_SECONDS = 0.24
 """The silence before a sentence, in which the mouth leaves its rest."""
 _SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
+_SHORTEST_PAUSE = 0.52
+"""Between sentences, at any rate: time for the mouth to come to rest and to leave it."""
 
 
 class Voice:
@@ -108,7 +110,7 @@ class Voice:
         if last.pause:
             return last.pause
         usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
-        return max(usual / rate, 2 * LEAD_SECONDS)
+        return max(usual / rate, _SHORTEST_PAUSE)
 
 
 def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:

@@ -1,0 +1,64 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from avtts.build.demiphones import measure_voice
+from avtts.build.index import make_index
+from avtts.build.pruning import find_flaws
+from avtts.errors import AvttsError
+from avtts.selection.network import predict_traits
+from avtts.store.index import FLAWS, STEPS, TRAITS, load_index, save_index
+from avtts_frontend.phones import PHONE_NUMBERS
+
+
+@pytest.fixture(scope="module")
+def measured(toy):
+    return measure_voice(toy.media)
+
+
+def test_nothing_is_learned_from_what_is_held_out_yet_it_is_predicted(toy, measured):
+    held = range(35, 41)
+    first = measured.first_phones[held[0]]
+    index = make_index(toy.media, measured, held)
+    assert index.order.max() < 2 * first
+
+    traits = measured.demiphones.traits.copy()
+    traits[2 * first :] = 0
+    spoiled = replace(measured, demiphones=measured.demiphones._replace(traits=traits))
+    assert all(map(np.array_equal, make_index(toy.media, spoiled, held).model, index.model))
+
+    predicted = predict_traits(index.model, index.features[first:])[:, TRAITS["spectrum"]]
+    true = index.traits[2 * first :, TRAITS["spectrum"]] / STEPS
+    assert np.mean((predicted - true) ** 2) < 0.2 * true.var()
+
+
+@pytest.mark.parametrize("fault", ["long", "misaligned", "mispitched", "clipped", "lips"])
+def test_a_faulty_phone_is_the_most_flawed(measured, fault):
+    parts = measured.demiphones._make(part.copy() for part in measured.demiphones)
+    phone = np.flatnonzero(parts.features[:, 0] == PHONE_NUMBERS["M"])[3]
+    openings = np.where(np.isin(parts.features[:, 0], [PHONE_NUMBERS[p] for p in "MP"]), 0, 0.1)
+    if fault == "long":
+        parts.traits[2 * phone, TRAITS["duration"]] += 1
+    elif fault == "misaligned":
+        parts.scores[phone] = -20
+    elif fault == "mispitched":
+        parts.traits[2 * phone, TRAITS["pitch"]] += np.log(2)
+    elif fault == "clipped":
+        parts.peaks[2 * phone] = 1
+    else:
+        openings[phone] = 0.04
+    flaws = find_flaws(
+        replace(measured, demiphones=parts, openings=openings), np.arange(len(openings))
+    )
+    assert flaws[:, FLAWS.index("lips" if fault == "lips" else "outlier")].argmax() == 2 * phone
+
+
+def test_an_index_of_another_version_asks_for_reindex(toy, tmp_path):
+    save_index(toy.index, tmp_path)
+    assert np.array_equal(load_index(tmp_path).traits, toy.index.traits)
+    facts = json.loads((tmp_path / "index.json").read_text())
+    (tmp_path / "index.json").write_text(json.dumps(facts | {"version": 99}))
+    with pytest.raises(AvttsError, match="avtts reindex"):
+        load_index(tmp_path)

@@ -1,0 +1,112 @@
+"""Synchrony, read from numbered frames in decoded files."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from scipy.signal import correlate
+
+import avtts.render.face
+from avtts.selection.weights import preset_weights
+from tests.toy_voice import RATE, sentences, with_frames
+
+MORPH = 1 << 15
+JOIN_FREELY = preset_weights()._replace(
+    **{name: 0 for name in preset_weights()._fields if name.startswith("join")}
+)
+
+
+class NumberedFace:
+    """Draws the stored frame's number as 16 stripes, of which the last marks a morph."""
+
+    def __init__(self, pictures):
+        pass
+
+    def draw(self, number, shots):
+        bits = (shots[0][0] | MORPH * (len(shots) > 1)) >> np.arange(16) & 1
+        picture = np.full((24, 128), 128, np.uint8)
+        picture[:16] = (16 + 200 * bits).repeat(8)
+        return picture
+
+
+def decoded(path):
+    with av.open(path) as file:
+        frames = [(f.time, f.to_ndarray()[8, 4::8] > 116) for f in file.decode(video=0)]
+    with av.open(path) as file:
+        sound = list(file.decode(audio=0))
+    times, bits = map(np.array, zip(*frames, strict=True))
+    samples = np.concatenate([frame.to_ndarray()[0] for frame in sound])
+    return times - sound[0].time, bits @ (1 << np.arange(16)), samples
+
+
+@pytest.mark.parametrize("fps", [Fraction(25), Fraction(30000, 1001)])
+def test_video_leads_by_up_to_one_frame_over_thousands_of_joins(toy, fps, tmp_path, monkeypatch):
+    monkeypatch.setattr(avtts.render.face, "Face", NumberedFace)
+    voice = with_frames(toy, fps)
+    speech = voice.say(" ".join(sentences(100, seed=3, words=9)), weights=JOIN_FREELY)
+    speech.save(tmp_path / "out.mp4")
+    times, numbers, samples = decoded(tmp_path / "out.mp4")
+    assert len(speech.units) > 2000
+    assert len(times) == round(speech.duration * fps)
+
+    # The decoded sound is where the units say, to the sample, at the start and at the very end.
+    for at in (0, len(speech.audio) - 3 * RATE):
+        heard, made = (sound[at : at + 3 * RATE] for sound in (samples, speech.audio))
+        assert correlate(heard, made).argmax() == len(made) - 1
+
+    units = np.array(
+        [(voice.media.starts[int(u.recording[4:])] / RATE, *u[1:]) for u in speech.units]
+    )
+    origin, source_start, source_end, start, end = units[units[:, 3].searchsorted(times) - 1].T
+    sounding = origin + source_start + (times - start) * (source_end - source_start) / (end - start)
+    phones = np.array([phone.phone for phone in speech.phones])
+    phone = phones[np.searchsorted([p.start for p in speech.phones], times, "right") - 1]
+    at_join = np.minimum(times - start, end - times) < 0.04
+    assert (numbers[~at_join & (phone != "SIL")] < MORPH).all()
+    plain = (numbers < MORPH) & (phone != "SIL") & ~at_join
+    lead = voice.media.pictures.times[numbers[plain]] / RATE - sounding[plain]
+    assert plain.sum() > 500
+    slack = 0.006  # A glide moves the sound within a unit by less than a period.
+    assert -slack < lead.min() < 0.005
+    assert 1 / fps - 0.005 < lead.max() < 1 / fps + slack
+
+
+def test_a_frame_is_the_first_at_or_after_its_sound(toy):
+    voice = with_frames(toy, 25)
+    for passage in voice.say(" ".join(sentences(30, seed=4)), weights=JOIN_FREELY).passages:
+        shots, timeline = passage.shots(), passage.sound.timeline
+        times = np.arange(passage.frame_count) * RATE / 25
+        starts = timeline.output[timeline.ends[0]]
+        clear = np.abs(times[:, None] - starts).min(axis=1) > 0.04 * RATE
+        clear &= (times > timeline.phone_bounds[1]) & (times < timeline.phone_bounds[-2])
+        sounding = np.interp(times, timeline.output, timeline.source)
+        lead = (voice.media.pictures.times[shots.frames[:, 0]] - sounding)[clear]
+        assert ((lead >= 0) & (lead <= RATE / 25)).all()
+
+
+@pytest.mark.parametrize("rate", [0.5, 1, 2])
+def test_the_lips_shut_on_every_p_and_m_and_rest_in_pauses(toy, rate):
+    voice = with_frames(toy, 25)
+    pictures = voice.media.pictures
+    for text in sentences(30, seed=6):
+        (passage,) = voice.say(text.replace(" ", ", ", 1), rate=rate).passages
+        shots, times = passage.shots(), np.arange(passage.frame_count) / 25
+        shut = (pictures.opening[shots.frames[:, 0]] == 0) & (shots.shares == 0)
+        far = np.ones(len(times), bool)
+        for phone in passage.phones():
+            if phone.phone in ("P", "M"):
+                assert shut[(times > phone.start - 0.04) & (times < phone.end + 0.04)].any()
+            if phone.phone != "SIL":
+                far &= (times < phone.start - 0.2) | (times > phone.end + 0.2)
+        assert far[[0, -1]].all()
+        assert (shots.frames[far, 0] == pictures.rest).all()
+        assert not shots.shares[far].any()
+
+
+def test_slow_speech_morphs_frames_and_does_not_repeat_them(toy):
+    (passage,) = with_frames(toy, 25).say("Say low, see lie.", rate=0.5).passages
+    mixtures = list(passage.shots().mixtures())
+    for word in passage.words():
+        frames = mixtures[int(word.start * 25) + 1 : int(word.end * 25)]
+        assert len({tuple(frame) for frame in frames}) == len(frames) > 5

@@ -1,0 +1,144 @@
+"""Each cost changes the choice that it should, and only when it has weight."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from avtts.errors import AvttsError
+from avtts.selection.context import COLUMN, feature_array
+from avtts.selection.join_cost import join_costs
+from avtts.selection.target_cost import TargetCost
+from avtts.selection.viterbi import cheapest_path
+from avtts.selection.weights import Weights, preset_weights, read_weights
+from avtts.store.index import EDGES, FLAWS, TRAITS
+from avtts_frontend import read
+from avtts_frontend.phones import PHONE_NUMBERS
+
+NONE = Weights(*[0] * len(Weights._fields))
+FEATURES = feature_array(next(read("Say my lay.")).phrases)
+PHONE, STEP = 4, 8  # The first half of the vowel of "my".
+
+
+def choice(index, weights):
+    """Between two rival phones, of which the first wins a tie."""
+    return int(TargetCost(index, FEATURES, weights)(np.array([STEP]), np.array([[0, 2]])).argmin())
+
+
+@pytest.fixture
+def rivals(toy):
+    """An index of two perfect examples of the phone, with room for mouth traits."""
+    *layers, weights, bias = toy.index.model
+    more = TRAITS["mouth"].stop - TRAITS["mouth"].start
+    wider = (
+        np.pad(x.reshape(len(x), 2, -1), [(0, 0), (0, 0), (0, more)]) for x in (weights, bias[None])
+    )
+    weights, bias = (x.reshape(len(x), -1) for x in wider)
+    index = replace(
+        toy.index,
+        model=(*layers, weights, bias[0]),
+        features=FEATURES[[PHONE, PHONE]],
+        traits=np.zeros((4, TRAITS["mouth"].stop), np.int8),
+        flaws=np.zeros((4, len(FLAWS)), np.uint8),
+    )
+    index.traits[:] = np.rint(TargetCost(index, FEATURES, NONE).traits[STEP])
+    return index
+
+
+@pytest.mark.parametrize(
+    ("weight", "feature"),
+    [
+        ("near_phone", "previous"),
+        ("far_phone", "next"),
+        ("second_phones", "second_previous"),
+        ("second_phones", "second_next"),
+        ("stress", "stress"),
+        ("syllable_position", "syllable_part"),
+        ("word_position", "word_edge"),
+        ("phrase_position", "syllables_after_in_phrase"),
+        ("part_of_speech", "word_class"),
+        ("phrase_type", "phrase_kind"),
+    ],
+)
+def test_symbolic_cost(rivals, weight, feature):
+    rivals.features[0, COLUMN[feature]] ^= 1
+    assert choice(rivals, NONE) == 0
+    assert choice(rivals, NONE._replace(**{weight: 1})) == 1
+
+
+@pytest.mark.parametrize("trait", TRAITS)
+def test_learned_cost(rivals, trait):
+    rivals.traits[0, TRAITS[trait]] += 20
+    assert choice(rivals, preset_weights(method="paper")) == 0
+    assert choice(rivals, NONE._replace(**{trait: 1})) == 1
+
+
+@pytest.mark.parametrize("flaw", ["outlier", "unclear", "lips"])
+def test_flaw(rivals, flaw):
+    rivals.flaws[0, FLAWS.index(flaw)] = 16
+    assert choice(rivals, preset_weights(method="paper")) == 0
+    assert choice(rivals, NONE._replace(**{flaw: 1})) == 1
+
+
+def test_frames_without_a_face_are_avoided_whatever_the_weights(rivals):
+    rivals.flaws[0, FLAWS.index("faceless")] = 16
+    assert choice(rivals, NONE) == 1
+
+
+def joined(index, weights):
+    """Which of demiphones 2 and 4 is chosen to follow demiphone 0."""
+    candidates, phones = np.array([[0, 0], [2, 4]]), np.full(2, PHONE_NUMBERS["AA"])
+    return cheapest_path(
+        np.zeros((2, 2), np.float32), join_costs(index, candidates, phones, weights)
+    )[1]
+
+
+@pytest.fixture
+def edges(toy):
+    index = replace(toy.index, edges=np.zeros((6, EDGES["pca"].stop), np.int8))
+    index.edges[:, EDGES["voiced"]] = 1
+    return index
+
+
+@pytest.mark.parametrize("measure", [name for name in EDGES if name != "voiced"])
+def test_join_cost(edges, measure):
+    edges.edges[2, EDGES[measure]] = 20
+    only = NONE._replace(**{f"join_{measure}": 1})
+    assert joined(edges, only) == 1
+    assert joined(edges, preset_weights()._replace(**{f"join_{measure}": 0})) == 0
+
+
+def test_pitch_does_not_count_where_a_side_is_voiceless(edges):
+    edges.edges[2, EDGES["pitch"]], edges.edges[2, EDGES["voiced"]] = 50, 0
+    edges.edges[4, EDGES["pitch"]] = 5
+    assert joined(edges, NONE._replace(join_pitch=1)) == 0
+
+
+def test_presets_choose_for_their_own_side(edges):
+    edges.edges[2, EDGES["spectrum"]] = edges.edges[4, EDGES["landmarks"]] = 20
+    assert joined(edges, preset_weights("best-video")) == 0
+    assert joined(edges, preset_weights("best-audio")) == 1
+
+
+def test_joins_prefer_a_closure_to_a_vowel_and_a_vowel_to_a_glide(edges):
+    def cost(phone):
+        candidates, phones = np.array([[4], [0], [2]]), np.full(3, PHONE_NUMBERS[phone])
+        return join_costs(edges, candidates, phones, preset_weights())[1].item()
+
+    assert cost("T") < cost("AA") < cost("W")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_weights_file_changes_only_what_it_names(tmp_path, encoding):
+    (path := tmp_path / "w.json").write_text('{"join_pitch": 7}\r\n', encoding=encoding)
+    assert read_weights(path, preset_weights()) == preset_weights()._replace(join_pitch=7)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("{", "not JSON"), ("[1]", "by name"), ('{"pich": 1}', "pich"), ('{"pitch": NaN}', "nan")],
+)
+def test_a_bad_weights_file_is_named(tmp_path, text, named):
+    (path := tmp_path / "w.json").write_text(text)
+    with pytest.raises(AvttsError, match=named):
+        read_weights(path, preset_weights())
