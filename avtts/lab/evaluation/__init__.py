@@ -1,0 +1,1 @@
+"""Scoring a voice on held-out sentences, beside its natural recordings."""
