@@ -1,0 +1,35 @@
+"""The README's sample: a voice says a sentence, as an animated WebP with a caption."""
+
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+import avtts
+from avtts.files import whole_file
+
+TEXT = "Hello there! Type any words you like, and watch my lips move."
+CAPTION_HEIGHT, FONT_SIZE = 40, 17
+PAPER, SAID, UNSAID = "#1c1917", "#ffffff", "#857f7a"
+LAST_FRAME_MS = 800
+
+
+def write_sample(path: Path, voice: Path | None) -> None:
+    """The picture has no sound, so each word of the caption lights up as it is said."""
+    speech = avtts.Voice.load(voice).say(TEXT)
+    assert speech.fps, "the voice has no pictures"
+    font = ImageFont.load_default(FONT_SIZE)
+    pictures = []
+    for number, frame in enumerate(speech.frames()):
+        height, width, _ = frame.shape
+        picture = Image.new("RGB", (width, height + CAPTION_HEIGHT), PAPER)
+        picture.paste(Image.fromarray(frame))
+        unsaid = (word.span[0] for word in speech.words if word.start > number / speech.fps)
+        corner = (width - font.getlength(TEXT)) // 2, height + CAPTION_HEIGHT // 2
+        for text, colour in ((TEXT, UNSAID), (TEXT[: next(unsaid, None)], SAID)):
+            ImageDraw.Draw(picture).text(corner, text, colour, font, anchor="lm")
+        pictures.append(picture)
+    durations = [round(1000 / speech.fps)] * (len(pictures) - 1) + [LAST_FRAME_MS]
+    with whole_file(path) as draft:
+        pictures[0].save(
+            draft, "WEBP", save_all=True, append_images=pictures[1:], duration=durations, quality=66
+        )
