@@ -119,7 +119,8 @@ def make_background(
     for number in shown:
         encoder.add(pictures[number])
     light = light_of(still.crop(view_between(PATCH.pose(128), pose), (128, 128)))
-    return Background(size, encoder.finish(), poses[shown], fields(passage.mesh), light)
+    marked_out = fields(passage.mesh, format.compact)
+    return Background(size, encoder.finish(), poses[shown], marked_out, light)
 
 
 def _passage(

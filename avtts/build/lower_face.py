@@ -65,11 +65,12 @@ def exact_poses(pictures: Sequence[np.ndarray], poses: np.ndarray, still: int) -
     return np.stack([scales, middles - scales * SKIN_MARKS.mean()], axis=1)
 
 
-def fields(mesh: np.ndarray) -> np.ndarray:
+def fields(mesh: np.ndarray, compact: bool) -> np.ndarray:
     """The patch's opacity, and the pull of the jaw, on a face with this mesh.
 
     The patch stays inside the outline of the face and clear of the nose, so that nothing behind
     or below the speaker comes with it. The outline is the background's, pulled along by the jaw.
+    A compact patch has lost the grain of the skin, so it gives way to the background sooner.
     """
     places = FIELD.positions(FIELD_PIXELS)
     depth = _depth_in_face(mesh)
@@ -85,6 +86,11 @@ def fields(mesh: np.ndarray) -> np.ndarray:
         * _ramp((places.imag - top) / (0.09 + 0.16 * beside_nose), 0, 1)
         * _ramp(in_patch, 0, 0.08)
     )
+    if compact:
+        lips = mesh[OUTER]
+        reach = np.ptp(lips.real) / 2 + 0.13, lips.imag.max() - mouth.imag + 0.14
+        x, y = (places - mouth).real / reach[0], (places - mouth).imag / reach[1]
+        opacity *= _ramp(np.cbrt(abs(x) ** 3 + abs(y) ** 3), 1.4, 0.95)
     pull = (
         _ramp(places.imag, mouth.imag - 0.1, chin.imag - 0.15)
         * _ramp(depth, -0.3, 0)
