@@ -20,7 +20,7 @@ from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
 from avtts_frontend import Lexicon
 
-WORDS_VERSION = 2
+WORDS_VERSION = 3
 """Raise this with any change to what the front end or the aligner makes of a recording."""
 
 

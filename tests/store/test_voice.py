@@ -1,0 +1,101 @@
+"""`tests/data/tiny-voice` is of format 1. Its media must never be remade: see docs/format.md."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from avtts import AvttsError, Voice
+from avtts.build.pipeline import reindex_voice
+from avtts.build.summary import summarise
+from avtts.store import voice as opening
+from avtts.store.manifest import read_manifest
+from avtts.store.voice import open_voice
+from tests.small_builds import TINY_VOICE, contents
+
+
+@pytest.fixture
+def voice(tmp_path):
+    return shutil.copytree(TINY_VOICE, tmp_path / "voice")
+
+
+def edit_manifest(voice, edit):
+    fields = json.loads((voice / "manifest.json").read_text())
+    edit(fields)
+    (voice / "manifest.json").write_text(json.dumps(fields))
+
+
+@pytest.mark.parametrize("reindexed", [False, True])
+def test_a_voice_of_format_1_opens_and_speaks_with_its_face(voice, reindexed):
+    if reindexed:
+        reindex_voice(voice)
+    before = contents(voice)
+    speech = Voice.load(voice).say("Is it possible?")
+    assert [word.word for word in speech.words] == ["is", "it", "possible"]
+    assert 0.02 < np.std(speech.audio) < 0.2
+    frames = np.array(list(speech.frames()))
+    assert len(frames) == pytest.approx(25 * len(speech.audio) / speech.sample_rate, abs=1)
+    assert np.ptp(frames, axis=0).max() > 30
+    assert contents(voice) == before
+
+
+def test_opening_needs_no_codec():
+    script = f"""import sys, avtts.store.voice as v; v.open_voice({str(TINY_VOICE)!r})
+sys.exit(any(name in sys.modules for name in ["av", "cv2", "filelock"]))"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_missing_or_truncated_file_is_a_clear_error(voice):
+    for name, content in contents(voice).items():
+        if content:
+            (voice / name).write_bytes(content[: len(content) // 2])
+            with pytest.raises(AvttsError, match="cut short"):
+                open_voice(voice)
+        (voice / name).unlink()
+        with pytest.raises(AvttsError, match="is missing"):
+            open_voice(voice)
+        (voice / name).write_bytes(content)
+
+
+def test_one_changed_bit_is_found_by_inspect_and_reindex(voice):
+    path = open_voice(voice).media.folder / "sound-0.bin"
+    path.write_bytes(path.read_bytes()[:-1] + bytes([path.read_bytes()[-1] ^ 1]))
+    for command in (summarise, reindex_voice):
+        with pytest.raises(AvttsError, match="has changed"):
+            command(voice)
+
+
+def test_a_newer_format_asks_for_an_upgrade(voice):
+    edit_manifest(voice, lambda fields: fields.update(format=2, media="who knows"))
+    with pytest.raises(AvttsError, match=r"newer.*Upgrade"):
+        open_voice(voice)
+
+
+@pytest.mark.parametrize("name", ["../elsewhere", "/elsewhere", "a/../../b", "C:\\b", ""])
+def test_no_path_in_a_manifest_leaves_the_folder(voice, name):
+    for field in ({"folder": name}, {"files": {name: 0}}):
+        shutil.copy(TINY_VOICE / "manifest.json", voice)
+        edit_manifest(voice, lambda fields, field=field: fields["media"].update(field))
+        with pytest.raises(AvttsError, match="does not name the parts"):
+            open_voice(voice)
+
+
+def test_what_is_not_a_voice_is_called_so(tmp_path):
+    with pytest.raises(AvttsError, match="is not a voice"):
+        open_voice(tmp_path)
+    with pytest.raises(AvttsError, match="There is no voice"):
+        reindex_voice(tmp_path / "typo")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_voice_that_is_replaced_while_it_opens_opens_anew(voice, monkeypatch):
+    stale = [read_manifest(voice)]
+    index = (voice / stale[0].index.folder).rename(voice / f"index-{'0' * 16}")
+    edit_manifest(voice, lambda fields: fields["index"].update(folder=index.name))
+    monkeypatch.setattr(
+        opening, "read_manifest", lambda v: stale.pop() if stale else read_manifest(v)
+    )
+    assert open_voice(voice).index_folder == index
