@@ -1,5 +1,6 @@
 """What the two kinds of trial file share: participants, missed responses and checks on labels."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -39,6 +40,7 @@ class Attendance:
 def read_answered(path: Path, columns: Sequence[str]) -> tuple[list[Row], list[str], Attendance]:
     """The rows that have a response, the participant of each, and the count of both kinds."""
     rows = read_rows(path, columns, aliases=_ALIASES)
+    rows = [row for row in rows if row["response"] or row["auditory"] or row["visual"]]  # No notes.
     names = names_in(rows, "participant")
     if len(set(names)) > MAX_PARTICIPANTS:
         raise AvttsError(f"{path} has over {MAX_PARTICIPANTS} participants, the limit. Split it.")
@@ -59,7 +61,7 @@ def names_in(rows: Sequence[Row], column: str) -> list[str]:
     spellings: dict[str, str] = {}
 
     def name(row: Row, column: str) -> str:
-        if not (words := " ".join(row[column].split())):
+        if not (words := " ".join(unicodedata.normalize("NFC", row[column]).split())):
             raise row.error(f"{column} is empty. Fill it in on every row.")
         return spellings.setdefault(words.casefold(), words)
 

@@ -95,6 +95,15 @@ class Simulation:
         return {"simulated-observers": self.observers, "simulated-recovery": recovery}
 
 
+def draw_places(observers: int, parameters: int, random: np.random.Generator) -> np.ndarray:
+    """Where each observer stands in each parameter's range, from 0 to 1.
+
+    This is a Latin hypercube, so that even a small group covers every range evenly.
+    """
+    strata = random.random((observers, parameters)).argsort(axis=0)
+    return (strata + random.random(strata.shape)) / observers
+
+
 def draw_responses(
     probabilities: np.ndarray, lapse: float, repetitions: int, random: np.random.Generator
 ) -> Iterator[tuple[int, int]]:

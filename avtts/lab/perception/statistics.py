@@ -56,7 +56,7 @@ def permutation_test(differences: np.ndarray) -> Effect:
     if 2**count <= PERMUTATIONS:
         signs = np.array(list(product((1, -1), repeat=count)))
     else:
-        signs = np.random.default_rng(0).choice(np.int8([1, -1]), (PERMUTATIONS, count))
+        signs = np.random.default_rng(0).choice([1, -1], (PERMUTATIONS, count))
         signs[0] = 1  # What was observed is one of the patterns, so p is never zero.
     null = signs @ np.sort(differences) / count
     p = float(np.mean(np.abs(null) >= abs(mean) * (1 - 1e-9)))

@@ -76,7 +76,7 @@ def _random_starts(observer: Observer) -> np.ndarray:
     ranges = observer.bounds.copy()
     ranges[:, observer.kind("precision")] = [[0], [np.log(np.ptp(AXIS) ** 2)]]
     ranges[1, observer.kind("prior_variance")] = np.log(np.ptp(AXIS) ** 2)
-    return np.random.default_rng(0).uniform(*ranges, (STARTS, len(observer.names)))
+    return np.random.default_rng(0).uniform(ranges[0], ranges[1], (STARTS, len(observer.names)))
 
 
 def _descend(

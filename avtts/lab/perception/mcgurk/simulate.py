@@ -7,16 +7,16 @@ import numpy as np
 from avtts.lab.perception.mcgurk.model import AXIS, MODELS, VARIANCE_RANGE, Condition, Observer
 from avtts.lab.perception.mcgurk.trials import FAMILIES
 from avtts.lab.perception.results import Table
-from avtts.lab.perception.simulation import Plan, Ranges, Simulation, draw_responses
+from avtts.lab.perception.simulation import Plan, Ranges, Simulation, draw_places, draw_responses
 
 REPETITIONS = 25
 AUDIO_LEAD = 500
 """Milliseconds."""
 
-_POPULATION: Ranges = {
+_POPULATION: Ranges = {  # The outermost means are at the ends of the axis, where a fit puts them.
     "mean_auditory_ba": (-3.5, -2.5),
-    "mean_auditory_ga": (4, 5),
-    "mean_visual_ba": (-5, -4.5),
+    "mean_auditory_ga": (5, 5),
+    "mean_visual_ba": (-5, -5),
     "mean_visual_ga": (3, 4),
     "precision_auditory_low": (0.2, 0.3),
     "precision_auditory_mid": (0.12, 0.18),
@@ -27,7 +27,7 @@ _POPULATION: Ranges = {
     "boundary_1": (-1.8, -1.2),
     "boundary_2": (1.8, 2.4),
     "prior_variance_0ms": (0, 1),
-    "prior_variance_500ms": (0.2, 8),
+    "prior_variance_500ms": (0, 5),
     "p_separate_0ms": (0, 0.2),
     "p_separate_500ms": (0.1, 0.9),
     "lapse": (0, 0),
@@ -67,9 +67,10 @@ def simulate(plan: Plan) -> Simulation:
     random = np.random.default_rng(plan.seed)
     trials: Table = []
     observers: Table = []
-    for number in range(1, plan.participants + 1):
+    lows, highs = np.array(list(ranges.values())).T
+    for number, places in enumerate(draw_places(plan.participants, len(ranges), random), 1):
         name = f"s{number:02}"
-        values = {parameter: random.uniform(*span) for parameter, span in ranges.items()}
+        values = dict(zip(ranges, (lows + places * (highs - lows)).tolist(), strict=True))
         observers.append({"participant": name, "model": model.name, **values})
         probabilities = observer.predict(observer.from_values(values)[None])[0][0]
         trials += [

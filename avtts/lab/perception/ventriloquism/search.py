@@ -24,6 +24,8 @@ FLOOR = 1e-4
 SIGMA_RANGE = (0.01, 1000.0)
 """Degrees."""
 MAX_LOG_ODDS = 30.0
+TIE = 0.05
+"""Log-likelihoods this close are a tie, which the narrower prior wins."""
 
 SCREENED = 512
 STARTS = 16
@@ -53,6 +55,7 @@ def fit_causal(design: Design, counts: np.ndarray, hints: Sequence[np.ndarray] =
         partial(causal_inference, design=design, nodes=n) for n in (_ROUGH_NODES, _FINE_NODES)
     )
     best = _search(rough, fine, counts, _places(design, hints), len(hints))
+    best = _narrowest_tie(fine, counts, best, 1.5 * np.ptp(design.positions))
     return max([best, *hints], key=lambda row: log_likelihood(counts, predict(row, design), FLOOR))
 
 
@@ -66,9 +69,9 @@ def predict(parameters: np.ndarray, design: Design) -> np.ndarray:
 def _places(design: Design, hints: Sequence[np.ndarray]) -> np.ndarray:
     """The hints, then points all over the likely part of the space, then some over all of it."""
     random = np.random.default_rng(0)
-    likely = random.uniform(*_LIKELY, (SCREENED * 3 // 4, 4))
+    likely = random.uniform(_LIKELY[0], _LIKELY[1], (SCREENED * 3 // 4, 4))
     likely[:, 1:] += np.log(np.diff(design.positions).mean())
-    anywhere = random.uniform(*_BOUNDS, (SCREENED // 4, 4))
+    anywhere = random.uniform(_BOUNDS[0], _BOUNDS[1], (SCREENED // 4, 4))
     return np.clip(np.vstack([*hints, likely, anywhere]), *_BOUNDS)
 
 
@@ -92,6 +95,30 @@ def _search(
     objective = partial(_slope, fine, counts)
     points, costs = descend(objective, finalists, bounds, tolerance=1e-6, iterations=100)
     return points[costs.argmin()]
+
+
+def _narrowest_tie(
+    model: _Predict, counts: np.ndarray, best: np.ndarray, least: float
+) -> np.ndarray:
+    """Of the fits that tie with `best`, that with the narrowest prior, down to `least` degrees.
+
+    A prior far wider than the stimuli leaves a ridge: doubling its width and halving the odds of
+    a common cause predicts almost the same. The very top of that ridge is a matter of chance,
+    and there an observer who binds strongly can have a p_common near zero.
+    """
+    widths = np.arange(np.log(least), best[1], 0.2)
+    if not len(widths):
+        return best
+    starts = best + np.outer(best[1] - widths, [1, -1, 0, 0])
+    free = np.array([1, 0, 1, 1])
+
+    def at_fixed_width(points: np.ndarray, numbers: np.ndarray) -> Slope:
+        cost, gradient, curvature = _slope(model, counts, points, numbers)
+        return Slope(cost, gradient * free, curvature * np.outer(free, free))
+
+    points, costs = descend(at_fixed_width, starts, _BOUNDS, tolerance=1e-3, iterations=10)
+    tied = costs <= TIE - log_likelihood(counts, model(best[None])[0], FLOOR)
+    return points[tied.argmax()] if tied.any() else best
 
 
 def _spread(places: np.ndarray, costs: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from avtts.lab.perception.results import Table
-from avtts.lab.perception.simulation import Plan, Ranges, Simulation, draw_responses
+from avtts.lab.perception.simulation import Plan, Ranges, Simulation, draw_places, draw_responses
 from avtts.lab.perception.ventriloquism.fit import MODELS, PARAMETERS, free_parameters, named_values
 from avtts.lab.perception.ventriloquism.model import Design
 from avtts.lab.perception.ventriloquism.search import SIGMA_RANGE, predict
@@ -18,7 +18,7 @@ REPETITIONS = 18
 
 _POPULATION: Ranges = {
     "p_common": (0.1, 0.9),
-    "sigma_prior": (10, 25),
+    "sigma_prior": (8, 20),
     "sigma_auditory": (4, 9),
     "sigma_visual": (1.5, 3),
     "lapse": (0, 0),
@@ -42,7 +42,7 @@ def paper_design() -> Design:
 
 def simulate(plan: Plan) -> Simulation:
     """An observer stands at the same place within a parameter's range in both conditions."""
-    model = plan.choose_model(MODELS, "bci-separated")
+    model = plan.choose_model(MODELS, "bci-pooled")
     design = paper_design()
     cells = len(design.own)
     repetitions = plan.choose_repetitions(cells * len(CONDITIONS), REPETITIONS)
@@ -50,9 +50,9 @@ def simulate(plan: Plan) -> Simulation:
     random = np.random.default_rng(plan.seed)
     trials: Table = []
     observers: Table = []
-    for number in range(1, plan.participants + 1):
+    for number, places in enumerate(draw_places(plan.participants, len(PARAMETERS), random), 1):
         name, lapse = f"s{number:02}", random.uniform(*lapses)
-        values = ranges[..., 0] + random.random(len(PARAMETERS)) * np.ptp(ranges, axis=2)
+        values = ranges[..., 0] + places * np.ptp(ranges, axis=2)
         named = named_values(model, values, CONDITIONS)
         observers.append({"participant": name, "model": model, **named, "lapse": lapse})
         rows = np.column_stack([logit(values[:, 0]), np.log(values[:, 1:])])

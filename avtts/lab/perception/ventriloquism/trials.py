@@ -58,8 +58,8 @@ def read_experiment(path: Path) -> Experiment:
         np.array(parse_column(rows, column, _degrees)) for column in (*REPORTS, "response")
     )
     for column, degrees in zip(REPORTS, (auditory, visual), strict=True):
-        levels = zip(rows, degrees.tolist(), strict=True)
-        check_levels(column, (pair for pair in levels if not math.isnan(pair[1])), MAX_POSITIONS)
+        levels = np.nan_to_num(degrees, nan=np.inf).tolist()
+        check_levels(column, zip(rows, levels, strict=True), MAX_POSITIONS)
     if (absent := np.isnan(np.where(reports_visual, visual, auditory))).any():
         row, column = rows[absent.argmax()], REPORTS[int(reports_visual[absent.argmax()])]
         raise row.error(f"report is {row['report']!r}, but {column} is empty. Give its position.")
