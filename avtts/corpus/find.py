@@ -166,7 +166,7 @@ def _claims(
                     _Claim((2, found[0][: len(home)] != home), _name(path), text)
                 )
             elif found:
-                fault = f"'{name}' in {_name(path)} may mean {len(found)} recordings: add its folder there"
+                fault = f"'{name}' in {_name(path)} fits several recordings: add its folder"
                 for key in found:
                     claims[key].append(_Claim((3, True), _name(path), fault=fault))
             elif text:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from avtts.errors import AvttsError
@@ -109,8 +109,13 @@ class Directory:
             return [(*written_in, *name)] if name else []
 
         def fit(key: Key) -> tuple[int, int]:
-            return len(commonprefix([key[::-1], name[::-1]])), len(commonprefix([key, written_in]))
+            return _shared(key[::-1], name[::-1]), _shared(key, written_in)
 
         candidates = self._by_name.get(name[-1], [])
         best = max(map(fit, candidates), default=None)
         return [key for key in candidates if fit(key) == best]
+
+
+def _shared(one: Key, other: Key) -> int:
+    """How many of their first parts are the same."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))

@@ -15,7 +15,7 @@ MIN_CONTRAST = 8.0
 VOICE_RANGE = 12.0
 """Decibels below the loud vowels that are still louder than a breath."""
 FLAT_TOP = 0.86
-"""The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if it is clipped."""
+"""The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if clipped."""
 
 
 def levels(samples: Samples) -> NDArray[np.float32]:

@@ -25,6 +25,8 @@ FRAME_LAG = 0.0078
 LOUD_LEVEL = 3000.0
 FLOOR_LEVEL = 3.0
 """The level of speech, and of the noise that hides digital silence, in 16-bit steps."""
+NARROW_BAND = 0.001
+"""The power above 4.6 kHz over that from 2 to 3.5 kHz, below which sound is a telephone's."""
 NATS_PER_POINT = 1024 * math.log(1.0001)
 STRAY = "?"
 STRAY_PHONES = (
@@ -173,6 +175,10 @@ def _prepared(samples: Samples) -> bytes:
     quietest = np.convolve(power, np.ones(4), "valid").argmin()
     pad = np.resize(frames[quietest : quietest + 4], PAD_FRAMES * HOP)
     sound = np.concatenate([pad, samples, pad]) - samples.mean()
+    spectrum = (np.abs(np.fft.rfft(frames * np.hanning(HOP))) ** 2).sum(axis=0)
+    if spectrum[46:].sum() < NARROW_BAND * spectrum[20:35].sum():
+        # The model expects sound up to 6.8 kHz. Give it a mirror image of what there is below 4.
+        sound[1:-1] += 0.4 * np.diff(sound, 2) * np.resize([1, -1], len(sound) - 2)
     sound *= LOUD_LEVEL / max(np.sqrt(np.percentile(power, 95)), np.sqrt(power.max()) / 10, 1e-6)
     sound += FLOOR_LEVEL * np.random.default_rng(0).standard_normal(len(sound), np.float32)
     return np.clip(sound, -32768, 32767).astype("<i2").tobytes()
