@@ -43,8 +43,8 @@ def natural_agreement(held: HeldOut) -> float:
     others: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for number in sorted(set(range(len(media))) - held.utterances):
         words = (word for phrase in media.utterance(number)[1].phrases for word in phrase.words)
-        for place, word in enumerate(words):
-            others[word.text.casefold()].append((number, place))
+        for place, said in enumerate(words):
+            others[said.text.casefold()].append((number, place))
     random, scores = np.random.default_rng(0), []
     stored = np.where(media.pictures.tracked, media.pictures.opening, np.nan)
     stored_times = media.pictures.times / media.sample_rate
@@ -74,9 +74,10 @@ def _phones_of(take: Take, word: TimedWord) -> list[TimedPhone]:
 def _warp(times: NDArray, ours: Sequence[TimedPhone], theirs: Sequence[TimedPhone]) -> NDArray:
     """Their times for ours: linear within each phone, and across any that do not pair off."""
     ours, theirs = ([p for p in phones if p.phone != SILENCE] for phones in (ours, theirs))
-    names = ([bare(phone.phone) for phone in phones] for phones in (ours, theirs))
+    our_names, their_names = ([bare(phone.phone) for phone in phones] for phones in (ours, theirs))
+    matcher = SequenceMatcher(a=our_names, b=their_names, autojunk=False)
     knots = [(ours[0].start, theirs[0].start)]
-    for _, first, stop, other, other_stop in SequenceMatcher(None, *names, False).get_opcodes():
+    for _, first, stop, other, other_stop in matcher.get_opcodes():
         if stop - first == other_stop - other:
             for one, two in zip(ours[first:stop], theirs[other:other_stop], strict=True):
                 knots += [(one.start, two.start), (one.end, two.end)]

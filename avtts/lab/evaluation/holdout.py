@@ -105,7 +105,7 @@ def _choose(
         if len(chosen) < count and number not in seen:
             seen |= twins[number]
             rest = np.delete(has, list(held | twins[number]), axis=0).any(axis=0)
-            if rest[has[[*chosen, number]].any(axis=0)].all():
+            if np.all(has[[*chosen, number]] <= rest):
                 chosen.append(number)
                 held |= twins[number]
             else:

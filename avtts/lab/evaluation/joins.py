@@ -24,6 +24,8 @@ CHANGES = ("spectrum", "pitch", "energy")
 """In MFCC distance, semitones and decibels."""
 _EXAMPLES = 48
 """The most natural examples that are measured for each place."""
+_NEAR_MARKS = np.arange(-16, 17)
+"""Enough to span a frame on each side at the highest pitch."""
 _FEWEST = 8
 """With fewer examples of two phones meeting, all meetings of their two manners stand in."""
 
@@ -112,13 +114,18 @@ def _changes(samples: NDArray, rate: int, places: NDArray, pitch: NDArray) -> ND
 
 
 def _pitch_steps(marks: NDArray, voiced: NDArray, rate: int, places: NDArray) -> NDArray:
-    """Semitones between the same two frames, from the number of periods in each."""
-    edges = places[:, None] + round(FRAME_SECONDS * rate) * np.arange(-1, 2)
-    periods = np.clip(marks.searchsorted(edges.astype(marks.dtype), "right") - 1, 0, len(marks) - 2)
-    phases = periods + (edges - marks[periods]) / (marks[periods + 1] - marks[periods])
-    before, after = np.diff(phases).T
-    periodic = [voiced[first : last + 1].all() for first, _, last in periods.tolist()]
-    return np.where(periodic, 12 * np.abs(np.log2(after / before)), np.nan)
+    """Semitones between the mean F0 of the same two frames.
+
+    Half of each need be voiced, not all: a bad join can itself break the voicing for a moment.
+    """
+    frame = FRAME_SECONDS * rate
+    numbers = marks.searchsorted(places.astype(marks.dtype))[:, None] + _NEAR_MARKS
+    near = marks.take(numbers, mode="clip") - places[:, None]
+    overlaps = np.diff([near.clip(-frame, 0), near.clip(0, frame)])
+    overlaps *= voiced.take(numbers[:, :-1], mode="clip")
+    lengths, cycles = overlaps.sum(axis=2), (overlaps / np.maximum(np.diff(near), 1)).sum(axis=2)
+    before, after = cycles / np.where(lengths >= frame / 2, lengths, np.nan)
+    return 12 * np.abs(np.log2(after / before))
 
 
 def _natural_changes(media: Media, places: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -41,7 +41,7 @@ def timing_plot(evaluation: Evaluation) -> Figure:
     figure, (units, rates) = _row(2)
     passages = [passage for speech in evaluation.speeches for passage in speech.passages]
     lengths = np.concatenate([np.diff(passage.sound.first_steps) for passage in passages])
-    units.hist(lengths, np.arange(0.5, lengths.max() + 1), color=COLOURS[0], rwidth=0.85)
+    units.hist(lengths, np.arange(0.5, lengths.max() + 1).tolist(), color=COLOURS[0], rwidth=0.85)
     units.set(xlabel="Demiphones in a unit, pauses included", ylabel="Units")
     units.locator_params(integer=True)
     real = [measure_timing([take]).rate for take in evaluation.held.takes]
@@ -73,12 +73,12 @@ def take_plot(tracks: Pair[LipTrack], takes: Sequence[Take]) -> Figure:
     agreements = [measure_agreement([ours], [real]) for ours, real in zip(*tracks, strict=True)]
     ranked = np.argsort(np.negative(agreements))
     shown = list(dict.fromkeys(ranked[[0, len(ranked) // 2, -1]].tolist()))
-    figure = Figure(figsize=(9, 0.6 + 1.7 * len(shown)), layout="constrained")
+    figure = Figure(figsize=(9, 0.6 + 1.9 * len(shown)), layout="constrained")
     for axes, n in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
         real, words = tracks.natural[n], takes[n].words
         axes.plot(real.times, aligned_opening(tracks.synthetic[n], real), **_SYNTHETIC)
         axes.plot(real.times, real.opening, **_NATURAL)
-        labels = [plain_text(word.word) for word in words]
+        labels = ["\n" * (k % 2) + plain_text(word.word) for k, word in enumerate(words)]
         axes.set_xticks([word.start for word in words], labels, ha="left", fontsize=9)
         axes.set(xlim=(words[0].start, words[-1].end), ylim=(0, None), ylabel="Opening")
         axes.set_title(f"Correlation {agreements[n]:.2f}", loc="right", fontsize=9)

@@ -10,7 +10,7 @@ from scipy import ndimage, signal
 from avtts.lab.evaluation.summaries import correlation
 from avtts.lab.evaluation.tracks import SOUND_RATE, LipTrack
 
-LAGS = np.arange(-200, 201, 2) / 1000
+LAGS = np.arange(-300, 301, 2) / 1000
 """Seconds by which the sound may follow the mouth."""
 _BAND = (500, 3000)
 """Hz. The first two formants, whose level depends most on how far the mouth is open."""
@@ -19,10 +19,17 @@ _RANGE_DB = 40
 
 
 def measure_lag(tracks: Sequence[LipTrack]) -> float:
-    """Seconds by which the sound follows the mouth. NaN if no lag within `LAGS` fits best."""
+    """Seconds by which the sound follows the mouth. NaN if no peak lies wholly within `LAGS`.
+
+    It is the centroid of the peak's upper half, which is steadier than the highest point.
+    """
     curve = np.nan_to_num(lag_curve(tracks))
-    best = int(curve.argmax())
-    return float(LAGS[best]) if curve[best] > 0 and 0 < best < len(LAGS) - 1 else math.nan
+    excess = curve - curve.max() / 2
+    hills, _ = ndimage.label(excess > 0)
+    peak = hills == hills[curve.argmax()]
+    if curve.max() <= 0 or peak[0] or peak[-1]:
+        return math.nan
+    return float(np.average(LAGS[peak], weights=excess[peak]))
 
 
 def lag_curve(tracks: Sequence[LipTrack]) -> NDArray[np.float64]:
