@@ -28,6 +28,9 @@ LONGEST_PASS = 30.0
 SPEECH_IN_PAUSE = 30.0
 """What each second of speech in a pause takes from its score."""
 
+NO_WORDS = "its text has no words"
+TOO_SHORT = "it is too short for its text"
+
 
 def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     """Align 16 kHz sound with all its words. Raises `UnusableRecording` if they cannot fit it.
@@ -37,9 +40,9 @@ def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     words = [word for phrase in phrases for word in phrase.words]
     duration = len(samples) / RATE
     if not words:
-        raise UnusableRecording("its text has no words")
+        raise UnusableRecording(NO_WORDS)
     if duration < FASTEST_PHONE * (2 + sum(len(word.phones) for word in words)):
-        raise UnusableRecording("it is too short for its text")
+        raise UnusableRecording(TOO_SHORT)
     heard: list[Heard] = []
     for first, last, start, end in _passes(samples, words):
         placed = place_phones(samples[round(start * RATE) : round(end * RATE)], words[first:last])

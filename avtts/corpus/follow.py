@@ -53,7 +53,7 @@ class _Pin(NamedTuple):
 
 def follow(tokens: Sequence[Token], script: Script) -> list[Passage]:
     """Divide all that was heard into passages, in order of time."""
-    pins = _best_chain(tokens, [entry.name for entry in script.entries])
+    pins = best_chain(tokens, [entry.name for entry in script.entries])
     cuts, word = [0], -1
     for place, (before, after) in enumerate(pairwise(tokens), 1):
         word = pins.get(place - 1, word)
@@ -64,7 +64,7 @@ def follow(tokens: Sequence[Token], script: Script) -> list[Passage]:
     return _without_slips([p for group in groups for p in _passages(group, tokens, pins, script)])
 
 
-def _best_chain(tokens: Sequence[Token], script: Sequence[str]) -> dict[int, int]:
+def best_chain(tokens: Sequence[Token], script: Sequence[str]) -> dict[int, int]:
     """The place in the script of each heard word that has one."""
     seeds: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for word in range(len(script)):

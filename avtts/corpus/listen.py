@@ -1,6 +1,7 @@
 """Recognise the words of a long take, a little at a time."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,10 +15,12 @@ SHORTEST_CHUNK, LONGEST_CHUNK = 10 * RATE, 25 * RATE
 BREATH_LEVEL = 18.0
 """Decibels below the speech around it, from where on a sound is faint."""
 
+_listener = lru_cache(maxsize=1)(Listener)  # Many recordings may share one script.
+
 
 def listen(recording: Recording, script: Script) -> tuple[list[Token], float]:
     """The words that were heard, in the recording's time, and the time at which it ends."""
-    listener = Listener([entry.name for entry in script.entries])
+    listener = _listener(tuple(entry.name for entry in script.entries))
     tokens, end = [], recording.start
     for start, chunk in chunks(recording):
         end = start + len(chunk) / RATE

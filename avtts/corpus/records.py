@@ -38,3 +38,8 @@ class Stretch:
     text: str
     alignment: Alignment
     """Its times count from `start`."""
+
+
+def describe_span(start: float, end: float) -> str:
+    """Two times in seconds as a player shows them: "1:05 to 1:09"."""
+    return " to ".join(f"{int(time // 60)}:{int(time % 60):02}" for time in (start, end + 0.5))

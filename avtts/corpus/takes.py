@@ -6,11 +6,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from avtts.corpus.align import LONGEST_PASS, align
+from avtts.corpus.align import LONGEST_PASS, NO_WORDS, align
 from avtts.corpus.follow import Passage, follow
 from avtts.corpus.levels import FRAMES_PER_SECOND, is_clipped, is_silent, levels, pause_depth
 from avtts.corpus.listen import chunks, listen
-from avtts.corpus.records import Recording, Stretch
+from avtts.corpus.records import Recording, Stretch, describe_span
 from avtts.corpus.script import read_script
 from avtts.corpus.sphinx import RATE, Token
 from avtts.corpus.verify import misfit
@@ -66,16 +66,21 @@ def align_recording(recording: Recording, lexicon: Lexicon | None) -> Iterator[S
         yield LeftOut(recording.name, str(error))
 
 
+def read_transcript(text: str, lexicon: Lexicon | None) -> list[Phrase]:
+    """The phrases of a short recording's text."""
+    try:
+        return [phrase for sentence in read(text, lexicon) for phrase in sentence.phrases]
+    except TextError as error:
+        raise UnusableRecording(f"its text cannot be read: {error}") from None
+
+
 def _clip(
     recording: Recording, samples: Samples, lexicon: Lexicon | None
 ) -> list[Stretch | LeftOut]:
     """A short recording as one utterance or, failing that, the parts of it that match its text."""
     if is_silent(samples):
         raise UnusableRecording(SILENT)
-    try:
-        phrases = [p for sentence in read(recording.text, lexicon) for p in sentence.phrases]
-    except TextError as error:
-        raise UnusableRecording(f"its text cannot be read: {error}") from None
+    phrases = read_transcript(recording.text, lexicon)
     try:
         return [_utterance(samples, 0.0, recording.text, phrases)]
     except UnusableRecording as error:
@@ -109,7 +114,7 @@ def _long_take(
     """Listen to all the sound to find the script in it, then align each passage that was found."""
     script = read_script(recording.text, lexicon)
     if not script.entries:
-        raise UnusableRecording("its text has no words")
+        raise UnusableRecording(NO_WORDS)
     tokens, end = listen(recording, script)
     if not tokens:
         raise UnusableRecording(SILENT)
@@ -122,7 +127,9 @@ def _long_take(
             for p in passages
         ]
     if not any(passage.words for passage in passages):
-        raise UnusableRecording(f"{_span(recording.start, end)}: none of its text was heard")
+        raise UnusableRecording(
+            f"{describe_span(recording.start, end)}: none of its text was heard"
+        )
 
     pauses = [recording.start, *((a.end + b.start) / 2 for a, b in pairwise(tokens)), end]
     times = [
@@ -144,7 +151,7 @@ def _long_take(
             try:
                 yield _utterance(samples, start, text, phrases)
             except UnusableRecording as error:
-                yield LeftOut(recording.name, f"{_span(start, stop)}: {error}")
+                yield LeftOut(recording.name, f"{describe_span(start, stop)}: {error}")
 
 
 def _unscripted(
@@ -154,9 +161,5 @@ def _unscripted(
     if sum(token.end - token.start for token in heard if not token.faint) >= WORTH_TELLING:
         yield LeftOut(
             recording.name,
-            f"{_span(heard[0].start, heard[-1].end)}: these words are not in its text",
+            f"{describe_span(heard[0].start, heard[-1].end)}: these words are not in its text",
         )
-
-
-def _span(start: float, end: float) -> str:
-    return " to ".join(f"{int(time // 60)}:{int(time % 60):02}" for time in (start, end + 0.5))

@@ -25,24 +25,28 @@ BLOCK = 4.0
 """Seconds that are decoded at a time."""
 
 
-def stream_sound(
-    path: Path, rate: int, start: float = 0.0, end: float | None = None
-) -> Iterator[Samples]:
-    """The sound from `start` to `end` seconds, in blocks of a few seconds and in flat memory."""
-    skip, left = round(start * rate), sys.maxsize if end is None else round(end * rate)
+def stream_channels(path: Path) -> Iterator[tuple[int, Samples]]:
+    """The sound as it is, in short pieces: the sample rate, and (channels, samples)."""
     with open_media(path) as container:
         frames = sound_frames(container) if container.streams.audio else iter(())
         first = next(frames, None)
         if first is None:
             raise UnusableRecording(f"{Path(path).name} has no sound")
-        pieces = _in_step(chain([first], frames), first.time or 0.0)
-        for (source_rate, _), alike in groupby(pieces, lambda piece: (piece[0], len(piece[1]))):
-            for block in _resampled(_blocks(alike), source_rate, rate):
-                if len(wanted := block[max(skip, 0) : left]):
-                    yield wanted
-                skip, left = skip - len(block), left - len(block)
-                if left <= 0:
-                    return
+        yield from _in_step(chain([first], frames), first.time or 0.0)
+
+
+def stream_sound(
+    path: Path, rate: int, start: float = 0.0, end: float | None = None
+) -> Iterator[Samples]:
+    """The sound from `start` to `end` seconds, in blocks of a few seconds and in flat memory."""
+    skip, left = round(start * rate), sys.maxsize if end is None else round(end * rate)
+    for (source_rate, _), pieces in groupby(stream_channels(path), lambda p: (p[0], len(p[1]))):
+        for block in _resampled(_blocks(pieces), source_rate, rate):
+            if len(wanted := block[max(skip, 0) : left]):
+                yield wanted
+            skip, left = skip - len(block), left - len(block)
+            if left <= 0:
+                return
 
 
 def read_sound(path: Path, rate: int, start: float = 0.0, end: float | None = None) -> Samples:
