@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from avtts.build.pipeline import build_voice
+    from avtts.dub.dubbing import dub_speech
     from avtts.errors import AvttsError
     from avtts.speak.speech import Speech
     from avtts.speak.voice import Voice
     from avtts_frontend import TextError
 
-__all__ = ["AvttsError", "Speech", "TextError", "Voice", "build_voice"]
+__all__ = ["AvttsError", "Speech", "TextError", "Voice", "build_voice", "dub_speech"]
 
 _HOMES = {
     "AvttsError": "avtts.errors",
@@ -22,6 +23,7 @@ _HOMES = {
     "TextError": "avtts_frontend",
     "Voice": "avtts.speak.voice",
     "build_voice": "avtts.build.pipeline",
+    "dub_speech": "avtts.dub.dubbing",
 }
 
 

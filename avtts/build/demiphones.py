@@ -19,6 +19,7 @@ from avtts_frontend.records import Phrase
 _HOP_SECONDS = 0.005
 _PAUSE_EDGE_SECONDS = 0.1
 """Only so much of a pause, next to the speech, describes it."""
+_TRANSITION_CEPSTRA = TRAITS["transition"].stop - TRAITS["transition"].start
 _DIPHTHONG_CUT = 0.35
 _CLOSURE = np.linspace(0.2, 0.6, 9)
 """The parts of a stop among which its quietest moment is sought."""
@@ -114,10 +115,12 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
     duration = np.log(np.maximum(seconds, _HOP_SECONDS))
     glimpses = track[frames(left + length * _GLIMPSES), 1:].reshape(len(features), -1)
     at_starts = np.column_stack([voiced, pitch, energy, mfcc])[frames(starts)]
+    transitions = mfcc[frames(bounds.repeat(2)[1:-1]), :_TRANSITION_CEPSTRA]
+    traits = np.column_stack([duration.repeat(2), _means(track, first, last), transitions])
     return Demiphones(
         features=features,
         starts=start + starts,
-        traits=np.column_stack([duration.repeat(2), _means(track, first, last)]).astype(np.float16),
+        traits=traits.astype(np.float16),
         edges=at_starts.astype(np.float16),
         glimpses=np.column_stack([duration, glimpses]).astype(np.float16),
         scores=np.asarray(alignment.scores, np.float32),

@@ -12,7 +12,8 @@ from avtts.build.habits import find_habits
 from avtts.build.learning import train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.selection.context import COLUMN, context_keys
-from avtts.store.index import EDGES, STEPS, TRAITS, Index, save_index
+from avtts.selection.network import predict_traits
+from avtts.store.index import COLOUR, EDGES, STEPS, TRAITS, Index, save_index
 from avtts.store.media import Media
 
 _ROOM_SECONDS = 0.08
@@ -40,6 +41,8 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
         wanted = (traits / np.float16(STEPS)).reshape(len(features), -1)
         model = train_trait_model(features, wanted, rows)
+        batches = np.array_split(features, len(features) // 1024 + 1)
+        contexts = [_quantised(predict_traits(model, batch)[:, COLOUR]) for batch in batches]
         flaws = find_flaws(measured, rows)
 
     usable = kept_phones.repeat(2)
@@ -57,6 +60,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         bounds=bounds,
         marks=_nearest_marks(media.marks, bounds),
         traits=traits,
+        contexts=np.concatenate(contexts),
         edges=np.pad(edges, ((0, 1), (0, 0))),
         flaws=flaws,
         order=order.astype(np.int32),
@@ -82,9 +86,12 @@ def _standardised(values: NDArray, groups: dict[str, slice], rows: NDArray) -> N
         if group.size:
             group -= group[rows].mean(axis=0)
             spreads = group[rows].std(axis=0) + 1e-6
-            group *= STEPS / np.sqrt(spreads * spreads.mean())
-            result[:, columns] = np.clip(np.rint(group), -127, 127)
+            result[:, columns] = _quantised(group / np.sqrt(spreads * spreads.mean()))
     return result
+
+
+def _quantised(spreads: NDArray[np.float32]) -> NDArray[np.int8]:
+    return np.clip(np.rint(spreads * STEPS), -127, 127).astype(np.int8)
 
 
 def _nearest_marks(marks: NDArray[np.integer], places: NDArray[np.int64]) -> NDArray[np.int32]:

@@ -22,7 +22,7 @@ VOICED = np.array([articulation.voiced for articulation in ARTICULATION.values()
 VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
 BILABIAL = PLACE == "bilabial"
 
-CONTEXTS = 1 << 13
+CONTEXTS = 1 << 14
 """A key over this is the demiphone's kind: twice its phone's number, plus its half."""
 
 
@@ -33,11 +33,13 @@ def feature_array(phrases: Sequence[Phrase]) -> NDArray[np.uint8]:
 
 
 def context_keys(features: NDArray[np.uint8]) -> NDArray[np.int32]:
-    """(2 * phones,) keys that sort demiphones by kind, near neighbour, stress and far neighbour."""
+    """(2 * phones,) keys that sort demiphones by kind, near neighbour, word edge, stress, far one."""
     phone, stress = features[:, [COLUMN["phone"], COLUMN["stress"]]].T.astype(np.int32)[..., None]
     near = features[:, [COLUMN["previous"], COLUMN["next"]]].astype(np.int32)
     kind = 2 * phone + np.array([0, 1], np.int32)
-    return (kind * CONTEXTS + (near * 2 + (stress > 0)) * 64 + near[:, ::-1]).ravel()
+    at_edge = features[:, [COLUMN["word_edge"]]] & [1, 2] > 0
+    keys = kind * CONTEXTS + ((near * 2 + at_edge) * 2 + (stress > 0)) * 64 + near[:, ::-1]
+    return keys.astype(np.int32).ravel()
 
 
 def sentence_digest(phrases: Sequence[Phrase]) -> int:

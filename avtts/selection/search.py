@@ -1,6 +1,6 @@
 """The search for the demiphones that best say a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights
 from avtts_frontend.records import Phrase
+
+Cost = Callable[[NDArray[np.int64], NDArray], NDArray[np.float32]]
+"""A target cost, called as `TargetCost` is."""
 
 
 class Breadth(NamedTuple):
@@ -62,12 +65,21 @@ class Selection:
 
 
 def select(
-    inventory: Inventory, phrases: Sequence[Phrase], weights: Weights, breadth: Breadth = BREADTH
+    inventory: Inventory,
+    phrases: Sequence[Phrase],
+    weights: Weights,
+    breadth: Breadth = BREADTH,
+    extra_cost: Cost | None = None,
 ) -> Selection:
     """The cheapest way to say `phrases`, all of whose phones the inventory must have."""
     features = feature_array(phrases)
     target_cost = TargetCost(inventory.index, features, weights)
-    candidates, targets = _candidates(inventory, context_keys(features)[1:-1], target_cost, breadth)
+
+    def cost(steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
+        costs = target_cost(steps, demiphones)
+        return costs + extra_cost(steps, demiphones) if extra_cost else costs
+
+    candidates, targets = _candidates(inventory, context_keys(features)[1:-1], cost, breadth)
     phones = features[:, COLUMN["phone"]].repeat(2)[1:-1]
     joins = join_costs(inventory.index, candidates, phones, weights)
     path, steps = cheapest_path(targets, joins), np.arange(len(candidates))
@@ -82,7 +94,7 @@ def select(
 
 
 def _candidates(
-    inventory: Inventory, keys: NDArray[np.int32], target_cost: TargetCost, breadth: Breadth
+    inventory: Inventory, keys: NDArray[np.int32], target_cost: Cost, breadth: Breadth
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """(steps, candidates) demiphones and their target costs."""
     steps = np.arange(len(keys))

@@ -16,10 +16,12 @@ from avtts.selection.context import (
 )
 from avtts.selection.network import predict_traits
 from avtts.selection.weights import Weights
-from avtts.store.index import STEPS, TRAITS, Index
+from avtts.store.index import COLOUR, STEPS, TRAITS, Index
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
+_CONSONANT_CONTEXT = 0.65
+"""A consonant from the wrong context misleads less than a vowel does."""
 _COMPARED = [
     COLUMN[name]
     for name in COLUMN
@@ -45,6 +47,8 @@ def _mismatch_tables(weights: Weights) -> NDArray[np.float32]:
     phones, values = phone_distances(), np.arange(VALUE_COUNTS[-1])
     other = _differs(values)
     at_edge = _differs(values == 0)
+    # A weak syllable does more harm in the place of a strong one than the other way round.
+    weaker = at_edge * np.where(values == 0, 1, 0.35)
     nearness = np.abs(0.5 ** values[:, None] - 0.5**values)
     tables = np.zeros((2, sum(VALUE_COUNTS), sum(VALUE_COUNTS)), np.float32)
     for half, table in enumerate(tables):
@@ -53,7 +57,7 @@ def _mismatch_tables(weights: Weights) -> NDArray[np.float32]:
             "next": phones * (weights.near_phone if half else weights.far_phone),
             "second_previous": phones * weights.second_phones,
             "second_next": phones * weights.second_phones,
-            "stress": (0.7 * at_edge + 0.3 * other) * weights.stress,
+            "stress": (0.8 * weaker + 0.2 * other) * weights.stress,
             "syllable_part": other * weights.syllable_position,
             "word_edge": other * weights.word_position,
             "syllables_before_in_word": at_edge * weights.word_position / 4,
@@ -61,7 +65,7 @@ def _mismatch_tables(weights: Weights) -> NDArray[np.float32]:
             "syllables_before_in_phrase": nearness * weights.phrase_position / 2,
             "syllables_after_in_phrase": nearness * weights.phrase_position,
             "words_after_in_phrase": at_edge * weights.phrase_position / 2,
-            "word_class": (0.8 * at_edge + 0.2 * other) * weights.part_of_speech,
+            "word_class": (0.9 * weaker + 0.1 * other) * weights.part_of_speech,
             "phrase_kind": other * weights.phrase_type,
         }
         for name, cost in costs.items():
@@ -97,20 +101,23 @@ class TargetCost:
         factors = column_weights(TRAITS, weights._asdict())[: index.traits.shape[1]]
         self._squared_factors = np.tile(factors**2, (len(prominence), 1))
         self._squared_factors[:, TRAITS["pitch"]] *= VOICED[phone].repeat(2)[:, None]
+        context = weights.context / STEPS / (COLOUR.stop - COLOUR.start) ** 0.5
+        self._context = (context * np.where(VOCALIC[phone], 1, _CONSONANT_CONTEXT)).repeat(2)
 
     def __call__(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
         """The cost of each of `demiphones` (len(steps), candidates) at its step."""
         index = self._index
         features = index.features.take(demiphones >> 1, axis=0)
         starts = steps[:, None] * self._mismatches.shape[1]
-        costs = (
-            index.flaws.take(demiphones, axis=0).astype(np.float32) @ self._flaws[steps, :, None]
-        )
-        costs = costs[..., 0]
+        flaws = index.flaws.take(demiphones, axis=0).astype(np.float32)
+        costs = (flaws @ self._flaws[steps, :, None])[..., 0]
         for column in _COMPARED:
             costs += self._mismatches.take(features[..., column] + (starts + FIRST_VALUES[column]))
         errors = index.traits.take(demiphones, axis=0).astype(np.float32)
         errors -= self.traits[steps, None]
         errors *= errors
         costs += np.sqrt((errors @ self._squared_factors[steps, :, None])[..., 0])
+        errors = index.contexts.take(demiphones, axis=0).astype(np.float32)
+        errors -= self.traits[steps, None, COLOUR]
+        costs += np.sqrt(np.einsum("...i,...i->...", errors, errors)) * self._context[steps, None]
         return costs

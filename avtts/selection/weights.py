@@ -39,7 +39,9 @@ class Weights(NamedTuple):
     energy: float = 0
     voicing: float = 0
     spectrum: float = 0
+    transition: float = 0
     mouth: float = 0
+    context: float = 0
     lengthen: float = 0
     # Flaws.
     outlier: float = 0

@@ -24,8 +24,13 @@ def _columns(**widths: int) -> dict[str, slice]:
     return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
 
 
-TRAITS = _columns(duration=1, pitch=1, energy=1, voicing=1, spectrum=12, mouth=4)
-"""The columns of `Index.traits`: what a demiphone is like, and what the learned model predicts."""
+TRAITS = _columns(duration=1, pitch=1, energy=1, voicing=1, spectrum=12, transition=8, mouth=4)
+"""The columns of `Index.traits`: what a demiphone is like, and what the learned model predicts.
+
+The transition is the spectrum where the demiphone meets the neighbouring phone.
+"""
+COLOUR = slice(TRAITS["spectrum"].start, TRAITS["transition"].stop)
+"""The traits that `Index.contexts` holds."""
 EDGES = _columns(
     voiced=1, pitch=1, energy=1, spectrum=12, landmarks=6, teeth=1, opening=2, motion=1, pca=8
 )
@@ -46,6 +51,8 @@ class Index:
     """(demiphones + 1,) the pitch mark nearest to each boundary."""
     traits: NDArray[np.int8]
     """(demiphones, traits)"""
+    contexts: NDArray[np.int8]
+    """(demiphones, colour) what the model expects of each demiphone, from its context alone."""
     edges: NDArray[np.int8]
     """(demiphones + 1, edge features) the sound and the mouth at each boundary."""
     flaws: NDArray[np.uint8]

@@ -11,7 +11,7 @@ from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights, preset_weights, read_weights
-from avtts.store.index import EDGES, FLAWS, TRAITS
+from avtts.store.index import COLOUR, EDGES, FLAWS, TRAITS
 from avtts_frontend import read
 from avtts_frontend.phones import PHONE_NUMBERS
 
@@ -39,9 +39,11 @@ def rivals(toy):
         model=(*layers, weights, bias[0]),
         features=FEATURES[[PHONE, PHONE]],
         traits=np.zeros((4, TRAITS["mouth"].stop), np.int8),
+        contexts=np.zeros((4, COLOUR.stop - COLOUR.start), np.int8),
         flaws=np.zeros((4, len(FLAWS)), np.uint8),
     )
     index.traits[:] = np.rint(TargetCost(index, FEATURES, NONE).traits[STEP])
+    index.contexts[:] = index.traits[:, COLOUR]
     return index
 
 
@@ -71,6 +73,12 @@ def test_learned_cost(rivals, trait):
     rivals.traits[0, TRAITS[trait]] += 20
     assert choice(rivals, preset_weights(method="paper")) == 0
     assert choice(rivals, NONE._replace(**{trait: 1})) == 1
+
+
+def test_learned_context_cost(rivals):
+    rivals.contexts[0] += 10
+    assert choice(rivals, preset_weights(method="paper")) == 0
+    assert choice(rivals, NONE._replace(context=1)) == 1
 
 
 @pytest.mark.parametrize("flaw", ["outlier", "unclear", "lips"])
