@@ -1,7 +1,7 @@
 """Tell a recording of someone else from one of the speaker in other light or at another distance.
 
 A face is described by its fine shading in face space, which neither changes, and is compared with
-the median face of the corpus, most of which shows the speaker.
+the usual face of the corpus.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,8 @@ from avtts.store.pictures import Square, view_between
 
 FACE = Square(-0.6 - 0.4j, 1.2)  # brows to upper lip: what speech leaves alone
 PIXELS = 40
-LEAST_LIKENESS = 0.8
+LEAST_LIKENESS = 0.76  # a correlation
+SAMPLE = 500  # recordings from which the usual face is found
 
 
 def likeness_vector(sighting: Sighting) -> np.ndarray:
@@ -33,5 +34,8 @@ def strangers(vectors: Sequence[np.ndarray]) -> list[int]:
         return []
     faces = np.array(vectors, np.float32)
     faces /= np.linalg.norm(faces, axis=1, keepdims=True) + 1e-6
-    usual = np.median(faces, axis=0)
+    # Start from the face with most look-alikes: with many strangers, the median is nobody's.
+    sample = faces[:: len(faces) // SAMPLE + 1]
+    alike = sample @ sample.T >= LEAST_LIKENESS
+    usual = np.median(sample[alike[alike.sum(axis=1).argmax()]], axis=0)
     return np.flatnonzero(faces @ usual < LEAST_LIKENESS * np.linalg.norm(usual)).tolist()

@@ -41,7 +41,7 @@ DETECTOR_PIXELS, MESH_PIXELS, LIPS_PIXELS = 128, 192, 16
 MARGIN = 1.5  # A model sees this much more than the face, or than the lips.
 SMALLEST_TILE = 400  # pixels; a face too small to find in such a tile is too small to use
 SEARCH_EVERY = 5  # frames between searches while the face is lost
-SIZE_CHANGE = 1.6  # A face this much smaller than the one just lost is someone behind it.
+SIZE_CHANGE = 1.3  # A face this much smaller than the one just lost is someone behind it.
 
 _threads = threading.local()
 

@@ -24,7 +24,7 @@ LONGEST_SEARCH = 60.0  # seconds of a given clip in which to look for the loop
 BLINK = 0.7  # In a blink the irises have less than this share of their usual contrast.
 SHUT = 0.02  # the opening under which lips are shut
 # Faults of a passage, as the head movement (in eye distances) that is as bad.
-NO_BLINK, EXTRA_BLINK, NEVER_SHUT, FACE_LOST, EACH_SECOND_SHORT = 0.1, 0.02, 0.1, 10.0, 0.02
+NO_BLINK, EXTRA_BLINK, NEVER_SHUT, EACH_SECOND_SHORT = 0.1, 0.02, 0.1, 0.02
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Background:
 def calmest_passage(path: Path, track: MouthTrack) -> Passage:
     """The part of a track, half the longest loop at most, with a blink and least else."""
     gap = float(np.median(np.diff(track.times))) if len(track.times) > 1 else 1.0
-    length = min(len(track.times), max(1, int(LONGEST_LOOP / 2 / gap)))
+    longest_seen = np.diff(np.flatnonzero(np.r_[True, ~track.tracked, True])).max() - 1
+    length = min(int(longest_seen), max(1, int(LONGEST_LOOP / 2 / gap)))
 
     def windows(values: np.ndarray) -> np.ndarray:
         return sliding_window_view(values, length)
@@ -69,7 +70,7 @@ def calmest_passage(path: Path, track: MouthTrack) -> Passage:
         + EXTRA_BLINK * (blinks - 1).clip(0)
         + (closed.mean(axis=1) - 0.08).clip(0)
         + NEVER_SHUT * (windows(track.opening).min(axis=1) > SHUT)
-        + FACE_LOST * (1 - windows(track.tracked).mean(axis=1))
+        + np.where(windows(track.tracked).all(axis=1), 0, np.inf)
         + EACH_SECOND_SHORT * (LONGEST_LOOP / 2 - length * gap)
     )
     first = int(faults.argmin())
@@ -130,7 +131,7 @@ def _passage(
     shut = track.opening[part] < max(SHUT, track.opening[part].min() + 0.005)
     usual = np.median(meshes[shut].real, axis=0) + 1j * np.median(meshes[shut].imag, axis=0)
     oddness = abs(meshes - usual).mean(axis=1) + abs(poses / poses.mean(0) - 1)[:, 0] / 4
-    still = int((oddness + ~shut + ~track.tracked[part]).argmin())
+    still = int((oddness + ~shut).argmin())
     return Passage(path, track.times[part], poses.copy(), still, meshes[still].copy(), fault, loops)
 
 

@@ -33,9 +33,13 @@ class StillJaw:
     def lay_on(self, picture: np.ndarray, pose: Pose) -> np.ndarray:
         yuv = interleave(picture)
         size = yuv.shape[1], yuv.shape[0]
-        jaw = warp(self._yuv, view_between(pose, self._pose), size, cv2.INTER_CUBIC)
         mask = warp(self._mask, view_between(pose, FIELD.pose(FIELD_PIXELS)), size)
-        return subsample(cv2.blendLinear(jaw, yuv, mask, 1 - mask))
+        left, top, width, height = cv2.boundingRect((mask > 0).view(np.uint8))
+        box = np.s_[top : top + height, left : left + width]
+        view = view_between((pose[0], pose[1] - complex(left, top)), self._pose)
+        jaw = warp(self._yuv, view, (width, height), cv2.INTER_CUBIC)
+        yuv[box] = cv2.blendLinear(jaw, yuv[box], mask[box], 1 - mask[box])
+        return subsample(yuv)
 
 
 def exact_poses(pictures: Sequence[np.ndarray], poses: np.ndarray, still: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Write the pictures of a voice from the tracks of its utterances."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -45,9 +45,7 @@ MESH_STEP = 0.006  # eye distances in one step of a mesh's code, at the finest
 HEADROOM = 1.15  # The background's face may be this much larger than the usual one.
 
 
-def plan_pictures(
-    paths: Sequence[Path], size: int | None, compact: bool, background: Path | None
-) -> PictureFormat:
+def plan_pictures(size: int | None, compact: bool, background: Path | None) -> PictureFormat:
     """Check the choices for a build's pictures before its long work starts."""
     if size is not None and size not in SIZES:
         raise AvttsError(f"The size must be from {SIZES[0]} to {SIZES[-1]} pixels, not {size}.")

@@ -82,7 +82,7 @@ def build_voice(
     if filmed and 2 * len(filmed) >= len(found.recordings):
         from avtts.build.pictures import plan_pictures
 
-        pictures = plan_pictures(filmed, size, compact, clip)
+        pictures = plan_pictures(size, compact, clip)
     elif found.recordings and (clip or size):
         raise AvttsError(
             f"Most recordings in {corpus} have no pictures, so the voice will have no face. "

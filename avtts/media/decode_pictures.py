@@ -5,12 +5,14 @@ if it has no sound. They come from each frame's own timestamp, since headers lie
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import ColorRange
 
@@ -67,14 +69,33 @@ def _decode(path: Path, timestamp: float | None) -> Iterator[Decoded]:
         pixel_shape = stream.sample_aspect_ratio or Fraction(1)
         if timestamp is not None:
             container.seek(int(timestamp * av.time_base))
-        for packet in container.demux(stream):
-            try:
-                frames = packet.decode()
-            except av.InvalidDataError:  # A damaged packet is skipped, as players do.
-                continue
-            for frame in frames:
-                if isinstance(frame, av.VideoFrame) and frame.time is not None:
-                    yield frame.time, frame, pixel_shape
+        for time, frame in _timed_frames(container, stream):
+            yield time, frame, pixel_shape
+
+
+def _timed_frames(
+    container: InputContainer, stream: av.VideoStream
+) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Each frame with its timestamp.
+
+    AVI has none, and FFmpeg's guesses are late and out of order if there are B-frames. There, the
+    frames as they are shown take the places of the packets as they are stored.
+    """
+    by_place = container.format.name == "avi"
+    places: deque[float] = deque()
+    for packet in container.demux(stream):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:  # A damaged packet is skipped, as players do.
+            continue
+        if by_place and packet.dts is not None:
+            places.append(float(packet.dts * packet.time_base))
+            while len(places) > stream.codec_context.reorder_depth + 1:
+                places.popleft()  # That packet gave no frame.
+        for frame in frames:
+            time = places.popleft() if places else frame.time
+            if time is not None:
+                yield time, frame
 
 
 def _upright(frame: av.VideoFrame, time: float, pixel_shape: Fraction) -> Frame:

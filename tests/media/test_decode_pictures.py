@@ -1,0 +1,137 @@
+from fractions import Fraction
+
+import cv2
+import numpy as np
+import pytest
+
+from avtts.errors import UnusableRecording
+from avtts.media.decode_pictures import read_frames
+from tests.picture_clips import write_clip
+
+COLOURS = np.array([[[200, 60, 70], [40, 190, 60]], [[50, 70, 210], [225, 170, 140]]], np.uint8)
+
+
+def card(width=64, height=48):
+    return cv2.resize(COLOURS, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def assert_card(frame, size=(64, 48)):
+    assert frame.size == size
+    from_crop = type(frame).from_yuv(frame.yuv())
+    for image in (frame.rgb(), from_crop.rgb()):
+        corners = image[np.ix_([8, -8], [8, -8])]
+        assert abs(corners.astype(int) - COLOURS).max() <= 4
+
+
+def numbered(count):
+    """Images that spell their number in dark and light stripes."""
+    bits = (np.arange(count)[:, None] >> np.arange(8) & 1).astype(np.uint8) * 255
+    grain = np.random.default_rng(0).integers(0, 32, (count, 32, 128, 3), np.uint8)
+    return list(bits.repeat(16, axis=1)[:, None, :, None] ^ grain)
+
+
+def number(frame):
+    return int((frame.rgb()[16, 8::16, 0] > 128) @ (1 << np.arange(8)))
+
+
+FILES = {
+    "a.mp4": {},
+    "a.MOV": {"container": "mov"},
+    "a.mkv": {},
+    "a.webm": {"codec": "libvpx"},
+    "webm-named.mp4": {"codec": "libvpx-vp9", "container": "webm"},
+    "no-duration.webm": {"codec": "libvpx", "muxing": {"live": "1"}},
+    "fragments.mp4": {"muxing": {"movflags": "frag_keyframe+empty_moov"}},
+    "h264.avi": {},
+    "mpeg4.AVI": {"codec": "mpeg4", "container": "avi"},
+    "xvid.avi": {"codec": "mpeg4", "options": {"b": "20M", "bf": "2"}},
+    "webcam.avi": {"codec": "mjpeg", "pixels": "yuvj422p", "levels": "JPEG"},
+    "camcorder.mts": {"container": "mpegts"},
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_container_gives_each_frame_at_its_time(tmp_path, name):
+    path = write_clip(tmp_path / name, numbered(200), **FILES[name])
+    frames = list(read_frames(path))
+    assert [number(frame) for frame in frames] == list(range(200))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(200) / 25, abs=1e-3)
+    assert [number(frame) for frame in read_frames(path, 6.99, 7.11)] == [175, 176, 177]
+
+
+@pytest.mark.parametrize("codec", ["mpeg1video", "mpeg2video"])
+def test_mpeg_program_streams_are_timed_to_within_a_frame(tmp_path, codec):
+    """They stamp only some frames, and FFmpeg now and then gives a stamp to the wrong one."""
+    path = write_clip(tmp_path / "a.mpg", numbered(200), codec=codec)
+    for start in (0, 5):
+        late = np.array([25 * frame.time - number(frame) for frame in read_frames(path, start)])
+        assert abs(late).max() < 1.01
+        assert (abs(late) < 0.01).sum() > 0.9 * (200 - 25 * start)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("phone.mp4", {"fps": 30}), ("browser.webm", {"fps": 1000, "codec": "libvpx"})],
+)
+def test_a_variable_rate_is_read_from_the_frames_not_the_header(tmp_path, name, kind):
+    times = np.cumsum([0, *np.random.default_rng(0).integers(15, 70, 39)]) / 1000
+    frames = list(read_frames(write_clip(tmp_path / name, numbered(40), times=times, **kind)))
+    assert [number(frame) for frame in frames] == list(range(40))
+    assert [frame.time for frame in frames] == pytest.approx(times, abs=1e-3)
+
+
+@pytest.mark.parametrize(("sound", "picture"), [(0.2, 0.0), (0.0, 0.2), (5.0, 5.08)])
+def test_time_counts_from_the_first_sound(tmp_path, sound, picture):
+    times = picture + np.arange(10) / 25
+    path = write_clip(tmp_path / "a.mkv", numbered(10), times=times, sound_start=sound)
+    assert [frame.time for frame in read_frames(path)] == pytest.approx(times - sound, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {"matrix": matrix, "levels": levels, "pixels": pixels}
+        for matrix in ("ITU601", "ITU709", "BT2020")
+        for levels in ("MPEG", "JPEG")
+        for pixels in ("yuv420p", "yuv420p10le", "yuv444p")
+    ]
+    + [{"matrix": "ITU601", "tagged": False}, {"codec": "png", "pixels": "rgb24", "tagged": False}],
+    ids=str,
+)
+def test_colours_do_not_shift(tmp_path, kind):
+    assert_card(next(read_frames(write_clip(tmp_path / "a.mov", [card()], **kind))))
+
+
+def test_untagged_high_definition_is_bt709(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", [card(1280, 720)], tagged=False)
+    assert_card(next(read_frames(path)), (1280, 720))
+
+
+@pytest.mark.parametrize("degrees", [90, 180, -90])
+def test_rotation_tags_are_applied(tmp_path, degrees):
+    stored = np.rot90(card(), -degrees // 90)
+    assert_card(next(read_frames(write_clip(tmp_path / "a.mp4", [stored], rotation=degrees))))
+
+
+def test_pixels_are_made_square_before_they_are_turned(tmp_path):
+    stored = np.rot90(card(64, 32), -1)
+    path = write_clip(tmp_path / "a.mp4", [stored], rotation=90, pixel_shape=Fraction(3, 2))
+    assert_card(next(read_frames(path)))
+
+
+def test_odd_sizes(tmp_path):
+    frame = next(read_frames(write_clip(tmp_path / "a.webm", [card(65, 47)], codec="libvpx-vp9")))
+    assert_card(frame, (65, 47))
+    assert frame.yuv().shape == (69, 64)
+
+
+def test_a_file_cut_short_gives_the_frames_that_it_has(tmp_path):
+    path = write_clip(tmp_path / "a.mkv", numbered(200))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert [number(frame) for frame in read_frames(path)][:50] == list(range(50))
+
+
+def test_what_is_not_video_is_refused(tmp_path):
+    (tmp_path / "a.mp4").write_text("not a film")
+    with pytest.raises(UnusableRecording, match=r"a\.mp4 cannot be read"):
+        next(read_frames(tmp_path / "a.mp4"))
