@@ -13,9 +13,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
+from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeVar
 
 from avtts.errors import AvttsError, require_extra
@@ -81,17 +82,18 @@ class _ThisProcess:
 
 def _follow_parent(parent: int) -> None:
     """In a worker: leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
+    import psutil
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def watch(first_parent: int) -> None:
-        while os.getppid() == first_parent:
-            time.sleep(0.25)
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.25)
         os._exit(1)
 
-    # On Windows a launcher stands between the two.
-    threading.Thread(
-        target=watch, args=[parent if os.name == "posix" else os.getppid()], daemon=True
-    ).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
@@ -100,6 +102,7 @@ def _interrupts_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    resource_tracker.ensure_running()  # If it started in the block, it would lift the mask.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -175,8 +178,10 @@ class _Cluster:
     def __init__(self, address: str) -> None:
         require_extra("cluster", "distributed")
         from distributed import Client
+        from distributed.comm import resolve_address
 
         try:
+            resolve_address(address)  # A client that is given a malformed address cannot close.
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise AvttsError(
@@ -184,7 +189,19 @@ class _Cluster:
                 "Start one with 'dask scheduler', and give the address that it prints."
             ) from error
         self._address = address
-        self.count = max(1, len(self._client.nthreads()))
+        self.count = max(1, self._workers_now())
+
+    def _workers_now(self) -> int:
+        with suppress(OSError):
+            if self._client.status == "running":
+                return len(self._client.nthreads())
+        raise self._gone()
+
+    def _gone(self) -> AvttsError:
+        return AvttsError(
+            f"The Dask scheduler at {self._address} has gone. "
+            "Start it, and run the same command again: finished work is kept."
+        )
 
     def run(
         self, function: Callable[[Item], Result], items: Iterable[Item]
@@ -195,22 +212,20 @@ class _Cluster:
         waiting = iter(items)
         running: dict[Future[Result], Item] = {}
         while True:
+            self.count = max(self.count, self._workers_now())  # More may join at any time.
             for item in islice(waiting, QUEUED_PER_WORKER * self.count - len(running)):
                 running[executor.submit(_run_on_cluster, function, item)] = item
             if not running:
                 return
             done = wait(running, WORKER_WAIT_SECONDS, FIRST_COMPLETED).done
-            if self._client.status != "running" or any(future.cancelled() for future in done):
-                raise AvttsError(
-                    f"The Dask scheduler at {self._address} has gone. "
-                    "Start it, and run the same command again: finished work is kept."
-                )
-            if not done and not self._client.nthreads():
+            if not done and not self._workers_now():
                 raise AvttsError(
                     f"The Dask scheduler at {self._address} has no workers. Start some with "
                     f"'dask worker {self._address}', and run the same command again."
                 )
             for future in done:
+                if future.cancelled():
+                    raise self._gone()
                 killed = isinstance(future.exception(), KilledWorker)
                 yield running.pop(future), Crashed() if killed else future.result()
 

@@ -7,7 +7,8 @@ from statistics import median
 from typing import Self
 
 from avtts.build.words import Take
-from avtts.corpus.records import Stretch
+from avtts.corpus.find import NO_RECORDING
+from avtts.corpus.records import Stretch, describe_span
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
 
@@ -43,7 +44,7 @@ class Ledger:
             first += len(placed)
             whole = len(placed) == 1 and not take.reasons
             lost = (
-                reasons[place] if whole else f"{s.start:.1f} to {s.end:.1f} s: {reasons[place]}"
+                reasons[place] if whole else f"{describe_span(s.start, s.end)}: {reasons[place]}"
                 for place, s in placed
                 if place in reasons
             )
@@ -61,7 +62,8 @@ class Ledger:
     def _usable_share(self) -> float:
         durations = [take.duration for take in self.takes if take.duration]
         unmeasured = min(median(durations or [1.0]), UNMEASURED_SECONDS)
-        usable, total = 0.0, unmeasured * len(self.unpaired)
+        # A list may well name more than was recorded.
+        usable, total = 0.0, unmeasured * sum(p.reason != NO_RECORDING for p in self.unpaired)
         for take in self.takes:
             duration = take.duration or unmeasured
             kept = sum(stretch.end - stretch.start for stretch in take.stretches)

@@ -10,9 +10,10 @@ from avtts.tables import read_rows
 from avtts_frontend import TextError, read_text
 
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ssml")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 MAX_NAME_BYTES = 240
 """File systems allow 255, and the extension needs some."""
-_HEADER = re.compile(r'(?im)^"?(name"?[\t,;|] *"?text|text"?[\t,;|] *"?name)"?([\t,;|].*)?\s*$')
+HEADER_LINES = 10
 _MEDIA_SUFFIX = re.compile(r"(?i)\.(mp4|webm|wav|flac)$")
 
 
@@ -34,11 +35,12 @@ def read_items(source: Path) -> list[Item]:
         items = _files(source)
     elif not source.exists():
         raise AvttsError(f"There is no file or folder {source}. Check the name.")
-    elif source.suffix.lower() not in ("", *TEXT_SUFFIXES):
+    elif source.suffix.lower() in TABLE_SUFFIXES:
         items = _rows(source)
-    else:  # Spreadsheets save tab-separated tables as .txt.
-        text = read_text(source)
-        items = _rows(source) if _HEADER.search(text[:2000]) else _lines(source, text)
+    else:
+        lines = [line.strip() for line in re.split(r"\r\n?|\n", read_text(source))]
+        is_table = any(map(_is_header, lines[:HEADER_LINES]))  # Spreadsheets save TSV as .txt.
+        items = _rows(source) if is_table else _lines(source, lines)
     if not items:
         raise AvttsError(
             f"There is nothing to say in {source}. Give a folder of .txt or .md files, "
@@ -76,9 +78,12 @@ def _rows(table: Path) -> list[Item]:
     ]
 
 
-def _lines(path: Path, text: str) -> list[Item]:
-    lines = enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), start=1)
-    filled = [(number, line) for number, line in lines if line]
+def _is_header(line: str) -> bool:
+    return {"name", "text"} <= {cell.strip(' "') for cell in re.split(r"[\t,;|]", line.lower())}
+
+
+def _lines(path: Path, lines: list[str]) -> list[Item]:
+    filled = [(number, line) for number, line in enumerate(lines, start=1) if line]
     return [
         Item(f"{count:04}", line, f"{path}, line {number}")
         for count, (number, line) in enumerate(filled, start=1)

@@ -12,7 +12,7 @@ from avtts.store.arrays import damaged
 FORMAT = 1
 KIND = "avtts voice"
 MANIFEST = "manifest.json"
-DRAFT = ".draft"
+DRAFT = ".avtts-draft"
 """The folder inside a voice where its next version is written."""
 PART_NAME = re.compile(r"(media|index)-[0-9a-f]{16}")
 _FILE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)

@@ -4,6 +4,7 @@ import pytest
 
 from avtts.build.ledger import Ledger
 from avtts.build.words import Take
+from avtts.corpus.find import NO_RECORDING
 from avtts.corpus.records import Recording, Stretch
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
@@ -18,7 +19,7 @@ def take(name, duration, kept, reasons=()):
 
 def test_a_part_of_a_take_is_named_with_its_times():
     ledger = Ledger([take("clip", 3, 1), take("long", 12, 4)], []).without({0: "bad", 2: "worse"})
-    assert ledger.left_out == [LeftOut("clip", "bad"), LeftOut("long", "3.0 to 5.0 s: worse")]
+    assert ledger.left_out == [LeftOut("clip", "bad"), LeftOut("long", "0:03 to 0:05: worse")]
     assert [stretch.start for _, stretch in ledger.kept] == [0, 6, 9]
 
 
@@ -38,3 +39,8 @@ def test_stray_files_and_retakes_do_not_fail_a_long_take():
 def test_a_corpus_that_is_mostly_unusable_fails_with_the_reason(takes):
     with pytest.raises(AvttsError, match=takes[-1].reasons[0]):
         Ledger(takes, []).without({})
+
+
+def test_a_list_may_name_more_than_was_recorded():
+    unread = [LeftOut(f"prompt{n}", NO_RECORDING) for n in range(9)]
+    assert Ledger([take("clip", 3, 1)], unread).without({}).kept
