@@ -31,10 +31,10 @@ THIRD_SENSES = ("august_nam", "mobile_nou-art")
 """Labels that the model has no pronunciation for. They count as errors."""
 
 # Scaling a feature up lets its weight grow more easily.
-OWN_SCALE, SUBJECT_SCALE, BIAS_SCALE, CUE_SCALE = 1.0, 0.6, 2.0, 3.0
-INVERSE_PENALTY = 2.0
+OWN_SCALE, SUBJECT_SCALE, BIAS_SCALE, CUE_SCALE = 0.7, 0.5, 3.0, 3.0
+INVERSE_PENALTY = 3.0
 FRAMES_PER_WORD = 8
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.04
 
 
 class Example(NamedTuple):
@@ -107,10 +107,10 @@ def row_of(example: Example, cue_signs: dict[str, dict[str, int]]) -> Features |
                 sentence, stem = tagged(draft), homograph.stem
                 grammar, subject = features(sentence.words, sentence.tags, sentence.places[number])
                 row = {f"{stem} {name}": value * OWN_SCALE for name, value in grammar.items()}
-                row |= {f"{stem} {name}": SUBJECT_SCALE for name in subject}
+                row |= {f"{stem} {name}": value * SUBJECT_SCALE for name, value in subject.items()}
                 if homograph.second_is_verb:
                     row |= {f"{SHARED} {name}": value for name, value in grammar.items()}
-                cue = sum(cue_signs[stem].get(name, 0) for name in subject)
+                cue = sum(cue_signs[stem].get(name, 0) * value for name, value in subject.items())
                 return row | {f"{stem} bias": BIAS_SCALE, "cue ": cue * CUE_SCALE}
     return None
 

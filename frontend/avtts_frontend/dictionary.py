@@ -2,6 +2,7 @@
 
 import sqlite3
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -39,6 +40,11 @@ def package_file(package: str, name: str) -> Path:
     return Path(spec.origin).parent / name
 
 
+def from_gruut(symbols: Iterable[str]) -> Pronunciation:
+    """ARPAbet for the IPA symbols of gruut's models, where a vowel's symbol holds its stress."""
+    return tuple(_PHONES[symbol] for symbol in symbols)
+
+
 @cache
 def _database() -> tuple[sqlite3.Connection, range]:
     address = package_file("gruut_lang_en", "lexicon.db").as_uri() + "?immutable=1"
@@ -71,10 +77,7 @@ def entries(word: str) -> tuple[Entry, ...]:
             "SELECT phonemes, role FROM word_phonemes WHERE id BETWEEN ? AND ? AND word = ?",
             (row - _STRIDE - _MARGIN, row + _MARGIN, word),
         ).fetchall()
-    found = [
-        Entry(tuple(_PHONES[symbol] for symbol in ipa.split()), role.removeprefix("gruut:"))
-        for ipa, role in rows
-    ]
+    found = [Entry(from_gruut(ipa.split()), role.removeprefix("gruut:")) for ipa, role in rows]
     others = (e for e in found[1:] if e.role or _is_free_variant(e.phones, found[0].phones))
     return (*found[:1], *others)
 

@@ -32,7 +32,7 @@ Features = dict[str, float]
 
 _NEAR = 10
 """Words on each side that may tell the subject."""
-_WINDOW = 4
+_WINDOW = 3
 _CLASSES = {
     **dict.fromkeys(PREPOSITIONS - {"to"}, "preposition"),
     **dict.fromkeys(DETERMINERS - {"that"}, "determiner"),
@@ -125,8 +125,13 @@ def features(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Fea
     ]
     grammar = dict.fromkeys(names, 1.0)
     grammar["verb slot"] = _verb_slot(words, place, form)
-    near = lower[max(0, place - _NEAR) : place] + lower[place + 1 : place + 1 + _NEAR]
-    return grammar, {f"near={word}": 1.0 for word in near if word not in FUNCTION_WORDS}
+    subject = {
+        f"near={lower[other]}": 1 / (0.4 + 0.1 * distance)
+        for distance in range(_NEAR, 0, -1)
+        for other in (place - distance, place + distance)
+        if 0 <= other < len(words) and lower[other] not in FUNCTION_WORDS
+    }
+    return grammar, subject
 
 
 def _verb_slot(words: Sequence[str], place: int, form: str) -> float:

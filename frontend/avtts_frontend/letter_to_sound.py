@@ -1,61 +1,76 @@
-"""Phones for any spelling, from g2p_en's small sequence-to-sequence model, run in numpy.
+"""Phones for any spelling, from two models that fail in different ways.
 
-The package is never imported, since importing it goes to the network.
+gruut's conditional random field gives each letter its phones, so it stays true to the spelling,
+but it may stress several syllables or none. g2p_en's recurrent model stresses better, but drops
+and invents consonants in unusual words. The second settles what the first leaves open.
 """
 
+from base64 import b64decode, b64encode
 from functools import cache
+from string import ascii_lowercase
+from threading import Lock
 
-import numpy as np
+from pycrfsuite import Tagger
 
-from avtts_frontend.dictionary import package_file
-from avtts_frontend.phones import PHONES, SILENCE, VOWELS
+from avtts_frontend.dictionary import from_gruut, package_file
+from avtts_frontend.notation import demoted
+from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation
 
-_FIRST_LETTER, _END_OF_WORD = 3, 2
-_START, _END = 2, 3
-_MAX_PHONES = 20
-_OUTPUTS = (
-    *[""] * 4,
-    *sorted(
-        {p + d for p in PHONES if p != SILENCE for d in ("012" if p in VOWELS else [""])} | {"UW"}
-    ),
-)
-
-_Layer = tuple[np.ndarray, np.ndarray, np.ndarray]
+_CONTEXT = 3
+"""Letters on each side that the random field sees."""
+_ENCODED = {letter: b64encode(letter.encode()).decode() for letter in ascii_lowercase}
+_LOCK = Lock()
 
 
 @cache
-def _model() -> tuple[_Layer, _Layer, np.ndarray, np.ndarray]:
-    """The encoder, the decoder, and the output layer. Embeddings are multiplied out."""
-    with np.load(package_file("g2p_en", "checkpoint20.npz")) as w:
-        encoder, decoder = (
-            (w[f"{n}_emb"] @ w[f"{n}_w_ih"].T + w[f"{n}_b_ih"], w[f"{n}_w_hh"], w[f"{n}_b_hh"])
-            for n in ("enc", "dec")
-        )
-        return encoder, decoder, w["fc_w"], w["fc_b"]
-
-
-def _step(layer: _Layer, symbol: int, state: np.ndarray) -> np.ndarray:
-    """One step of a gated recurrent unit."""
-    inputs, weights, bias = layer
-    size = len(state)
-    given, held = inputs[symbol], weights @ state + bias
-    gates = 0.5 + 0.5 * np.tanh(0.5 * (given[: 2 * size] + held[: 2 * size]))
-    fresh = np.tanh(given[2 * size :] + gates[:size] * held[2 * size :])
-    return fresh + gates[size:] * (state - fresh)
+def _tagger() -> Tagger:
+    tagger = Tagger()
+    tagger.open(str(package_file("gruut_lang_en", "g2p/model.crf")))
+    return tagger
 
 
 def guess(letters: str) -> Pronunciation:
-    """The likeliest phones for some letters from a to z. Past about 14 letters it garbles."""
-    encoder, decoder, weights, bias = _model()
-    state = np.zeros(weights.shape[1], np.float32)
-    for symbol in [*(ord(letter) - ord("a") + _FIRST_LETTER for letter in letters), _END_OF_WORD]:
-        state = _step(encoder, symbol, state)
-    phones, symbol = [], _START
-    for _ in range(_MAX_PHONES):
-        state = _step(decoder, symbol, state)
-        symbol = int((weights @ state + bias).argmax())
-        if symbol == _END:
-            break
-        phones.append(_OUTPUTS[symbol])
-    return tuple("UW0" if phone == "UW" else phone for phone in phones if phone)
+    """Phones with one primary stress for letters from a to z, or none if no vowel comes of them."""
+    phones = _letter_by_letter(letters)
+    if _has_one_stress(phones):
+        return phones
+    from avtts_frontend.recurrent_model import predict
+
+    other = predict(letters)
+    agrees = _has_one_stress(other) and _consonants(other) == _consonants(phones)
+    return other if agrees else _with_one_stress(phones)
+
+
+def _letter_by_letter(letters: str) -> Pronunciation:
+    items = [
+        ["bias"]
+        + [
+            f"grapheme{f'{other - place:+}' * (other != place)}:{_ENCODED[letters[other]]}"
+            for other in range(max(0, place - _CONTEXT), min(len(letters), place + _CONTEXT + 1))
+        ]
+        for place in range(len(letters))
+    ]
+    items[0].append("BOS")
+    items[-1].append("EOS")
+    with _LOCK:
+        labels = _tagger().tag(items)
+    symbols = (symbol for label in labels for symbol in b64decode(label).decode().split("|"))
+    return from_gruut(symbol for symbol in symbols if symbol != "_")
+
+
+def _has_one_stress(phones: Pronunciation) -> bool:
+    return sum(phone.endswith("1") for phone in phones) == 1
+
+
+def _consonants(phones: Pronunciation) -> list[str]:
+    return [phone for phone in ("R" if "ER" in p else p for p in phones) if phone.isalpha()]
+
+
+def _with_one_stress(phones: Pronunciation) -> Pronunciation:
+    """Stress the last of the strongest vowels, but the final one only if it has no rival."""
+    vowels = [place for place, phone in enumerate(phones) if phone[-1].isdigit()]
+    if not vowels:
+        return ()
+    place = max(vowels, key=lambda at: ("021".index(phones[at][-1]), at != vowels[-1], at))
+    return (*demoted(phones[:place]), bare(phones[place]) + "1", *demoted(phones[place + 1 :]))

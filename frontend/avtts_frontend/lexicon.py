@@ -18,7 +18,10 @@ from avtts_frontend.vocabulary import TITLES, WORDS_OR_INITIALS, table
 MAX_WORD, MAX_PRONUNCIATION = 100, 400
 """Characters on each side of an entry."""
 
-_HEADER = r"(?i)\W*(words?|terms?|spelling|written|grapheme)\W+(pronunciation|phones|phonemes?|arpabet|respelling|spoken|say|alias)s?\b"
+_HEADER = (
+    r"(?i)\W*(word|term|spelling|written|grapheme)s?\W+"
+    r"(pronunciation|phone|phoneme|arpabet|respelling|spoken|alias)s?\b"
+)
 _ENTRY = (
     r'"([^"]+)"\s*[\t=,;:|\s]\s*(.+)',
     r"([^\t]+)\t(.+)",

@@ -7,7 +7,8 @@ from heapq import merge
 
 from avtts_frontend.characters import folded
 from avtts_frontend.lexicon import Lexicon
-from avtts_frontend.normalise import NOT_PLAIN, read_at
+from avtts_frontend.normalise import read_at
+from avtts_frontend.normalise.short_forms import NOT_PLAIN
 from avtts_frontend.passages import Passage
 from avtts_frontend.records import Span
 from avtts_frontend.tokens import Token
@@ -47,8 +48,8 @@ def spoken_tokens(spoken: str, span: Span) -> list[Token]:
             tokens.append(Token("stop", word, span))
         elif word.endswith(","):
             tokens.append(Token("break", word[0], span))
-        elif word == "'s":
-            tokens.append(Token("ending", word, span))
+        elif word in ("'s", "-s"):
+            tokens.append(Token("ending", word.lstrip("-"), span))
         else:
             tokens.append(Token("letter" if word[-1] == "." else "word", word.rstrip("."), span))
     return tokens

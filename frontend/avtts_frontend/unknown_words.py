@@ -42,8 +42,6 @@ _RESPELLINGS = (
 )
 # How English speakers sound some accented letters, in spellings that the model knows.
 _ACCENTED = str.maketrans(table("ñ ny, ç ss, š sh, ş sh, ș sh, č ch, ć ch, ž zh, ř rzh, ł w, ț ts"))
-_MAX_GUESS = 15
-"""Letters. The model garbles longer words."""
 _MAX_AFFIXES = 3
 
 
@@ -76,7 +74,7 @@ def sound_out(word: str) -> Pronunciation:
         return _accented(word)
     letters = word.replace("'", "")
     if not re.search("[aeiouy]", letters) and not _respelled(word):
-        return tuple(phone for letter in letters for phone in letter_name(letter))
+        return _spelled(letters)
     return (
         _respelled(word)
         or _derived(letters, _MAX_AFFIXES)
@@ -141,6 +139,10 @@ def _derived(word: str, depth: int) -> Pronunciation:
         return found[0].phones
     if not depth:
         return ()
+    if word.endswith("ically") and (phones := _derived(word[:-4], depth - 1)):
+        return (*phones, "L", "IY0")
+    if word.endswith("ation") and (phones := _derived(word[:-3] + "e", depth - 1)):
+        return (*demoted(phones[:-2]), "EY1", "SH", "AH0", "N")
     for inner in sorted({0, depth - 1}):
         for size in range(min(7, len(word) - 3), 0, -1):
             if (suffix := word[-size:]) in _SUFFIXES:
@@ -174,7 +176,8 @@ def _compound(word: str, parts: int = 2) -> Pronunciation:
             if part := _derived(word[start:end], int(end == len(word) and start > 0)):
                 part = demoted(part) if start else part
                 part = part[bool(phones) and phones[-1] == part[0] :]
-                way = (count + 1, unevenness + (end - start) ** 2, phones + part)
+                plural = 100 * (word[end - 1] == "s" and end < len(word))  # Not "mines weeping".
+                way = (count + 1, unevenness + (end - start) ** 2 + plural, phones + part)
                 best[end] = min(way, best.get(end, way))
     return best[len(word)][2] if len(word) in best else ()
 
@@ -182,21 +185,8 @@ def _compound(word: str, parts: int = 2) -> Pronunciation:
 def _guessed(letters: str) -> Pronunciation:
     from avtts_frontend.letter_to_sound import guess
 
-    letters = re.sub(r"(.)\1\1+", r"\1\1", letters)
-    if len(letters) > _MAX_GUESS:
-        joints = [match.end() for match in re.finditer("[aeiouy](?=[^aeiouy][aeiouyrl])", letters)]
-        middle = len(letters) // 2
-        cut = min(
-            (j for j in joints if abs(j - middle) < 4),
-            key=lambda j: abs(j - middle),
-            default=middle,
-        )
-        return demoted(sound_out(letters[:cut])) + sound_out(letters[cut:])
-    phones = guess(letters)
-    vowels = [place for place, phone in enumerate(phones) if phone[-1].isdigit()]
-    if not vowels:
-        return tuple(phone for letter in letters for phone in letter_name(letter))
-    if any(phones[place][-1] == "1" for place in vowels):
-        return phones
-    place = max(vowels, key=lambda place: phones[place][-1])
-    return (*phones[:place], bare(phones[place]) + "1", *phones[place + 1 :])
+    return guess(re.sub(r"(.)\1\1+", r"\1\1", letters)) or _spelled(letters)
+
+
+def _spelled(letters: str) -> Pronunciation:
+    return tuple(phone for letter in letters for phone in letter_name(letter))

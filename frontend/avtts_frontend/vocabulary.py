@@ -38,7 +38,7 @@ SENTENCE_OPENERS = frozenset(
 ) - {"May", "Will"}
 """Capitalised words that are seldom names, so that they show where a sentence starts."""
 
-TITLES = table("""mr mister, mrs missus, ms ms, mx mix, messrs messrs, dr doctor, drs doctors,
+TITLES = table("""mr mister, mrs missus, ms miz, mx mix, messrs messrs, dr doctor, drs doctors,
     prof professor, rev reverend, fr father, hon honorable, pres president, gov governor,
     sen senator, rep representative, gen general, col colonel, maj major, capt captain, cpt captain,
     lt lieutenant, sgt sergeant, cpl corporal, pvt private, adm admiral, cmdr commander,

@@ -7,6 +7,7 @@ from avtts_frontend.normalise.rules import (
     Match,
     before,
     is_plural,
+    preceded,
     rule,
     spell,
     word_after,
@@ -17,6 +18,10 @@ from avtts_frontend.vocabulary import word_set
 
 _VERSIONED = word_set("""version v. ver. release python ubuntu ios macos android java node ruby php
     linux section chapter figure fig. table clause rule equation""")
+_DATE = (
+    r"(?:[12]\d{3}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.][12]\d{3}|\d\d-\d\d-\d\d|\d\d\.0\d\.\d\d)"
+    r"(?![-.]?\d)"
+)
 _CALLING = re.compile(
     r"(?i)\b(?:call|phone|tel|telephone|dial|fax|text|number|mobile|cell|reach)\b"
 )
@@ -25,14 +30,15 @@ _CALLING = re.compile(
 def telephone(written: str) -> str:
     """Groups of digits and letters, with a break after each."""
     groups = re.findall(r"\+?\d+|[A-Za-z]+", written)
-    return " , ".join(
-        in_capitals(group.upper(), shouted=True)
-        if group.isalpha()
-        else f"{digits(group[0])} hundred"
-        if group in ("800", "900") and number < 2
-        else "plus " * (group[0] == "+") + digits(group)
-        for number, group in enumerate(groups)
-    )
+    return " , ".join(_group(group, is_early=number < 2) for number, group in enumerate(groups))
+
+
+def _group(group: str, is_early: bool) -> str:
+    if group.isalpha():
+        return in_capitals(group.upper(), shouted=True)
+    if is_early and group in ("800", "900"):
+        return cardinal(int(group))
+    return "plus " * group.startswith("+") + digits(group)
 
 
 @rule("digit", r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?::(\d{2,5}))?\b(?!\.\d)")
@@ -61,37 +67,26 @@ def _local_telephone(match: Match) -> str | None:
     return None if is_range and not _CALLING.search(before(match)) else telephone(match[0])
 
 
-@rule("digit", r"\d{1,10}(?:-\d{1,10}){2,7}(?:-X)?\b")
-def _serial_number(match: Match) -> str | None:
+@rule("digit", rf"(?!{_DATE})\d{{1,10}}(?:-\d{{1,10}}){{2,7}}(?:-X)?\b")
+def _serial_number(match: Match) -> str:
     groups = match[0].split("-")
-    if (
-        max(map(len, groups)) <= 2
-        and "0" not in (groups[0][0], groups[1][0])
-        and len(match[0]) != 8
-    ):
-        return " ".join(map(decimal, groups))
-    is_date = len(groups) == 3 and sorted(map(len, groups))[1] <= 2 and len(match[0]) <= 10
-    return None if is_date else telephone(match[0])
+    is_count = all(len(group) <= 2 and group.isdigit() for group in groups)
+    return " ".join(map(decimal, groups)) if is_count else telephone(match[0])
 
 
-@rule("digit letter", r"([vV]\.? ?)?(\d{1,4}(?:\.(?:\d{1,6}|x\b)){0,5})(?!\d)")
+@rule("letter", r"(?<!\w)(?:v|[vV]\.? ?(?=\d+\.\d))(?=\d)")
+def _version_sign(match: Match) -> str:
+    return "" if word_before(match).lower() == "version" else "version"
+
+
+@rule("digit", rf"(?!{_DATE})\d{{1,4}}(?:\.(?:\d{{1,6}}|x\b)){{1,5}}(?!\d)")
 def _version(match: Match) -> str | None:
-    parts = match[2].split(".")
-    cued = word_before(match).lower() in _VERSIONED
-    if match[1]:
-        if before(match)[-1:].isalnum() or (len(parts) == 1 and (match[1] != "v" or cued)):
-            return None
-    elif len(parts) == 1 or not (cued or "x" in parts or (len(parts) > 2 and not _is_date(parts))):
+    """The parts of a version are whole numbers: 3.11 is "three point eleven"."""
+    parts = match[0].split(".")
+    is_cued = word_before(match).lower() in _VERSIONED or preceded(match, r"\b[vV]")
+    if len(parts) == 2 and parts[1] != "x" and not is_cued:
         return None
-    words = (spell(part) if part == "x" else decimal(part) for part in parts)
-    return "version " * (bool(match[1]) and not cued) + " point ".join(words)
-
-
-def _is_date(parts: list[str]) -> bool:
-    sizes = [len(part) for part in parts]
-    return len(parts) == 3 and (
-        (sizes == [2, 2, 2] and parts[1][0] == "0") or (4 in (sizes[0], sizes[2]) and sizes[1] <= 2)
-    )
+    return " point ".join("X." if part == "x" else decimal(part) for part in parts)
 
 
 @rule("digit", r"([45]0\d) ?\(([a-z])\)(?:\((\d)\))?")

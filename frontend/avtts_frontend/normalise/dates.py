@@ -2,7 +2,6 @@
 
 import re
 
-from avtts_frontend.normalise.abbreviations import MONTHS
 from avtts_frontend.normalise.numerals import in_pairs, ordinal, plural, two_digits
 from avtts_frontend.normalise.rules import (
     Match,
@@ -14,9 +13,9 @@ from avtts_frontend.normalise.rules import (
     word_after,
     word_before,
 )
+from avtts_frontend.normalise.short_forms import MONTH_NAMES, MONTHS
 from avtts_frontend.vocabulary import AUXILIARIES, word_set
 
-_NAMES = tuple(dict.fromkeys(MONTHS.values()))
 _DAY = r"(3[01]|[12]\d|0?[1-9])(?i:st|nd|rd|th)?"
 _BEFORE_DAYS = word_set("""on by due until till since from before after dated date: due: monday
     tuesday wednesday thursday friday saturday sunday mon tue wed thu fri""")
@@ -31,7 +30,7 @@ def date(month: int, day: int, in_year: str = "", day_first: bool = False) -> st
     """A date, or None if there can be no such day. Day 0 is the whole month."""
     if not (1 <= month <= 12 and day <= 31):
         return None
-    name, number = _NAMES[month - 1], ordinal(day) if day else ""
+    name, number = MONTH_NAMES[month - 1], ordinal(day) if day else ""
     words = f"the {number} of {name}" if day_first and day else f"{name} {number}"
     return f"{words} {year(in_year)}" if in_year else words
 

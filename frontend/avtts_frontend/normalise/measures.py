@@ -2,25 +2,25 @@
 
 import re
 
-from avtts_frontend.normalise.numerals import NUMBER, SCALES, cardinal, decimal, fraction, plural
+from avtts_frontend.normalise.numerals import NUMBER, SCALES, decimal, fraction, plural
 from avtts_frontend.normalise.rules import (
     Match,
-    after,
-    before,
+    followed,
     full_stop,
     is_attribute,
     is_plural,
+    preceded,
     rule,
     word_after,
     word_before,
 )
-from avtts_frontend.vocabulary import FUNCTION_WORDS, LABELS, table, word_set
+from avtts_frontend.vocabulary import LABELS, table, word_set
 
 UNITS = table("""% percent, ‰ per mille, ° degree, °C degree Celsius, °F degree Fahrenheit,
     deg degree, km kilometer, m meter, cm centimeter, mm millimeter, μm micrometer, nm nanometer,
     mi mile, yd yard, ft foot, in inch, ha hectare, kg kilogram, g gram, mg milligram, μg microgram,
     mcg microgram, t ton, lb pound, oz ounce, l liter, L liter, ml milliliter, cl centiliter,
-    dl deciliter, μl microliter, cc C. C. 's, gal gallon, qt quart, pt point, tsp teaspoon,
+    dl deciliter, μl microliter, cc C. C., gal gallon, qt quart, pt point, tsp teaspoon,
     tbsp tablespoon, floz fluid ounce, s second, sec second, ms millisecond, μs microsecond,
     ns nanosecond, min minute, h hour, hr hour, wk week, mo month, yr year, mph mile per hour,
     kph kilometer per hour, kmh kilometer per hour, mpg mile per gallon, kn knot,
@@ -39,13 +39,17 @@ UNITS = table("""% percent, ‰ per mille, ° degree, °C degree Celsius, °F de
     pc piece, pct percent""")
 """A symbol in lower case of two letters or more stands for every case that has no entry."""
 
-_UNIT = r"(?:°(?: ?[CF]\b)?|[%‰]|(?:(?:sq|cu|fl)\.? ?)?[A-Za-zμΩ]{1,5}(?:[²³]|\^?[23]\b)?(?![^\W¹]|'[a-z]))"
+_UNIT = (
+    r"°(?: ?[CF]\b)?|[%‰]"
+    r"|(?:(?:sq|cu|fl)\.? ?)?[A-Za-zμΩ]{1,5}(?:[²³]|\^?[23]\b)?(?![^\W¹]|'[a-z])"
+)
 PER = r"(?: ?/ ?([A-Za-zμ]{1,12}[²³2]?)\b)?"
 """A pattern for the "/month" that may follow an amount. Its group is for `per`."""
 
 _FULL_NAMES = word_set("mile meter inch foot kilometer pound hour minute second day week year")
 _SHORT_SCALES = table("M million, m million, mn million, B billion, bn billion")
-_AFTER_INCHES = word_set("x by long wide tall high thick deep")
+_NOT_UNITS = word_set("MS Ms MI MA PA MO Mo PC PCs PT Ha NM ATM ATMs HR")
+_NUMBERED = LABELS | word_set("seat apt apt. apartment room flat")
 _TAKE_PERIOD = word_set(
     "in ft yd mi lb lbs oz gal qt tsp tbsp sec secs min mins hr hrs wk mo yr yrs"
 )
@@ -76,121 +80,79 @@ def per(symbol: str | None) -> str:
     return "per " + (unit_name(symbol) or {"d": "day"}.get(symbol) or symbol.rstrip("²³2"))
 
 
+def _counted(match: Match, amount: str, name: str) -> str:
+    """A unit's name in the singular or the plural, as its amount and its place call for."""
+    is_one = amount == "1" and not preceded(match, r"\d ?[-–] ?")
+    return name if is_one or (is_attribute(match) and match[0][-1] != ".") else plural(name)
+
+
 @rule("digit", r"""(\d\d?)['′](?:[ -]?(\d\d?(?:\.\d)?)(?:["″]|''|(?![\w']))|(?![\w']))""")
 def _feet_and_inches(match: Match) -> str | None:
-    if "°" in before(match)[-3:]:
-        seconds = f"{decimal(match[2])} seconds" if match[2] else ""
-        return f"{cardinal(int(match[1]))} minutes {seconds}"
+    if preceded(match, "° ?"):
+        return f"{decimal(match[1])} minutes " + (
+            f"{decimal(match[2])} seconds" if match[2] else ""
+        )
     if match[2]:
-        return f"{cardinal(int(match[1]))} foot {decimal(match[2])}"
-    if re.search(r"(?<!\w)'", before(match)):
-        return None
-    return (
-        f"{cardinal(int(match[1]))} {'foot' if match[1] == '1' or is_attribute(match) else 'feet'}"
-    )
+        return f"{decimal(match[1])} foot {decimal(match[2])}"
+    is_quoted = preceded(match, r"(?<!\w)'.*")
+    return None if is_quoted else f"{decimal(match[1])} {_counted(match, match[1], 'foot')}"
 
 
 @rule("digit", rf'({NUMBER})(?:″|"(?!\w))')
 def _inches(match: Match) -> str | None:
-    is_quoted = re.search(
-        r'(?:^|[ (])"[^"]*$', match.string[max(0, match.start() - 400) : match.start()]
-    )
-    if match[0].endswith('"') and (is_quoted or len(match[1]) > 4):
+    quote = match.string.rfind('"', 0, match.start())
+    is_quoted = quote >= 0 and match.string[quote - 1 : quote] in " (["
+    if match[0].endswith('"') and (is_quoted or len(match[1]) > 3):
         return None
-    return f"{decimal(match[1])} {'inch' if match[1] == '1' or is_attribute(match) else 'inches'}"
+    return f"{decimal(match[1])} {_counted(match, match[1], 'inch')}"
 
 
 @rule(
     "digit sign",
-    rf"(?:(?:(\d{{1,3}}) )?(\d\d?)/([2-9]|16|32)|({NUMBER})(?: ({SCALES}))?)([ -]?)({_UNIT}){PER}(\.(?![\w.]))?",
+    rf"(?:(?:(?P<whole>\d{{1,3}}) )?(?P<top>\d\d?)/(?P<bottom>[2-9]|16|32)"
+    rf"|(?P<amount>{NUMBER})(?P<scale> (?:{SCALES}))?)"
+    rf"(?P<gap>[ -]?)(?P<symbol>{_UNIT})(?P<rest>{PER}(?:\.(?![\w.]))?)",
 )
 def _measure(match: Match) -> str | None:
-    whole, top, bottom, amount, scale, gap, symbol, below, period = match.groups()
-    name = unit_name(symbol)
-    if (
-        not name
-        or (before(match)[-1:].isalpha() and before(match)[-1] != "x")
-        or not _is_unit(match, symbol, gap)
-    ):
+    name, amount, below = unit_name(match["symbol"]), match["amount"], match[9]
+    if not name or not _is_unit(match):
         return None
-    if symbol == "m" and not gap and is_plural(word_after(match)) and not period:
-        return None
-    singular = gap == "-" or (
-        amount == "1" and not scale and not re.search(r"\d ?[-–] ?$", before(match))
-    )
-    if not (singular or (is_attribute(match) and not period) or name == "per mille"):
-        name = (
-            name
-            if name.endswith("'s")
-            else plural(name).replace("second squareds", "seconds squared")
-        )
     if amount:
-        words = f"{decimal(amount)} | {scale}" if scale else decimal(amount)
-    elif whole:
-        words = f"{cardinal(int(whole))} and {fraction(int(top), int(bottom))}".replace(
-            "one half", "a half"
-        )
+        words = decimal(amount) + (f" | {match['scale']}" if match["scale"] else "")
     else:
-        name = unit_name(symbol) or name
+        words = fraction(int(match["top"]), int(match["bottom"]), match["whole"])
+    if match["gap"] == "-":
+        pass
+    elif amount or match["whole"]:
+        name = _counted(match, f"{amount}{match['scale'] or ''}", name)
+    elif name.isalpha() and name != "percent" and not is_attribute(match):
         article = "an" if name.startswith(("inch", "ounce", "hour", "amp")) else "a"
-        words = fraction(int(top), int(bottom))
-        if gap != "-" and not is_attribute(match) and name.isalpha() and name != "percent":
-            words = f"half {article}" if words == "one half" else f"{words} of {article}"
-    may_go_on = (below or symbol.split()[-1]).lower() in _TAKE_PERIOD
-    stop = full_stop(match, before_names=True) if may_go_on else " ." * bool(period)
+        words = f"half {article}" if words == "one half" else f"{words} of {article}"
+    may_go_on = (below or match["symbol"].split()[-1]).lower() in _TAKE_PERIOD
+    stop = full_stop(match, before_names=True) if may_go_on else " ." * match[0].endswith(".")
     return f"{words} | {name} {per(below)}{stop}"
 
 
-def _is_unit(match: Match, symbol: str, gap: str) -> bool:
+def _is_unit(match: Match) -> bool:
     """Whether letters that could be a unit are one here."""
-    following = word_after(match)
+    symbol, gap, has_period = match["symbol"], match["gap"], match[0].endswith(".")
+    if preceded(match, "[A-Za-wyz]|[A-Z]-") and symbol.isalpha():
+        return False  # It is the end of a name, such as "B2m".
     if symbol.lower() == "in":
-        if match[9]:
-            return (
-                not gap
-                or bool(following[:1].islower())
-                or word_before(match) in ("x", "by", "ft", "ft.", "is")
-            )
-        return not gap or following in _AFTER_INCHES or word_before(match) in ("ft", "ft.")
-    if len(symbol) > 1:
-        return symbol not in (
-            "MS",
-            "Ms",
-            "MI",
-            "MA",
-            "PA",
-            "MO",
-            "HP",
-            "PC",
-            "PCs",
-            "PT",
-            "Ha",
-            "Mo",
-            "NM",
-            "ATM",
-            "ATMs",
-            "HR",
-        ) or (symbol == "HP" and not following)
-    if not symbol.isalpha() or symbol == "Ω":
-        return True
-    if word_before(match).lower().rstrip(".") in LABELS | {
-        "seat",
-        "apt",
-        "apartment",
-        "room",
-        "flat",
-    }:
+        is_length = preceded(match, r"\b(?:ft\.?|x|by) ") and (has_period or not word_after(match))
+        is_length |= followed(match, " [a-z]" if has_period else r" (?:x|long|wide|tall|thick)\b")
+        return not gap or is_length
+    if len(symbol) > 1 or not symbol.isascii() or not symbol.isalpha():
+        return symbol not in _NOT_UNITS
+    if gap == "-" or word_before(match).lower() in _NUMBERED:
         return False
     if symbol == "A":
-        return not gap and (
-            not following or following in FUNCTION_WORDS or following in ("fuse", "charger")
-        )
-    if symbol == "s":
-        is_count = "." not in match[0][:-1] and len(match[4] or "") > 2
-        return bool(gap) or not (is_count or word_before(match) in ("the", "and", "of", "all"))
-    return gap != "-" and not (
-        symbol.isupper() and ((match[9] and following) or after(match)[:1] == "-")
-    )
+        return not gap and ("." in (match["amount"] or "") or followed(match, " (?:fuse|charger)"))
+    if symbol == "s":  # Or else a plural, as in "747s".
+        return bool(gap) or not (re.fullmatch(r"\d{3,}s\.?", match[0]) or preceded(match, "the "))
+    if symbol == "m":  # Or else millions.
+        return bool(gap) or has_period or not is_plural(word_after(match))
+    return symbol.islower() or not followed(match, " [A-Za-z]" if has_period and gap else "-")
 
 
 @rule("digit", rf"({NUMBER})/([A-Za-zμ]{{1,12}}[²³]?)\b")

@@ -15,6 +15,7 @@ CURRENCIES = table("""$ dollar, £ pound, € euro, ¥ yen, ₩ won, ₹ rupee, 
 _SHORT_SCALES = table(
     "k thousand, m million, mm million, mn million, b billion, bn billion, t trillion, tn trillion"
 )
+_CODES = "|".join(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
 _SIGN = "[$£€¥₩₹₽₿₺₪₱₦฿₫₴]"
 _SCALE = rf"(?i:[ -]?({SCALES}|mm|[mbt]n|[kmbt])\b(?!['-][a-z]{{1,2}}\b|-shirt))?"
 _AMOUNT = rf"({NUMBER}){_SCALE}"
@@ -38,35 +39,31 @@ def _sum(amount: str, scale: str | None, currency: str, singular: bool) -> str:
     return small if whole == "0" else f"{words} {'and' * (not singular)} {small}"
 
 
+@rule("digit sign", r"(€ ?)?(\d{1,3}(?:\.\d{3}){1,4}|\d{1,9}),(\d\d)(?![\d,])(?(1)| ?€)")
+def _with_decimal_comma(match: Match) -> str:
+    return _sum(f"{match[2].replace('.', '')}.{match[3]}", None, "euro", singular=False)
+
+
 @rule(
     "sign letter",
-    rf"((?:[A-Z]{{1,2}})?{_SIGN}|[A-Z]{{3}}|Rs\.?) ?(-?){_AMOUNT}"
-    rf"(?: ?[-–] ?{_SIGN}?{_AMOUNT}(?![\d%]))?(\+?)(?: ([A-Z]{{3}})\b)?{PER}",
+    rf"((?:[A-Z]{{1,2}})?{_SIGN}|{_CODES}|Rs\.?) ?(-?){_AMOUNT}"
+    rf"(?: ?[-–] ?{_SIGN}?{_AMOUNT}(?![\d%]))?(\+?)(?: ({_CODES})\b|[ -]dollars?\b)?{PER}",
 )
 def _currency_first(match: Match) -> str | None:
     sign, minus, amount, scale, upper, upper_scale, plus, code, unit = match.groups()
     currency = CURRENCIES.get(code) or CURRENCIES.get(sign)
     if not currency:
-        return None
-    singular = is_attribute(match)
+        return None  # The letters before the sign are a word of their own.
+    singular = is_attribute(match) or match[0].endswith("dollar")
     words = _sum(amount, scale, currency, singular)
     if upper:
-        words = (
-            words
-            if "." in amount and not upper_scale
-            else words.removesuffix(plural(currency)).removesuffix(currency)
-        )
+        if upper_scale or "." not in amount:
+            words = words.removesuffix(plural(currency)).removesuffix(currency)
         words += " to " + _sum(upper, upper_scale, currency, singular)
-    rest = f"{'plus' * len(plus)} {'' if not code or code in CURRENCIES else code}"
-    return f"{'minus' * len(minus)} {words} {rest} {per(unit)}"
+    return f"{'minus' * len(minus)} {words} {'plus' * len(plus)} {per(unit)}"
 
 
-@rule("digit", r"(\d{1,9}),(\d\d) ?(€)")
-def _decimal_comma(match: Match) -> str:
-    return _sum(f"{match[1]}.{match[2]}", None, CURRENCIES[match[3]], singular=False)
-
-
-@rule("digit", rf"{_AMOUNT} ?((?:{_SIGN}|¢)(?! ?\.?\d)|[A-Z]{{3}}\b){PER}")
+@rule("digit", rf"{_AMOUNT} ?((?:{_SIGN}|¢)(?! ?\.?\d)|(?:{_CODES})\b){PER}")
 def _currency_last(match: Match) -> str | None:
     currency = CURRENCIES.get(match[3])
     return currency and f"{_sum(match[1], match[2], currency, is_attribute(match))} {per(match[4])}"

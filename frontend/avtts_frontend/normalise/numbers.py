@@ -17,12 +17,14 @@ from avtts_frontend.normalise.rules import (
     Match,
     after,
     before,
+    followed,
     is_plural,
+    preceded,
     rule,
     word_after,
     word_before,
 )
-from avtts_frontend.vocabulary import word_set
+from avtts_frontend.vocabulary import DETERMINERS, word_set
 
 _BEFORE_YEARS = word_set("""in since from until till by before after during year circa early late
     mid spring summer fall autumn winter between through copyright ©""")
@@ -32,10 +34,10 @@ _BEFORE_AMOUNTS = word_set(
 _BEFORE_NAMES = word_set(
     "room flight route highway suite apartment apt. gate bus boeing interstate form windows"
 )
-_BEFORE_CODES = re.compile(
-    r"(?i)\b(?:ending (?:in|with)|ends (?:in|with)|pin|code|passcode|password|zip|ext|extension|call|dial"
-    r"|called|dialed|(?:account|order|tracking|serial|confirmation|card|phone|reference) (?:number|no)"
-    r"|id)(?: is| was|\.|:)? #?$"
+_BEFORE_CODES = (
+    r"(?i:\b(?:end(?:ing|s) (?:in|with)|pin|id|code|passcode|password|zip|ext|extension"
+    r"|call(?:ed)?|dial(?:ed)?|(?:account|order|tracking|serial|confirmation|card|phone) n(?:umber|o))"
+    r"(?: is| was|\.|:)? #?)"
 )
 _MAX_UNGROUPED = 7
 """Digits. A longer number without commas is a code, unless it is round."""
@@ -53,24 +55,19 @@ def _ordinal(match: Match) -> str:
 )
 def _fraction(match: Match) -> str | None:
     whole, top, bottom = match[1], int(match[2]), int(match[3])
+    is_idiom = f"{top}/{bottom}" in ("24/7", "9/11", "7/11", "20/20", "50/50")
     if whole:
-        if len(whole) > 3 or bottom == 1 or bottom > 64 or top > 63 or (top, bottom) == (24, 7):
-            return None
-        part = (
-            fraction(top, bottom).replace("one half", "a half").replace("one quarter", "a quarter")
-        )
-        return f"{cardinal(int(whole))} and {part}"
-    if match[0] in ("24/7", "9/11", "7/11") or (top == bottom and top in (20, 50)):
+        is_mixed = len(whole) < 4 and 1 < bottom <= 64 and top < 64 and not is_idiom
+        return fraction(top, bottom, whole) if is_mixed else None
+    if is_idiom:
         return f"{cardinal(top)} {cardinal(bottom)}"
-    context = before(match)[-25:] + after(match)[:10]
-    if not match[4] and (
-        (top == bottom > 1)
+    is_score = (
+        preceded(match, r"(?i:scored?|rat(?:ed|ing)|page|step|got)\b.{1,12}")
+        or followed(match, " stars")
+        or top == bottom > 1
         or (bottom == 10 and top > 1 and word_after(match) not in ("of", "inch"))
-        or (
-            top <= bottom
-            and re.search(r"(?i)\b(?:scor|rat(?:ed|ing)|stars|page|step|got)", context)
-        )
-    ):
+    )
+    if is_score and top <= bottom and not match[4]:
         return f"{cardinal(top)} out of {cardinal(bottom)}"
     if bottom == 1 or (top > bottom > 16) or top > 100:
         return f"{decimal(match[2])} over {cardinal(bottom)}"
@@ -95,37 +92,27 @@ def _grouped_otherwise(match: Match) -> str:
 
 @rule("digit sign", NUMBER)
 def _number(match: Match) -> str:
-    written, previous, following = match[0], word_before(match).lower(), word_after(match)
+    written, following = match[0], word_after(match)
     if not written.isdigit() or len(written) < 3:
         return decimal(written)
-    is_amount = is_plural(following) or re.match(SCALES, following)
+    is_amount = is_plural(following) or followed(match, f" (?:{SCALES})")
     is_long = len(written) > _MAX_UNGROUPED and not written.endswith("000")
-    if is_long or (not is_amount and _BEFORE_CODES.search(before(match))) or written == "911":
-        return (
-            decimal(written)
-            if is_amount and not is_long and following != "calls"
-            else digits(written)
-        )
-    touches_letter = before(match)[-1:].isalpha() or after(match)[:1].isalpha()
-    if touches_letter or previous in _BEFORE_NAMES or _is_year(match, previous, bool(is_amount)):
-        return in_pairs(written)
-    return decimal(written)
+    is_code = written == "911" or preceded(match, _BEFORE_CODES)
+    if is_long or (is_code and (not is_amount or following == "calls")):
+        return digits(written)
+    is_name = before(match)[-1:].isalpha() or after(match)[:1].isalpha()
+    is_name |= word_before(match).lower() in _BEFORE_NAMES
+    return in_pairs(written) if is_name or _is_year(match, is_amount) else decimal(written)
 
 
-def _is_year(match: Match, previous: str, is_amount: bool) -> bool:
-    year = int(match[0])
-    if year <= 9999 and (
-        re.match(r"(?: ?[-–] ?\d+)? ?(?:B\.?C|A\.?D|C\.?E)", after(match))
-        or previous in ("ad", "a.d.")
-    ):
-        return True
-    if not 1000 < year < 2100 or previous in _BEFORE_AMOUNTS or re.match(" ?[=+×÷*]", after(match)):
+def _is_year(match: Match, is_amount: bool) -> bool:
+    year, previous = int(match[0]), word_before(match).lower()
+    if previous in ("ad", "a.d.") or followed(match, r"(?: ?[-–] ?\d+)? ?(?:B\.?C|A\.?D|C\.?E)"):
+        return year < 10_000
+    is_sum = followed(match, r" ?[=+×÷*]| ?[-–] ?(?:\d+[A-Za-z%]|\d{3}\b|\d{5})")
+    if not 1000 < year < 2100 or previous in _BEFORE_AMOUNTS or is_sum:
         return False
-    if span := re.match(r" ?[-–] ?(\d+)([A-Za-z%]?)", after(match)):
-        return len(span[1]) in (2, 4) and not span[2]
-    if is_amount:
-        is_recent = year > 1800 and year % 100 != 0
-        return is_recent and (
-            previous in _BEFORE_YEARS or previous in ("the", "its", "their", "his", "her")
-        )
+    if is_amount:  # "In 1999 prices rose" and "the 2008 elections", but "in 1500 villages".
+        is_cued = previous in _BEFORE_YEARS or previous in DETERMINERS
+        return is_cued and year > 1800 and year % 100 != 0
     return year >= 1100 or previous in _BEFORE_YEARS or previous == "of"

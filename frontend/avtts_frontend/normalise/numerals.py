@@ -14,6 +14,8 @@ _TENS = sequence("zero ten twenty thirty forty fifty sixty seventy eighty ninety
 _THOUSANDS = sequence("one thousand million billion trillion quadrillion quintillion")
 _ORDINALS = table("""one first, two second, three third, five fifth, eight eighth, nine ninth,
     twelve twelfth""")
+_PLURALS = table("foot feet, half halves, ty ties, x xes, ch ches")
+_UNCOUNTED = sequence("hertz horsepower percent mille squared yen won yuan baht .")
 _MAX_CARDINAL = 3 * len(_THOUSANDS)
 """Digits. Longer numbers are read one digit at a time."""
 
@@ -66,21 +68,17 @@ def two_digits(number: int) -> str:
 def plural(words: str) -> str:
     """The plural of a number or a unit: "nineteen eighties", "miles per hour"."""
     head, *rest = re.split("(?= per | of | Celsius| Fahrenheit)", words, maxsplit=1)
-    if head.endswith(("hertz", "horsepower", "percent", "yen", "won", "yuan", "baht", ".")):
+    if head.endswith(_UNCOUNTED):
         return words
-    for ending, new in (
-        ("foot", "feet"),
-        ("half", "halves"),
-        ("ty", "ties"),
-        ("x", "xes"),
-        ("ch", "ches"),
-    ):
-        if head.endswith(ending):
-            return head.removesuffix(ending) + new + "".join(rest)
-    return head + "s" + "".join(rest)
+    ending = next((ending for ending in _PLURALS if head.endswith(ending)), "")
+    return head.removesuffix(ending) + _PLURALS.get(ending, "s") + "".join(rest)
 
 
-def fraction(top: int, bottom: int) -> str:
+def fraction(top: int, bottom: int, whole: str | None = None) -> str:
+    """Such as "two thirds", or with a whole number "one and a half"."""
     name = {2: "half", 4: "quarter"}.get(bottom) or ordinal(bottom)
     name = name.removeprefix("one ") if bottom in (100, 1000) else name
-    return f"{cardinal(top)} {name if top == 1 else plural(name)}"
+    count = "a" if whole and top == 1 and bottom <= 6 else cardinal(top)
+    return (
+        f"{decimal(whole)} and " if whole else ""
+    ) + f"{count} {plural(name) if top != 1 else name}"

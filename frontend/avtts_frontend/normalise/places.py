@@ -2,7 +2,6 @@
 
 import re
 
-from avtts_frontend.normalise.abbreviations import STREETS
 from avtts_frontend.normalise.numerals import digits, in_pairs
 from avtts_frontend.normalise.rules import (
     Match,
@@ -13,6 +12,7 @@ from avtts_frontend.normalise.rules import (
     word_after,
     word_before,
 )
+from avtts_frontend.normalise.short_forms import STREETS
 from avtts_frontend.vocabulary import FUNCTION_WORDS, table, word_set
 
 _STATES = table("""AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado,

@@ -5,9 +5,10 @@ import re
 from avtts_frontend.normalise.numerals import cardinal, in_pairs, ordinal
 from avtts_frontend.normalise.rules import (
     Match,
-    after,
     before,
+    followed,
     is_name,
+    preceded,
     rule,
     word_after,
     word_before,
@@ -17,17 +18,16 @@ from avtts_frontend.vocabulary import LABELS, word_set
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _WELL_FORMED = "M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
 _RANKS = word_set("King Queen Pope Emperor Empress Tsar Czar Kaiser Prince Sultan Pharaoh Duke")
-_RULERS = word_set("""Albert Alexander Alfonso Benedict Boniface Carlos Catherine Charles Christian
-    Clement Constantine Darius David Edward Elizabeth Felipe Ferdinand Francis Frederick George
-    Gregory Gustav Harald Henry Innocent Isabella Ivan James John Joseph Leo Leopold Louis Ludwig
-    Mary Mehmed Napoleon Nicholas Otto Paul Peter Philip Pius Ramses Ramesses Richard Robert Sam
-    Thomas Urban Victor Wilhelm William""")
-_LETTERED = word_set(
-    "vitamin plan option model series gate row letter size side point team group exhibit"
-)
-_NOT_NUMERALS = word_set(
-    "XL XXL XXX XX CC CD CV DC MC MD MI MM LI DI CI MIX DIV CLI MCL DVI CM ML MV DL DX CX LX"
-)
+_FORENAMES = word_set("""Albert Alexander Alfonso Benedict Boniface Carlos Catherine Charles
+    Christian Clement Constantine Darius David Edward Elizabeth Felipe Ferdinand Francis Frederick
+    George Gregory Gustav Harald Henry Innocent Isabella Ivan James John Joseph Leo Leopold Louis
+    Ludwig Mary Mehmed Napoleon Nicholas Otto Paul Peter Philip Pius Ramses Ramesses Richard Robert
+    Sam Thomas Urban Victor Wilhelm William""")
+_NUMBERED = LABELS - word_set("""vitamin plan option model series gate row letter size side point
+    team group exhibit""")
+_ALSO_INITIALS = word_set("IV VI IX XI XV V")
+_MOSTLY_INITIALS = word_set("""X XL XXX XX CC CD CV DC MC MD MI MM LI DI CI MIX DIV CLI MCL CM ML MV
+    DL DX CX LX""")
 
 
 def roman_value(written: str) -> int:
@@ -38,82 +38,52 @@ def roman_value(written: str) -> int:
     return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=False))
 
 
-@rule("letter", r"(?:[IVXLCDM]{1,15}|[ivx]{1,5})(?!\w|'(?!s\b)\w)")
-def _roman(match: Match) -> str | None:
-    written, previous, following = match[0], word_before(match), word_after(match)
-    if not (value := roman_value(written.upper())) or written in ("L", "C", "D", "M"):
-        return None
-    label = (
-        previous.lower().removesuffix(".")
-        if previous.lower() in ("vol.", "fig.")
-        else previous.lower()
+def _is_numbered(match: Match) -> bool:
+    """Whether a word such as "Chapter" or "Vol." comes before."""
+    label = word_before(match).lower()
+    return label in ("vol.", "fig.") or not _NUMBERED.isdisjoint((label, label.removesuffix("s")))
+
+
+def _opens_item(match: Match) -> bool:
+    return before(match) in ("", "(") and followed(match, r"[.)] ")
+
+
+@rule("letter", r"I(?![\w']|\.\w)")
+def _one(match: Match) -> str | None:
+    """Nearly always this is the pronoun, which has a verb after it."""
+    previous, following = word_before(match), word_after(match)
+    has_no_verb = not following.islower() or following in ("of", "and", "in", "is", "to")
+    if _is_numbered(match):
+        is_title = previous[0].isupper() and (has_no_verb or preceded(match, r"\w \w+ "))
+        is_term = followed(match, r" (?:diabetes|errors?|trials?|cancer|clinical)\b")
+        return "one" if is_title or is_term else None
+    is_reigning = previous in _FORENAMES and (
+        followed(match, r"[.,;:)]|$| (?:of|reigned|ruled|died)\b| \(")
+        or preceded(match, r"(?:^|[.?!] )\w+ ")
     )
-    is_labelled = (label in LABELS or label.removesuffix("s") in LABELS) and label not in _LETTERED
-    is_item = re.fullmatch(r"\(?", before(match)[-2:].strip()) and re.match(r"[.)] ", after(match))
-    if written.islower():
-        return (
-            cardinal(value)
-            if (
-                len(written) > 1
-                and written != "xi"
-                and (written != "vi" or is_item)
-                and written[:2] != "xx"
-            )
-            else None
-        )
-    if written == "I":
-        # As a pronoun it has a verb after it.
-        ends = (
-            not following or following in ("of", "and", "in", "is", "to") or following[0].isupper()
-        )
-        if is_labelled and (
-            previous[0].isupper()
-            and (ends or word_before(match, 2) == "World" or word_before(match, 2).islower())
-        ):
-            return "one"
-        is_ruler = word_before(match, 2) in _RANKS or (
-            previous in _RULERS
-            and (
-                following in ("", "of")
-                or (
-                    previous in ("Elizabeth", "Napoleon")
-                    and following in ("was", "reigned", "died", "ruled")
-                )
-            )
-        )
-        if (
-            is_labelled
-            and label in ("type", "phase", "class", "stage")
-            and following in ("diabetes", "error", "trial", "trials", "cancer")
-        ):
-            return "one"
-        return (
-            "the first"
-            if is_ruler and is_name(previous)
-            else "one"
-            if is_item and not before(match)
-            else None
-        )
-    if (
-        is_labelled
-        and not (written == "XL" and label in ("size", "type"))
-        and (written != "X" or previous[0].isupper())
-    ):
-        return cardinal(value)
-    if written in _NOT_NUMERALS:
+    if is_reigning or (word_before(match, 2) in _RANKS and is_name(previous)):
+        return "the first"
+    return "one" if _opens_item(match) else None
+
+
+@rule("letter", r"(?:[IVXLCDM]{2,15}|[VX])(?!\w|'(?!s\b)\w)")
+def _in_capitals(match: Match) -> str | None:
+    written, previous, earlier = match[0], word_before(match), word_before(match, 2)
+    if not (value := roman_value(written)):
         return None
-    is_person = previous in _RULERS or word_before(match, 2) in _RANKS
-    is_heir = is_name(word_before(match, 2)) and word_before(match, 2) in _RULERS and value <= 4
-    if is_name(previous) and (is_person or is_heir) and value < 40:
+    if _is_numbered(match) and (previous[0].isupper() or written not in _MOSTLY_INITIALS):
+        return cardinal(value)
+    is_person = previous in _FORENAMES or earlier in _RANKS or (earlier in _FORENAMES and value < 5)
+    if is_person and is_name(previous) and value < 30:
         return f"the {ordinal(value)}"
-    if len(written) == 1 or written in ("IV", "VI", "XI", "IX", "XV"):
-        is_sequel = (
-            is_name(previous) and written != "X" and not after(match).startswith(("-", ". "))
-        )
-        return (
-            cardinal(value)
-            if (is_sequel and (len(written) > 1 or not following[:1].isupper()))
-            or (is_item and not before(match) and written != "X")
-            else None
-        )
+    if written in _ALSO_INITIALS:
+        is_sequel = is_name(previous) and not followed(match, r"-|\.? [A-Z]" if value == 5 else "-")
+        return cardinal(value) if is_sequel or _opens_item(match) else None
+    if written in _MOSTLY_INITIALS:
+        return None
     return in_pairs(str(value)) if value > 1000 else cardinal(value)
+
+
+@rule("letter", r"(?:x?(?:i{2,3}|iv|vi{2,3}|ix)|(?<=\()vi|xvi?)(?![\w'])")
+def _in_lower_case(match: Match) -> str:
+    return cardinal(roman_value(match[0].upper()))

@@ -4,7 +4,7 @@ A rule is a pattern and a function. Given a match, the function returns None to 
 what is said, as items with spaces between them:
 
     word    a word                    A.      the name of a letter
-    's      an ending for the last    |       parts that go with the match's own spaces
+    's -s   an ending for the last    |       parts that go with the match's own spaces
     . ? !   the end of a sentence     , ;, ?, the end of a phrase, with its mark
 """
 
@@ -22,8 +22,9 @@ Reader = Callable[[Match], str | None]
 _WINDOW = 60
 """Characters that a rule looks at on either side."""
 _WORD_AFTER = re.compile(r" ?([A-Za-z][A-Za-z']{0,30})")
-_NEXT_SENTENCE = re.compile(r"""["')\]]*+(?: ?$| ["'(\[]*+([A-Z][A-Za-z']{0,30})(\.?))""")
-_ARTICLES = word_set("a an the its their his her my our your this each every")
+_NEXT_SENTENCE = re.compile(r"""["')\]]*+(?: ?$| ["']*+([A-Z][A-Za-z']{0,30})(\.?))""")
+_ARTICLES = "a|an|the|its|their|his|her|my|our|your|this|each|every"
+_COMPANIES = word_set("Co Corp Inc Ltd")
 _PLURALS = word_set("people men women children feet teeth staff personnel police cattle sheep fish")
 
 
@@ -62,6 +63,16 @@ def after(match: Match) -> str:
     return match.string[match.end() : match.end() + _WINDOW]
 
 
+def preceded(match: Match, pattern: str) -> bool:
+    """Whether the text before a match ends with a pattern."""
+    return bool(re.search(f"(?:{pattern})$", before(match)))
+
+
+def followed(match: Match, pattern: str) -> bool:
+    """Whether the text after a match starts with a pattern."""
+    return bool(re.match(pattern, after(match)))
+
+
 def word_before(match: Match, distance: int = 1) -> str:
     """An earlier word as written, with any punctuation that follows it."""
     words = before(match).rsplit(None, distance)
@@ -88,10 +99,10 @@ def is_plural(word: str) -> bool:
 def is_attribute(match: Match) -> bool:
     """Whether an amount describes the noun after it, as in "a $5 bill", and so is singular."""
     noun = word_after(match)
-    if after(match).startswith("-") and after(match)[1:2].isalpha():
+    if followed(match, "-[a-z]"):
         return True
     return (
-        word_before(match).lower() in _ARTICLES
+        preceded(match, rf"\b(?i:{_ARTICLES}) (?:[\d.]+ ?[x×–-] ?)?")
         and bool(noun)
         and noun.lower() not in FUNCTION_WORDS
         and not noun.endswith("ed")
@@ -110,7 +121,7 @@ def full_stop(match: Match, before_names: bool = False) -> str:
     if word is None:
         return " ."
     is_initial = len(word) == 1 and following[2]
-    opens = word in SENTENCE_OPENERS or (before_names and word.istitle())
+    opens = word in SENTENCE_OPENERS or (before_names and word.istitle() and word not in _COMPANIES)
     return " ." * (opens and not is_initial)
 
 

@@ -32,12 +32,9 @@ def say_as(content: str, kind: str, layout: str) -> str | None:
         return telephone(plain_letters(content))
     if kind == "date":
         return _date(content, layout.lower())
-    if kind == "fraction" and (
-        parts := re.fullmatch(r"(?:(\d{1,9})[+ ])?(\d{1,9})/([1-9]\d{0,8})", content)
-    ):
-        return (f"{decimal(parts[1])} and " if parts[1] else "") + fraction(
-            int(parts[2]), int(parts[3])
-        )
+    parts = re.fullmatch(r"(?:(\d{1,9})[+ ])?(\d{1,9})/([1-9]\d{0,8})", content)
+    if kind == "fraction" and parts:
+        return fraction(int(parts[2]), int(parts[3]), parts[1])
     content = str(roman_value(content.upper()) or content)
     if kind == "ordinal" and re.fullmatch(r"\d[\d,]{0,18}", content):
         return ordinal(int(content.replace(",", "")))

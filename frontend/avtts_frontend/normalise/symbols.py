@@ -4,7 +4,16 @@ import re
 
 from avtts_frontend.normalise.money import CURRENCIES
 from avtts_frontend.normalise.numerals import decimal, plural
-from avtts_frontend.normalise.rules import Match, after, before, rule, word_after, word_before
+from avtts_frontend.normalise.rules import (
+    Match,
+    after,
+    before,
+    followed,
+    preceded,
+    rule,
+    word_after,
+    word_before,
+)
 from avtts_frontend.vocabulary import FUNCTION_WORDS, PRONOUNS, table, word_set
 
 _SIGNS = table("""& and, && and, @ at, % percent, ‰ per mille, + plus, ++ plus plus, = equals,
@@ -14,53 +23,54 @@ _SIGNS = table("""& and, && and, @ at, % percent, ‰ per mille, + plus, ++ plus
     § section, §§ sections, ¶ paragraph, °C degrees Celsius, °F degrees Fahrenheit""")
 _ALTERNATIVES = PRONOUNS | word_set("his her hers yes no true false either or sir madam")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_ENDS_AMOUNT = re.compile(
-    r"""(?:\d(?:st|nd|rd|th|'?s|[%°"']|°[CF]| ?[AaPp]\.?[Mm]\.?|[a-zA-Z]{1,2})?|noon)( ?)$"""
+_ELIDED = table("n and, til till, em 'em, cause 'cause")
+_PERIODS = word_set("h hr hour day week month year s sec second min minute")
+_AMOUNT = r"[$£€¥]?\.?\d"
+_END_OF_AMOUNT = r"""(?:\d(?:[%°"']|°[CF]|'s| ?[AaPp]\.?[Mm]\.?|[a-zA-Z]{1,2})?|noon)"""
+_DAY_OR_MONTH = (
+    "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+    r"(?:[a-z]*day|[a-z]*ber|r?uary|ch|il|ust|[eyst])?\b"
 )
-_CALENDAR = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 
 
 @rule("sign", r"(?<![^ ])(?:[:;=][-']?[()DPpO/|\]]+|</?3+|\^_*\^|-_-)(?![^ .,!?])")
 def _emoticon(match: Match) -> str | None:
-    return None if match[0] == "<3" and re.match(r" (?!you|u\b)[a-z]|\.\d", after(match)) else ""
+    return None if match[0] == "<3" and followed(match, r" (?!you|u\b)[a-z]|\.\d") else ""
 
 
-@rule("sign", r"(?<![^ (])'(em|cause|til|n)\b'?")
-def _elided(match: Match) -> str | None:
-    return (
-        None if match[0] == "'cause'" else {"n": "and", "til": "till"}.get(match[1], "'" + match[1])
-    )
+@rule("sign", r"(?<![^ (])'(?:(n)\b'?|(em|cause|til)\b(?!'))")
+def _elided(match: Match) -> str:
+    return _ELIDED[match[1] or match[2]]
 
 
-@rule("sign", r"(?<=[a-z])\((e?s)\)")
+@rule("sign", r"(?<=[a-z]{2})\(s\)")
 def _optional_plural(_: Match) -> str:
-    return "'s"
+    return "-s"
 
 
-@rule("sign", r"[-–](?![-–])")
-def _dash(match: Match) -> str | None:
-    left, right = before(match), after(match)
-    if re.match(r"[$£€¥]?\.?\d", right) and re.search(r"(?:^|[ (\[=:,/^~×])$", left):
-        return "minus"
-    if (amount := _ENDS_AMOUNT.search(left)) and re.match(
-        rf" ?(?:[$£€¥]?\.?\d|noon|midnight|present|{_CALENDAR})", right
-    ):
-        if re.match(r" ?[\d.]+ ?=", right) or re.search(r"= ?[\d.]+ ?$", left):
-            return "minus"
-        is_code = re.search(r"[A-Za-z]\d+[A-Za-z]*$|-\d+$", left) and not re.search(
-            r"\b[QH]\d$", left
-        )
-        if not is_code and bool(amount[1]) == right.startswith(" "):
+@rule("sign", r"(?<![^ (\[=:,/^~×])[-–](?=[$£€¥]?\.?\d)")
+def _negative(_: Match) -> str:
+    return "minus"
+
+
+@rule("sign", r"(?<![^\d ])[-–](?=[\d ])")
+def _subtraction(match: Match) -> str | None:
+    is_sum = preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")
+    is_algebra = preceded(match, r"\b[b-z] |= ?[\w.]+ ") and followed(match, r" (?:[b-z]\b|\d)")
+    return "minus" if is_sum or is_algebra else None
+
+
+@rule("sign", r"[-–](?=( ?)(?:[$£€¥\dA-Z.]|noon|midnight|present))")
+def _range(match: Match) -> str | None:
+    """A range has a space on both sides of its dash, or on neither."""
+    space = match[1]
+    if followed(match, f" ?(?:{_AMOUNT}|noon|midnight|present|{_DAY_OR_MONTH})"):
+        is_code = preceded(match, r"(?:[A-GI-PR-Za-z]|-)\d+[A-Za-z]*")
+        if preceded(match, _END_OF_AMOUNT + space) and not is_code:
             return "to"
-    if re.search(
-        rf"\b{_CALENDAR}(?:[a-z]*day|uary|ruary|ch|il|e|y|ust|[a-z]*ber|s|t)?\.? ?$", left
-    ) and re.match(rf" ?{_CALENDAR}", right):
+    if followed(match, f" ?{_DAY_OR_MONTH}") and preceded(match, rf"\b{_DAY_OR_MONTH}\.?{space}"):
         return "to"
-    if re.search(r"\b[A-Z]$", left) and re.match(r"Z\b", right):
-        return "to"
-    return (
-        "minus" if re.search(r"\b[b-z] $", left) and re.match(r" (?:[b-z]|\d+)\b", right) else None
-    )
+    return "to" if followed(match, r"Z\b") and preceded(match, r"\bA") else None
 
 
 @rule("sign", r"(?<=\d):(?=\d)")
@@ -84,69 +94,36 @@ def _arrow(match: Match) -> str:
     return "to" if before(match).strip() and after(match).strip() else ""
 
 
-@rule("sign", r"[<>](?!=)")
-def _comparison(match: Match) -> str | None:
-    is_spaced = before(match).endswith(" ") and after(match).startswith(" ")
-    is_tight = (
-        re.search(r"\b\w$", before(match))
-        and re.match(r"\w\b(?!>)", after(match))
-        and "<" not in before(match)[-2:]
-    )
-    if is_spaced or is_tight or re.match(r"[$£€]?\.?\d", after(match)):
-        return "less than" if match[0] == "<" else "greater than"
-    return None
+@rule("sign", r"(?<= )[<>](?= )|[<>](?=[$£€]?\.?\d)|(?<=(?<![\w</])\w)[<>](?=\w\b(?!>))")
+def _comparison(match: Match) -> str:
+    return "less than" if match[0] == "<" else "greater than"
 
 
-@rule("sign", r"[*×]")
+@rule("sign", r"(?<= )\*(?= )|(?<! )\*(?! )|×")
 def _times(match: Match) -> str | None:
-    left, right = before(match), after(match)
-    is_product = re.search(r"(?:[\d)]|\b[A-Za-z]) ?$", left) and re.match(
-        r" ?(?:[\d(]|[A-Za-z]\b)", right
-    )
-    if match[0] == "*":
-        return "times" if is_product and left.endswith(" ") == right.startswith(" ") else None
-    is_size = re.match(r" ?[\d.]+ ?(?:[cm]?m|in|ft|px|pixels|grid|×)\b", right) or re.search(
-        r"\d{3} ?$", left
-    )
-    return (
-        "by"
-        if is_size and "=" not in right
-        else "times"
-        if is_product or left[-1:].isdigit()
-        else None
-    )
+    is_size = followed(match, r" ?[\d.]+ ?(?:[cm]?m|in|ft|px|pixels|grid|×)\b| ?\d{3}")
+    if match[0] == "×" and preceded(match, r"\w ?"):
+        return "by" if is_size and "=" not in after(match) else "times"
+    has_factors = preceded(match, r"(?:[\d)]|\b\w) ?") and followed(match, r" ?(?:[\d(]|\w\b)")
+    return "times" if has_factors else None
 
 
-@rule("sign", r"/")
+@rule("sign", r"/(?=(\w*))")
 def _slash(match: Match) -> str:
-    left, right = re.findall(r"\w*$", before(match))[0], re.findall(r"^\w*", after(match))[0]
-    if re.search(r"\d ?$", before(match)) and re.match(r" ?[\d.]+ ?=", after(match)):
+    left, right = re.split(r"\W", before(match))[-1], match[1]
+    if preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?="):
         return "divided by"
     if left.lower() in _ALTERNATIVES and right.lower() in _ALTERNATIVES:
         return "or"
-    if (
-        left.isalpha()
-        and left.islower()
-        and right
-        in (
-            "h",
-            "hr",
-            "hour",
-            "day",
-            "week",
-            "month",
-            "year",
-            "s",
-            "sec",
-            "second",
-            "min",
-            "minute",
-        )
-        and left not in ("day", "week", "month", "night", "hour")
-    ):
+    if left.islower() and right in _PERIODS and left not in _PERIODS:
         return "per"
     is_pair = left.isupper() and right.isupper() and max(len(left), len(right)) <= 3
-    return "" if is_pair or before(match).endswith("<") or after(match).startswith(">") else "slash"
+    return "" if is_pair or preceded(match, "<") or followed(match, ">") else "slash"
+
+
+@rule("sign", r"(?<=\d)\.(?=\d)")
+def _point(_: Match) -> str:
+    return "point"
 
 
 @rule("sign", r"\\(?=[\w])")

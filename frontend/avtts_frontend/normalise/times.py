@@ -53,12 +53,18 @@ def _time_of_day(match: Match) -> str | None:
     return "oh " * (match[1][0] == "0" and minute > 0 and "hours" in after(match)[:6]) + words
 
 
-@rule("digit", r"(1[0-2]|[1-9])\.([0-5][05])\b(?!\.\d|%)")
+@rule("digit", r"(2[0-3]|1?\d)\.([0-5][05])\b(?!\.\d|%)")
 def _time_with_period(match: Match) -> str | None:
     cued = re.search(
-        r"(?i)\b(?:meet|starts?|begins?|opens?|closes?|arrives?|leaves?|you) at $", before(match)
+        r"(?i)\b(?:meet|start|begin|open|close|arrive|leave|end|you)(?:s|e?d) at $", before(match)
     )
     return _clock(int(match[1]), int(match[2]), has_half=False) if cued else None
+
+
+@rule("digit", r"(?=\d+[hm] ?\d+[ms])(?:(\d{1,3})h ?)?(\d\d?)m(?:in)?(?: ?(\d\d?)s)?\b")
+def _duration(match: Match) -> str:
+    parts = zip(match.groups(), ("hour", "minute", "second"), strict=True)
+    return " ".join(_count(int(number), unit) for number, unit in parts if number)
 
 
 def _count(number: int, unit: str) -> str:

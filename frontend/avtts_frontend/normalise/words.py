@@ -2,18 +2,25 @@
 
 import re
 
-from avtts_frontend.characters import GREEK, plain_letters
+from avtts_frontend.characters import GREEK
 from avtts_frontend.dictionary import is_known
-from avtts_frontend.normalise.rules import Match, after, before, rule, spell
+from avtts_frontend.normalise.rules import (
+    Match,
+    after,
+    before,
+    followed,
+    preceded,
+    rule,
+    spell,
+    word_before,
+)
 from avtts_frontend.unknown_words import is_derived
-from avtts_frontend.vocabulary import FUNCTION_WORDS, SHORT_WORDS, WORDS_OR_INITIALS, word_set
+from avtts_frontend.vocabulary import SHORT_WORDS, WORDS_OR_INITIALS, word_set
 
 _LETTER = r"[^\W\d_¹²³⁰-⁹Α-ω]"
-_SAID_AS_WORDS = word_set(
-    "GIF LAN WAN ROM SIM DOS PAC VAT SAM DOW MAC UFO ISO CAD SWAT SCSI JSON JPEG MPEG GUI"
-) - {"UFO"}
-_SPELLED = word_set("""ACLU ADHD ASAP ASPCA CUDA IAEA IEEE IMAP IUPAC NAACP NCAA NYPD OECD UCLA UEFI
-    USDA USPS UTC NASB ESPN ISBN IMDB OLED RSVP USSR EULA""") - {"CUDA", "OLED", "EULA", "IMAP"}
+_SAID_AS_WORDS = word_set("""GIF LAN WAN ROM SIM DOS PAC VAT DOW MAC ISO CAD SCSI JSON JPEG MPEG GUI
+    OLED ICANN""")
+_SPELLED = word_set("ACLU ADHD ASAP ASPCA IAEA IEEE NAACP NCAA NYPD OECD UCLA UEFI USDA USSR")
 _ONSET = "(?:[bcfgps]l|[bcdfgpt]r|s[cknmptw]|[cstw]h|s[cpt]r|qu|tw|[b-df-hj-np-tv-z])"
 _CODA = "(?:[lnr][cdfgkpstz]|[cs][hkt]|m[bp]|[fp]t|th|ff|ll|ss|[bcdfgk-nprstvxz])"
 _PRONOUNCEABLE = re.compile(
@@ -28,7 +35,7 @@ def in_capitals(word: str, shouted: bool = False) -> str:
     lower = word.lower()
     if word in _SAID_AS_WORDS or not word.isascii():
         return word
-    if word in _SPELLED or not re.search("[aeiouy]", lower):
+    if word in _SPELLED or not re.search("[aeiouy]" if is_known(lower) else "[aeiou]", lower):
         return spell(word)
     if len(word) <= 3:
         is_everyday = lower in SHORT_WORDS and (shouted or word not in WORDS_OR_INITIALS)
@@ -45,43 +52,40 @@ def in_capitals(word: str, shouted: bool = False) -> str:
 def mixed_case(word: str) -> str:
     """A word such as "iPhone" or "parseHTML", in its parts unless the dictionary has it."""
     humps = _HUMPS.findall(word) if word.isascii() else [word]
-    if (
-        len(humps) < 2
-        or (is_known(word) and len(word) > 3)
-        or humps[0] in ("Mc", "Mac", "De", "La", "Le", "Di")
-    ):
+    is_surname = humps[0].title() in ("Mc", "Mac", "De", "La", "Le", "Di") and len(word) > 4
+    if len(humps) < 2 or is_surname or (is_known(word) and len(word) > 3):
         return word
-    return " ".join(_hump(hump) for hump in humps)
+    return spell(word) if max(map(len, humps)) < 3 else " ".join(map(_hump, humps))
 
 
 def _hump(hump: str) -> str:
-    if len(hump) == 1 or (len(hump) == 2 and hump.lower() not in SHORT_WORDS | {"py"}):
+    if len(hump) == 1 or (len(hump) == 2 and not is_known(hump)):
         return spell(hump)
-    if hump[:-1].isupper() and hump[-1] == "s":
+    if hump[:-1].isupper() and hump[-1] == "s" and len(hump) > 2:
         return in_capitals(hump[:-1]) + " 's"
     return in_capitals(hump) if hump.isupper() else hump
 
 
 def _is_shouted(match: Match) -> bool:
-    """Whether the nearest words are ordinary words in capitals too."""
+    """Whether a neighbour is an ordinary word in capitals too."""
     near = _NEIGHBOUR.findall(before(match))[-1:] + _NEIGHBOUR.findall(after(match))[:1]
+    capitals = [word for word in near if word.isupper() and word not in WORDS_OR_INITIALS]
     return any(
-        word.isupper()
-        and word not in WORDS_OR_INITIALS
-        and len(word) > 1
-        and (
-            word.lower() in SHORT_WORDS
-            or (len(word) > 3 and is_known(word) and not all(map(str.islower, near)))
-        )
-        for word in near
+        (len(word) > 1 and word.lower() in SHORT_WORDS) or (len(word) > 3 and is_known(word))
+        for word in capitals
     )
 
 
 @rule("letter", r"[xX](?= ?\.?\d)")
 def _by(match: Match) -> str | None:
-    if not re.search(r"""\d ?(?:[a-z]{1,2}\.? |["'″′] ?)?$""", before(match)):
+    if not preceded(match, r"""\d ?(?:[a-z]{1,2}\.? |["'″′] ?)?"""):
         return None
-    return "times" if re.match(r" ?[\d.,]+ ?[=^]", after(match)) else "by"
+    return "times" if followed(match, r" ?[\d.,]+ ?[=^]") else "by"
+
+
+@rule("letter", r"(?<=\d)x(?= (?:[a-z]+er|more|less|as|the)\b)")
+def _times(_: Match) -> str:
+    return "times"
 
 
 @rule("letter", r"([A-Z]{2,20})(?:'?s|'S)\b")
@@ -91,44 +95,39 @@ def _plural_in_capitals(match: Match) -> str:
     return f"{words} 's" if " " in words or "'" in match[0] else match[0]
 
 
-@rule("letter", r"(?:[Ee]|[Cc]o|[Dd]e|[Bb]i|[Tt]ri|[Uu]h)-([a-z]{2,20})\b")
-def _prefixed(match: Match) -> str | None:
-    """Before a hyphen, these have their full vowels."""
-    prefix, joined = match[0][: -len(match[1]) - 1].lower(), match[0].replace("-", "")
-    if match[0].lower() == "co-op":
-        return None
-    if is_known(joined) or prefix in ("de", "tri"):
-        return joined
-    return None
+@rule("letter", r"(?<!-)(?:[Dd]e|[Tt]ri)-[a-z]{3,20}\b(?!-)")
+def _prefixed(match: Match) -> str:
+    """As words by themselves, these prefixes would have the wrong vowels."""
+    return match[0].replace("-", "")
+
+
+@rule("letter", r"[A-Za-z](?![^\W\d_¹²³⁰-⁹]|'\w)")
+def _letter(match: Match) -> str:
+    """An "a" or "I" is a word unless it is part of a name, such as "A4", "Q&A" or "A-list"."""
+    is_joined = preceded(match, r"\d|\w[&/]|[A-Z\d]-") or followed(
+        match, r"[\d&/+]|-(?![a-z]+-|[a-z]+ing)\w"
+    )
+    return match[0] if match[0] in "aAiI" and not is_joined else spell(match[0])
+
+
+@rule("letter", r"[A-Z]{2,40}(?![^\W\d_¹²³⁰-⁹]|'\w)")
+def _capitals(match: Match) -> str:
+    word = match[0]
+    if len(word) == 2 and (preceded(match, r"[\d&]") or followed(match, r"[\d&]")):
+        return spell(word)
+    return in_capitals(word, _is_shouted(match) or (word == "AM" and word_before(match) == "I"))
 
 
 @rule("letter", rf"{_LETTER}{{1,40}}(?:'{_LETTER}{{1,20}}){{0,3}}(?:(?<=in)'(?!\w))?")
 def _word(match: Match) -> str:
     word = match[0]
     if word.endswith("'") and (is_known(word[:-1]) or not is_known(word[:-1] + "g")):
-        word = word[:-1]
-    touches = before(match)[-1:].isdigit() or after(match)[:1].isdigit()
-    if len(word) == 1:
-        joined = re.search(r"\w[&/]$|[A-Z\d]-$", before(match)) or re.match(
-            r"[&/+]|-(?![a-z]+ing\b|[a-z]+-)\w", after(match)
-        )
-        is_word = (word.lower() in "ai" and not (touches or joined)) or not word.isascii()
-        return word if is_word else spell(word)
-    if word.isupper() and "'" not in word:
-        joined = before(match).endswith("&") or after(match).startswith("&")
-        if word == "ID" or ((joined or touches) and len(word) == 2):
-            return spell(word)
-        if word == "AM" and before(match).endswith("I "):
-            return word
-        return in_capitals(word, _is_shouted(match))
-    if touches and len(word) <= 3 and plain_letters(word) not in SHORT_WORDS - FUNCTION_WORDS:
+        word = word[:-1]  # It closes a quotation, and marks no dropped "g".
+    touches_digit = before(match)[-1:].isdigit() or after(match)[:1].isdigit()
+    if touches_digit and len(word) <= 3 and word.isascii() and word.lower() not in SHORT_WORDS:
         return spell(word)
-    return word if "'" in word and not word.endswith("'s") else _possessive(word)
-
-
-def _possessive(word: str) -> str:
     stem = word.removesuffix("'s")
-    parts = mixed_case(stem)
+    parts = stem if "'" in stem else mixed_case(stem)
     return word if parts == stem else parts + " 's" * (stem != word)
 
 
