@@ -51,7 +51,7 @@ def mouth_features(pictures: Pictures) -> MouthFeatures:
 
     rows = []
     for number in range(count):
-        mouths = measured.pop(number, None) or _measure(pictures, reader, number)
+        mouths = measured.get(number) or _measure(pictures, reader, number)
         shape = (mouths.lips - lips_mean) @ lips_axes.T
         appearance = (mouths.pixels - pixels_mean) @ pixels_axes.T
         rows.append([a.astype(np.float32) for a in (shape, mouths.teeth, mouths.dark, appearance)])

@@ -29,7 +29,7 @@ class PictureFormat:
 
     @property
     def background_quality(self) -> Quality:
-        return Quality(50, 17 if self.compact else 14, "veryfast", "fastdecode")
+        return Quality(50, 19 if self.compact else 14, "veryfast", "fastdecode")
 
     def patch_pixels(self, frame_size: tuple[int, int], pose: Pose) -> int:
         """The side of a patch that holds all the detail that the voice can show of this face."""

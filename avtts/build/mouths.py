@@ -57,7 +57,7 @@ def track_mouths(
     reader = _Reader(path)
     for start, end in stretches:
         try:
-            track = track_frames(reader.between(start, end), format)
+            track = track_frames(_thinned(reader.between(start, end)), format)
         except UnusableRecording as error:
             reader = _Reader(path)
             yield str(error)
@@ -105,7 +105,7 @@ class _Reader:
 
     def between(self, start: float, end: float) -> Iterator[Frame]:
         if not self._position <= start <= self._position + SEEK_BEYOND:
-            self._frames = _thinned(read_frames(self._path, start))
+            self._frames = read_frames(self._path, start)
             self._next = next(self._frames, None)
         self._position = end
         while self._next and self._next.time < end:
@@ -115,11 +115,13 @@ class _Reader:
 
 
 def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
-    kept = -np.inf
+    kept, step = -np.inf, 0.0
     for frame, following in pairwise(chain(frames, [None])):
-        if frame and (following is None or following.time - kept > LONGEST_GAP):
-            kept = frame.time
-            yield frame
+        if frame:
+            step = following.time - frame.time if following else step
+            if frame.time + step - kept > LONGEST_GAP:
+                kept = frame.time
+                yield frame
 
 
 class _Cutter:

@@ -64,7 +64,7 @@ class PacketDecoder:
     def decode(self, packet: bytes | memoryview) -> av.VideoFrame | None:
         """The packet's frame, or None if the packet is damaged."""
         padded = av.Packet(len(packet))  # The decoder reads a little past the end.
-        padded.update(packet)
+        padded.update(packet)  # type: ignore[arg-type]
         try:
             frames = self._codec.decode(padded)
         except av.FFmpegError:
@@ -75,7 +75,7 @@ class PacketDecoder:
 def frame_planes(frame: av.VideoFrame) -> Planes:
     """Views of the planes of an 8-bit 4:2:0 frame, without the padding of their rows."""
     y, u, v = (
-        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1))  # type: ignore[arg-type]
         for plane in frame.planes
     )
     return y, u, v

@@ -16,6 +16,7 @@ OPEN_GROUPS = 4
 BLACK = 16
 UNIT_GAIN = 64  # Gains are bytes, in which this means no change.
 GAIN_PIXELS = 16
+_BLACK = np.array([BLACK], float)  # a scalar, to OpenCV
 _GAIN_TERMS = quadratic(PATCH.positions(GAIN_PIXELS)).astype(np.float32)
 
 
@@ -83,5 +84,5 @@ class _Light:
     def apply(self, planes: Planes) -> Planes:
         y, u, v = planes
         _, u, v = cv2.split(cv2.transform(cv2.merge([cv2.resize(y, u.shape), u, v]), self._chroma))
-        lit = cv2.multiply(cv2.subtract(y, (BLACK,)), self._gain, scale=1 / UNIT_GAIN)
-        return cv2.add(lit, (BLACK,)), u, v
+        lit = cv2.multiply(cv2.subtract(y, _BLACK), self._gain, scale=1 / UNIT_GAIN)
+        return cv2.add(lit, _BLACK), u, v

@@ -60,6 +60,14 @@ def test_other_rates_keep_their_times_and_fast_ones_are_thinned(tmp_path, images
     assert abs(mouth.opening - clean.opening[(mouth.times * 25).round().astype(int)]).mean() < 0.008
 
 
+def test_a_track_does_not_depend_on_the_stretches_before_it(tmp_path, images):
+    path = write_clip(tmp_path / "a.mp4", images, 60)
+    _, after = track_mouths(path, [(0, 0.08), (0.08, 0.25)], PictureFormat())
+    alone = track(path, 0.08, 0.25)
+    assert after.times.tolist() == alone.times.tolist()
+    assert after.packets.tobytes() == alone.packets.tobytes()
+
+
 def test_frames_without_the_face_are_marked_and_still_have_a_mouth(tmp_path, images, clean):
     blank = [np.zeros_like(images[0])]
     path = write_clip(tmp_path / "a.mp4", images[:6] + 3 * blank + images[9:])
