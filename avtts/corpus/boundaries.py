@@ -14,7 +14,7 @@ from avtts.corpus.sphinx import RATE, Heard
 from avtts.media.decode_sound import Samples
 from avtts_frontend.phones import ARTICULATION, VOWELS
 
-Bands = NDArray[np.float32]
+Bands = NDArray[np.floating]
 """(steps, bands). Row k is centred between steps k and k + 1."""
 
 HOP = 40

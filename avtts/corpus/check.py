@@ -134,7 +134,7 @@ def _text_fault(recording: Recording, facts: Probe, lexicon: Lexicon | None) -> 
         return str(error)
     if not phrases:
         return NO_WORDS
-    fewest = sum(len(word.phones) for word in phrases[0].words)
+    fewest = sum(len(word.phones) for word in phrases[0].words)  # The rest may be skipped.
     return TOO_SHORT if facts.duration < FASTEST_PHONE * fewest else None
 
 

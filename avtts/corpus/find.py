@@ -159,7 +159,7 @@ def _claims(
 
     for path in lists:
         home = key_of(path.parent)
-        for name, text in read_list(folder / path):
+        for name, text in _rows(folder / path, directory, home):
             found = directory.meant(key_of(name), home) if text else []
             if len(found) == 1:
                 claims[found[0]].append(
@@ -176,6 +176,15 @@ def _claims(
     if len(strays) > NAMED_STRAYS:
         strays = [LeftOut(f"{strays[0].name} and {len(strays) - 1} more", NO_RECORDING)]
     return claims, strays
+
+
+def _rows(path: Path, directory: Directory, home: Key) -> list[tuple[str, str]]:
+    """Each name with its text. In a list without a header, the names may be the second column."""
+    rows = list(read_list(path))
+    return max(
+        (rows, [(text, name) for name, text in rows]),
+        key=lambda rows: sum(bool(directory.meant(key_of(name), home)) for name, _ in rows[:100]),
+    )
 
 
 def _is_named_list(folder: Path, path: Path) -> bool:

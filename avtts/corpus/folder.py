@@ -84,7 +84,7 @@ def _is_stray(name: str) -> bool:
 
 def key_of(name: str | Path) -> Key:
     """The key of a path as it is written, less the extension of a recording."""
-    text = unicodedata.normalize("NFC", str(name)).casefold()
+    text = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
     stem, extension = os.path.splitext(text)  # noqa: PTH122
     parts = re.split(r"[/\\]", stem if extension in MEDIA else text)
     return tuple(

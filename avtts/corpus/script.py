@@ -47,17 +47,28 @@ class Script:
         for (_, kind), group in groupby(entries, lambda entry: (entry.phrase, entry.kind)):
             words = (entry.word for entry in group)
             phrases.append(Phrase(tuple(_shifted(word, -start) for word in words), kind))
-        if not self.starts_line(stop):
+        if stop < len(self.entries) and self.entries[stop].phrase == entries[-1].phrase:
             phrases[-1] = replace(phrases[-1], kind="continuation")
-        return self.text[start : marks.end()], phrases
+        return self.text[start : marks.end()].replace("\n", " "), phrases
+
+
+_latest: dict[object, Script] = {}  # Many recordings may share one script.
 
 
 def read_script(text: str, lexicon: Lexicon | None) -> Script:
     """Read a script. A line that cannot be read aloud is passed over, like a skipped one."""
-    text = "\n".join(text.splitlines())
+    key = (text, lexicon and lexicon.digest)
+    if key not in _latest:
+        _latest.clear()
+        _latest[key] = _read("\n".join(text.splitlines()), lexicon)
+    return _latest[key]
+
+
+def _read(text: str, lexicon: Lexicon | None) -> Script:
+    has_stops = 4 * sum(map(text.count, ".?!")) >= len(_LINE.findall(text))
     entries: list[Entry] = []
-    line = end = 0
-    for number, (offset, phrase) in enumerate(_phrases(text, lexicon, _PARAGRAPH, 0)):
+    line, end, unit = 0, 0, _PARAGRAPH if has_stops else _LINE
+    for number, (offset, phrase) in enumerate(_phrases(text, lexicon, unit, 0)):
         for word in (_shifted(word, offset) for word in phrase.words):
             line += "\n" in text[end : word.span[0]]
             entries.append(Entry(word, name_of(word), number, phrase.kind, line))

@@ -1,6 +1,7 @@
 """Turn a recording, be it one sentence or one long take, into aligned utterances."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -39,7 +40,7 @@ def split_recording(recording: Recording) -> list[Recording]:
     if len(recording.text) <= LONGEST_TRANSCRIPT:
         return [recording]
     try:
-        level = np.concatenate([levels(chunk) for _, chunk in chunks(recording)] or [[]])
+        level = np.concatenate([levels(chunk) for _, chunk in chunks(recording)])
     except UnusableRecording:
         return [recording]
     count = min(int(len(level) / FRAMES_PER_SECOND / SHORTEST_PIECE), MOST_PIECES)
@@ -84,7 +85,9 @@ def _clip(
     try:
         return [_utterance(samples, 0.0, recording.text, phrases)]
     except UnusableRecording as error:
-        parts = list(_long_take(recording, lexicon, whole_lines=True)) if phrases else []
+        parts: list[Stretch | LeftOut] = []
+        with suppress(UnusableRecording):
+            parts += _long_take(recording, lexicon, whole_lines=True)
         if not any(isinstance(part, Stretch) for part in parts):
             raise
         if not any(isinstance(part, LeftOut) for part in parts):
@@ -116,8 +119,13 @@ def _long_take(
     if not script.entries:
         raise UnusableRecording(NO_WORDS)
     tokens, end = listen(recording, script)
+    whole = (
+        ""
+        if (recording.start, recording.end) == (0, None)
+        else f"{describe_span(recording.start, end)}: "
+    )
     if not tokens:
-        raise UnusableRecording(SILENT)
+        raise UnusableRecording(whole + SILENT)
     passages = follow(tokens, script)
     if whole_lines:
         passages = [
@@ -127,9 +135,7 @@ def _long_take(
             for p in passages
         ]
     if not any(passage.words for passage in passages):
-        raise UnusableRecording(
-            f"{describe_span(recording.start, end)}: none of its text was heard"
-        )
+        raise UnusableRecording(f"{whole}none of its text was heard")
 
     pauses = [recording.start, *((a.end + b.start) / 2 for a, b in pairwise(tokens)), end]
     times = [

@@ -3,16 +3,17 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from avtts.errors import AvttsError
-from avtts.tables import read_rows
+from avtts.tables import MAX_BYTES, read_rows
 from avtts_frontend import TextError, read_text
 
 FESTIVAL_LIST = "txt.done.data"
 SUBTITLES = (".srt", ".vtt")
-MAX_BYTES = 20_000_000
-"""Of one text: some three hundred hours of speech."""
+MAX_SCRIPT_BYTES = 2_000_000
+"""Some thirty hours of speech."""
 
 _NAMES = {
     "name": (
@@ -43,32 +44,35 @@ def read_list(path: Path) -> Iterator[tuple[str, str]]:
     if path.name.casefold() == FESTIVAL_LIST:
         yield from _festival_rows(path)
         return
-    # Only LJSpeech's bars give a third cell a meaning. After a comma, it is the text's other half.
-    optional = (
-        ["spoken"]
-        if path.suffix.lower() in (".csv", ".txt") and re.match(r"\s*[^\t,;|]*\|", _text(path))
-        else []
-    )
+    # Without a header, a third cell is LJSpeech's spoken form after a bar, and of no interest
+    # after a tab. After a comma it may be the rest of the text, so there it is an error.
+    text = _text(path) if path.suffix.lower() in (".csv", ".tsv", ".txt") else ""
+    bars, spare = _most_lines_hold("|", text), [f"cell {number}" for number in range(3, 10)]
+    optional = ["spoken", *spare] if bars else spare if _most_lines_hold("\t", text) else []
     for row in read_rows(path, ["name", "text"], optional, aliases=_NAMES, headerless=True):
-        yield row["name"], (optional and row["spoken"]) or row["text"]
+        yield row["name"], (bars and row["spoken"]) or row["text"]
 
 
 def is_list(path: Path) -> bool:
     """Whether a `.txt` file has a name before each text, and is not a plain script."""
-    lines = [line.strip() for line in _text(path).splitlines() if line.strip()]
-    return 2 * sum("\t" in line or "|" in line for line in lines) > len(lines)
+    return any(_most_lines_hold(separator, _text(path)) for separator in "\t|")
+
+
+def _most_lines_hold(separator: str, text: str) -> bool:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return 2 * sum(separator in line for line in lines) > len(lines)
 
 
 def read_words(path: Path) -> str:
     """The words of a plain text, or of subtitles without their numbers, times and markup."""
-    text = _text(path)
-    return " ".join(_spoken_lines(text)) if path.suffix.lower() in SUBTITLES else text.strip()
+    text = _text(path, MAX_SCRIPT_BYTES)
+    return "\n".join(_spoken_lines(text)) if path.suffix.lower() in SUBTITLES else text.strip()
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, limit: int = MAX_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise AvttsError(f"{path} is over {MAX_BYTES // 10**6} MB, a text's limit. Split it.")
+        if path.stat().st_size > limit:
+            raise AvttsError(f"{path} is over {limit // 10**6} MB, a text's limit. Split it.")
         return read_text(path)
     except TextError as error:
         raise AvttsError(f"{path}: {error}") from None
@@ -86,8 +90,8 @@ def _festival_rows(path: Path) -> Iterator[tuple[str, str]]:
 
 def _spoken_lines(subtitles: str) -> Iterator[str]:
     lines = [line.strip() for line in subtitles.splitlines()]
-    in_cue, has_words, shown = False, False, []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    in_cue, has_words, shown = False, False, ""
+    for line, following in pairwise([*lines, ""]):
         if _TIMING.search(line):
             in_cue, has_words = True, False
         elif not line:
@@ -95,6 +99,6 @@ def _spoken_lines(subtitles: str) -> Iterator[str]:
         elif in_cue and not (line.isdigit() and _TIMING.search(following)):
             words = html.unescape(_UNSPOKEN.sub("", line)).strip()
             # Rolling captions start each cue with the last line of the cue before.
-            if words and (has_words or [words] != shown):
+            if words and (has_words or words != shown):
                 yield words
-            has_words, shown = True, [words]
+            has_words, shown = True, words

@@ -128,12 +128,9 @@ def _blocks(pieces: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
 def _mono(channels: Samples) -> Samples:
     channels = np.nan_to_num(channels, copy=False, posinf=0, neginf=0)
     mixed = channels.mean(axis=0)
-    # A balanced microphone on a stereo input gives two channels that cancel.
-    return (
-        channels[0]
-        if 100 * (mixed @ mixed) < channels[0] @ channels[0] and len(channels) == 2
-        else mixed
-    )
+    if len(channels) == 2 and 100 * (mixed @ mixed) < channels[0] @ channels[0]:
+        return channels[0].copy()  # A balanced microphone on a stereo input cancels itself.
+    return mixed
 
 
 def _resampled(blocks: Iterable[Samples], source_rate: int, rate: int) -> Iterator[Samples]:
