@@ -25,15 +25,18 @@ from avtts_frontend import TextError, read
 from avtts_frontend.homographs import FORMAT, SHARED, WEIGHTS, Features, features, homographs
 from avtts_frontend.pronouncing import tagged
 from avtts_frontend.reading import read_drafts
+from avtts_frontend.vocabulary import word_set
 
 EXAMPLES = Path(__file__).with_name("homograph_examples.txt")
+NOT_FOR_FRAMES = word_set("axes blessed bow bows dove lead learned moped polish tear tears wound")
+"""Past forms, and words whose nouns have both pronunciations."""
 THIRD_SENSES = ("august_nam", "mobile_nou-art")
 """Labels that the model has no pronunciation for. They count as errors."""
 
 # Scaling a feature up lets its weight grow more easily.
 OWN_SCALE, SUBJECT_SCALE, BIAS_SCALE, CUE_SCALE = 0.7, 0.5, 3.0, 3.0
 INVERSE_PENALTY = 3.0
-FRAMES_PER_WORD = 8
+FRAMES_PER_WORD = 10
 SMALLEST_WEIGHT = 0.04
 
 
@@ -83,10 +86,6 @@ def own_examples() -> Iterator[Example]:
                 for frame in chance.sample(frames[label, is_plural], FRAMES_PER_WORD):
                     text = frame.replace("_s" if is_plural else "_", word)
                     yield Example(text[0].upper() + text[1:], frame.index("_"), sense)
-
-
-NOT_FOR_FRAMES = {"axes", "blessed", "bow", "bows", "dove", "learned", "moped", "polish", "wound"}
-"""Past forms, and words whose nouns have both pronunciations."""
 
 
 def cues() -> dict[str, dict[str, int]]:

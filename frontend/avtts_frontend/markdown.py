@@ -50,7 +50,8 @@ def markdown_passages(text: str) -> Iterator[Passage]:
 
 def _lines(text: str) -> Iterator[_Line]:
     """Each line, without the markup that opens it."""
-    whole, fenced, listing, table = True, False, True, False
+    whole, fenced, table = True, False, False
+    in_list, at_rest = False, True
     for match in _LINE.finditer(text):
         line, start = match[1], match.start()
         fresh, whole = whole, bool(match[2])
@@ -70,14 +71,14 @@ def _lines(text: str) -> Iterator[_Line]:
             title = line[block.end() :].rstrip()
             title = title.rstrip("#") if title.rstrip("#").endswith(" ") else title
             yield _Line("heading", title, start + block.end())
-        elif block and (kind == "item" or listing or block["number"][:-1] == "1"):
+        elif block and (kind == "item" or in_list or at_rest or block["number"][:-1] == "1"):
             yield _Line("item", line[block.end() :], start + block.end())
         else:
             # Amid a paragraph, a line that starts with "42." is the end of a wrapped sentence.
             yield _Line("text", line[skip:], start + skip)
-            listing = line.rstrip().endswith((".", ":", "?", "!")) or (listing and skip > 0)
+            at_rest = line.rstrip().endswith((".", ":", "?", "!"))
             continue
-        listing = True
+        in_list, at_rest = kind in ("item", "number"), True
 
 
 def _events(text: str) -> Iterator[Piece | Token]:

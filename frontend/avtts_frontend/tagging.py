@@ -39,12 +39,9 @@ def _identity(word: str) -> bytes:
 
 # Time goes by the number of attributes. Two in five words have one tag whatever surrounds them,
 # and for those a single attribute, made loud, does as well as the usual 35.
-_SETTLED = {
-    word: {_identity(word): 10.0}
-    for word in word_set("""the The a an of and or but in In at by for from with into is was are were
-        he He she She it It they They we We I you his its their my your would could should n't , .
-        ? !""")
-}
+_ONE_TAG = word_set("""the The a an of and or but in In at by for from with into is was are were he
+    He she She it It they They we We I you his its their my your would could should n't , . ? !""")
+_SETTLED = {word: {_identity(word): 10.0} for word in _ONE_TAG}
 
 
 @lru_cache(maxsize=1 << 13)

@@ -36,7 +36,8 @@ _BEFORE_NAMES = word_set(
 )
 _BEFORE_CODES = (
     r"(?i:\b(?:end(?:ing|s) (?:in|with)|pin|id|code|passcode|password|zip|ext|extension"
-    r"|call(?:ed)?|dial(?:ed)?|(?:account|order|tracking|serial|confirmation|card|phone) n(?:umber|o))"
+    r"|call(?:ed)?|dial(?:ed)?"
+    r"|(?:account|order|tracking|serial|confirmation|card|phone) n(?:umber|o))"
     r"(?: is| was|\.|:)? #?)"
 )
 _MAX_UNGROUPED = 7

@@ -1,0 +1,117 @@
+import pytest
+
+from avtts_frontend import Mark, TextError, read
+
+
+def sentences(body):
+    return list(read(f"<speak>{body}</speak>"))
+
+
+def words(body):
+    return [word for sentence in sentences(body) for word in sentence.words]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<say-as interpret-as="characters">Cat-2</say-as>', "c a t dash two"),
+        ('<say-as interpret-as="digits">120</say-as>', "one two zero"),
+        ('<say-as interpret-as="cardinal">1900</say-as>', "one thousand nine hundred"),
+        ('<say-as interpret-as="ordinal">XII</say-as>', "twelfth"),
+        ('<say-as interpret-as="fraction">2+1/3</say-as>', "two and a third"),
+        ('<say-as interpret-as="telephone">5550147</say-as>', "five five five zero one four seven"),
+        ('<say-as interpret-as="date" format="dm">3/4</say-as>', "the third of april"),
+        ('<say-as interpret-as="date">19990304</say-as>', "march fourth nineteen ninety nine"),
+        ('<say-as interpret-as="time">2:30pm</say-as>', "two thirty p m"),
+        ('<sub alias="route 66">Москва</sub>\'s end', "route sixty six's end"),
+        (
+            'Dr. <mark name="m"/>Lee has $5 <mark name="n"/>million',
+            "doctor lee has five million dollars",
+        ),
+        ("R&amp;D &#x41;nd <![CDATA[a < b]]> <!-- not --> *so*", "r and d and a less than b so"),
+    ],
+)
+def test_words(body, expected):
+    assert " ".join(word.text for word in words(body)) == expected
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'alphabet="ipa" ph="təˈmɑːtəʊ"',
+        'ph="tə.ˈmɑ.toʊ"',
+        'alphabet="x-arpabet" ph="t ah0 m aa1 t ow0"',
+        'alphabet="cmu-arpabet" ph="T AH M AA1 T OW"',
+    ],
+)
+def test_phoneme(attributes):
+    (word,) = words(f"<phoneme {attributes}>tomato</phoneme>")
+    assert (word.text, " ".join(word.phones), word.variants) == ("tomato", "T AH0 M AA1 T OW0", ())
+
+
+def test_spans_count_characters_of_the_document():
+    text = (
+        '\n<?xml version="1.0"?>\r\n<speak>😀 é\r\ncaf&#233; &amp; <sub alias="x y">Z</sub></speak>'
+    )
+    spans = [text[slice(*word.span)] for sentence in read(text) for word in sentence.words]
+    assert spans == ["é", "caf&#233;", "&amp;", "Z", "Z"]
+
+
+def test_breaks():
+    first, second = sentences(
+        '<break time="1s"/>One<break time="250ms"/>two, <break strength="none"/>three?'
+        '<break time="1.5s"/><break time="500ms"/> Four'
+    )
+    assert first.pause_before == 1
+    assert [phrase.pause for phrase in first.phrases] == [0.25, 0, 2]
+    assert (first.phrases[-1].kind, second.phrases[0].pause) == ("question", None)
+
+
+def test_paragraphs_and_sentences():
+    found = sentences("<p><s>One</s><s>Two</s></p><p>Three</p>")
+    assert [sentence.ends_paragraph for sentence in found] == [False, True, True]
+
+
+def test_rates_nest():
+    body = 'a <prosody rate="50%">b <prosody rate="+50%">c</prosody> d</prosody>'
+    body += ' <prosody rate="fast">e</prosody>'
+    assert [word.rate for word in words(body)] == [1, 0.5, 0.75, 0.5, 1.25]
+
+
+def test_marks():
+    first, second = sentences('One <mark name="a"/>two. <mark name="b"/>Three.<mark name="c"/>')
+    assert (first.marks, second.marks) == ((Mark("a", 1),), (Mark("b", 0), Mark("c", 1)))
+
+
+def test_directions_keep_their_places_in_a_long_document():
+    found = sentences('go <mark name="m"/><sub alias="far">away now</sub> ' * 400)
+    assert [word.text for sentence in found for word in sentence.words] == ["go", "far"] * 400
+    assert [s.words[mark.word].text for s in found for mark in s.marks] == ["far"] * 400
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<speak>Hi\n  <audio src='a'/></speak>", "line 2, column 3: the tag <audio>"),
+        ("<speak>é <s>Hi</speak>", "line 1, column 17: mismatched tag. Close the <s>"),
+        ("<speak>Hi", "Close the <speak>"),
+        ("<speak>Tom & Jerry</speak>", "line 1, column 13.*&amp;"),
+        ("<speak>Hi</speak> there", "inside one <speak>"),
+        ("<speak>&nbsp;</speak>", "Entities are refused"),
+        ('<!DOCTYPE speak [<!ENTITY a "b">]><speak>&a;</speak>', "entities and external"),
+        ('<?xml version="1.0"?><!DOCTYPE speak SYSTEM "a.dtd"><speak/>', "entities and external"),
+        ('<speak><break time="soon"/></speak>', 'cannot last "soon"'),
+        ('<speak><break time="61s"/></speak>', "up to 60 s"),
+        ('<speak><prosody rate="0%">a</prosody></speak>', 'rate "0%"'),
+        ('<speak><prosody pitch="high">a</prosody></speak>', "attribute pitch"),
+        ('<speak>a <phoneme ph="QQ1">a</phoneme></speak>', 'column 10: "QQ1"'),
+        ('<speak><phoneme ph="ʘa">a</phoneme></speak>', '"ʘ" is not an IPA'),
+        ('<speak><say-as interpret-as="song">a</say-as></speak>', '"song"'),
+        ("<speak><sub>a</sub></speak>", "needs alias"),
+        ('<speak><sub alias="a"><break/></sub></speak>', "only text"),
+        ("<speak>" + "<s>" * 200, "nested"),
+    ],
+)
+def test_faults_are_named(text, message):
+    with pytest.raises(TextError, match=message):
+        list(read(text))
