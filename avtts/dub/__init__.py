@@ -1,0 +1,1 @@
+"""Pictures for speech that already exists."""

@@ -1,0 +1,94 @@
+"""Lay a sound under pictures that are already encoded, which stay as they are."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from heapq import merge
+from itertools import chain, groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.errors import UnusableRecording
+from avtts.media.decode_sound import stream_channels
+from avtts.media.encode import Format
+from avtts.media.probe import open_media, sound_frames
+
+_LAYOUTS = ("mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1")
+"""For each number of channels, the one layout that FLAC and Opus have."""
+_BITS_PER_CHANNEL = 96_000
+_OPUS_RATE = 48_000
+
+
+class Soundtrack(NamedTuple):
+    sample_rate: int
+    channels: int
+    blocks: Iterable[tuple[int, NDArray[np.float32]]]
+    """Each block's own rate, and its (channels, samples) from -1 to 1."""
+    deep: bool = False
+    """Whether it has more than 16 bits."""
+
+
+def read_soundtrack(path: Path) -> Soundtrack:
+    """The sound of a file as it is, on the clock of `read_sound`. It is decoded as it is used."""
+    with open_media(path) as container:
+        first = next(sound_frames(container), None) if container.streams.audio else None
+    if first is None:
+        raise UnusableRecording(f"{path.name} has no sound")
+    if (channels := first.layout.nb_channels) > len(_LAYOUTS):
+        raise UnusableRecording(f"it has {channels} channels, and a video holds {len(_LAYOUTS)}")
+    return Soundtrack(first.sample_rate, channels, stream_channels(path), first.format.bits > 16)
+
+
+def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comment: str) -> None:
+    """Write the pictures of `video` with `sound`. Both start at time zero."""
+    options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
+    with (
+        av.open(str(video.resolve())) as source,
+        av.open(str(target.resolve()), "w", format.container, options=options) as file,
+    ):
+        file.metadata["comment"] = comment
+        pictures = file.add_stream_from_template(source.streams.video[0], opaque=True)
+        rate = _OPUS_RATE if format.sound_codec == "libopus" else sound.sample_rate
+        track = file.add_stream(format.sound_codec, rate)
+        assert isinstance(track, av.AudioStream)
+        track.layout = _LAYOUTS[sound.channels - 1]
+        if format.sound_codec == "flac":
+            track.format = "s32" if sound.deep else "s16"
+        else:
+            track.bit_rate = _BITS_PER_CHANNEL * sound.channels
+        file.start_encoding()
+
+        def copied() -> Iterator[av.Packet]:
+            for packet in source.demux(video=0):
+                if packet.size:
+                    packet.stream = pictures
+                    yield packet
+
+        file.mux(merge(copied(), _encoded(sound, track), key=_seconds))
+
+
+def _seconds(packet: av.Packet) -> Fraction:
+    return (packet.dts or 0) * (packet.time_base or Fraction(0))
+
+
+def _encoded(sound: Soundtrack, track: av.AudioStream) -> Iterator[av.Packet]:
+    position = 0
+    # Files that were joined end to end may change their rate or their channels midway.
+    for (rate, channels), blocks in groupby(sound.blocks, lambda block: (block[0], len(block[1]))):
+        converter = av.AudioResampler(track.format, track.layout, track.rate)
+        frames = (_frame(samples, rate, channels) for _, samples in blocks if samples.size)
+        for frame in chain.from_iterable(map(converter.resample, chain(frames, [None]))):
+            frame.pts, frame.time_base = position, Fraction(1, track.rate)
+            position += frame.samples
+            yield from track.encode(frame)
+    yield from track.encode()
+
+
+def _frame(samples: NDArray[np.float32], rate: int, channels: int) -> av.AudioFrame:
+    interleaved = np.nan_to_num(samples.T.reshape(1, -1), posinf=0, neginf=0)
+    frame = av.AudioFrame.from_ndarray(interleaved, "flt", _LAYOUTS[channels - 1])
+    frame.sample_rate = rate
+    return frame
