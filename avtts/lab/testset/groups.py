@@ -1,0 +1,87 @@
+"""One sentence in each of the five groups."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from avtts.build.level import active_level, levelled
+from avtts.lab.testset.sentences import Original
+from avtts.lab.testset.speaker import Speaker
+from avtts.lab.testset.speech import Spoken, TimeMap, fitted
+from avtts.media.decode_sound import read_sound, resample
+from avtts.render.timeline import frame_start
+from avtts.selection.weights import Weights
+from avtts.speak.passage import Passage
+
+
+class Presets(NamedTuple):
+    video: Weights
+    audio: Weights
+
+
+class Sample(NamedTuple):
+    spoken: Spoken
+    own_sound: float
+    """The share of the frames of speech that are shown with the sound they were filmed with."""
+
+
+@dataclass(frozen=True)
+class Groups:
+    samples: dict[str, Sample]
+    passage: Passage
+    """The pictures of every group but ORI."""
+    original_frames: int
+
+
+def make_groups(
+    original: Original, speaker: Speaker, other: Speaker, presets: Presets, first_frame: int
+) -> Groups:
+    """The five sounds. The synthetic pictures start at `first_frame` of the background."""
+    media, stretch = speaker.voice.media, original.stretch
+    assert media.pictures
+    # The narrower of the two bands, or its hiss would tell one voice from the other.
+    rate = min(media.sample_rate, other.voice.media.sample_rate)
+    video = speaker.say(original, presets.video, first_frame)
+    audio, foreign = speaker.say(original, presets.audio), other.say(original, presets.audio)
+
+    samples = levelled(read_sound(original.recording.sound, rate, stretch.start, stretch.end), rate)
+    count = int(len(samples) * media.pictures.fps / rate)
+    samples = samples[: frame_start(count, media.pictures.fps, rate)]
+    recorded = Spoken.of_recording(samples, rate, stretch.alignment)
+
+    room, other_room = (
+        resample(s.voice.index.room, s.voice.media.sample_rate, rate) for s in (speaker, other)
+    )
+    joint = Spoken.of_passage(video, rate)
+    separate, time_map = fitted(Spoken.of_passage(audio, rate), joint, room)
+    groups = {
+        "ORI": Sample(recorded, 1.0),
+        "MUL": Sample(joint, 1.0),
+        "SAV": Sample(separate, own_sound(video, audio, time_map)),
+        "SVO": Sample(fitted(Spoken.of_passage(foreign, rate), joint, other_room)[0], 0.0),
+        "RES": Sample(fitted(recorded, joint, room)[0], 0.0),
+    }
+    return Groups(_equally_loud(groups, rate), video, count)
+
+
+def own_sound(video: Passage, audio: Passage, time_map: TimeMap) -> float:
+    """The share of `video`'s frames of speech whose sound was recorded within a frame of them."""
+    assert video.media.pictures
+    rate, seen, heard = video.media.sample_rate, video.sound.timeline, audio.sound.timeline
+    gap = float(rate / video.media.pictures.fps)
+    times = np.arange(video.frame_count) * gap
+    times = times[seen.phones[seen.phone_bounds[1:-1].searchsorted(times, "right")] > 0]
+    filmed = np.interp(times, seen.output, seen.source)
+    sounding = np.interp(np.interp(times / rate, *time_map) * rate, heard.output, heard.source)
+    return float(np.sum(np.abs(filmed - sounding) <= gap) / max(len(times), 1))
+
+
+def _equally_loud(groups: dict[str, Sample], rate: int) -> dict[str, Sample]:
+    """All at the usual level of speech, or at the highest at which none of them clips."""
+    sounds = [levelled(sample.spoken.samples, rate) for sample in groups.values()]
+    levels = [active_level(sound, rate) for sound in sounds]
+    return {
+        name: sample._replace(spoken=replace(sample.spoken, samples=sound * (min(levels) / level)))
+        for (name, sample), sound, level in zip(groups.items(), sounds, levels, strict=True)
+    }
