@@ -13,7 +13,7 @@ from avtts.build.learning import train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict_traits
-from avtts.store.index import COLOUR, EDGES, STEPS, TRAITS, Index, save_index
+from avtts.store.index import COLOUR, DURATION_SPREAD, EDGES, STEPS, TRAITS, Index, save_index
 from avtts.store.media import Media
 
 _ROOM_SECONDS = 0.08
@@ -36,6 +36,9 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     speech = kept_phones & (features[:, COLUMN["phone"]] > 0)
 
     traits = _standardised(demiphones.traits, TRAITS, speech.repeat(2))
+    durations = demiphones.traits[:, TRAITS["duration"]].astype(np.float32)
+    durations -= durations[speech.repeat(2)].mean()
+    traits[:, TRAITS["duration"]] = _quantised(durations / DURATION_SPREAD)
     edges = _standardised(demiphones.edges, EDGES, speech.repeat(2))
     edges[:, EDGES["voiced"]] = demiphones.edges[:, EDGES["voiced"]]
     with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.

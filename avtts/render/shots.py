@@ -127,10 +127,12 @@ def _keep_closures(
         place, side = divmod(int(ranks.argmin()), 2)
         number, frame = near.start + place, shots.frames[near.start + place, side]
         if openings[place, side] > _SHUT:  # A cut or a fast rate may have skipped the closure.
-            moments = np.linspace(start, end, 7)
-            units = np.minimum(ends.searchsorted(moments), len(starts) - 1)
+            overlapping = np.flatnonzero((starts <= end) & (ends >= start))
+            moments = np.linspace(start - _MORPH_SECONDS * media.sample_rate / 2, end, 9)
+            units, moments = overlapping.repeat(len(moments)), np.tile(moments, len(overlapping))
             recorded = _stored_frames(media, pictures, timeline, units, moments)[1]
             best = pictures.opening[recorded].argmin()
             if pictures.opening[recorded[best]] < openings[place, side]:
-                number, frame = int(np.abs(times - moments[best]).argmin()), recorded[best]
+                moment = max(moments[best], start)
+                number, frame = int(np.abs(times - moment).argmin()), recorded[best]
         shots.frames[number], shots.shares[number] = frame, 0

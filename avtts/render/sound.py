@@ -9,7 +9,7 @@ from avtts.render.intonation import ending_changes
 from avtts.render.periods import Periods, level_glides, pitch_glides, unit_periods
 from avtts.render.psola import lay_grains, synthesise
 from avtts.render.timeline import Timeline
-from avtts.render.units import cut_units
+from avtts.render.units import cut_units, unit_steps
 from avtts.selection.search import Selection
 from avtts.store.index import Index
 from avtts.store.media import Media
@@ -18,6 +18,8 @@ from avtts_frontend.features import word_ranges
 _SOUND_BEFORE, _SOUND_AFTER = 0.07, 0.12
 """Seconds of a recorded pause that are heard beside speech. Further out lie breaths and clicks."""
 _FADE_SECONDS = 0.02
+_LEAST_STRETCH, _MOST_STRETCH = 0.04, 0.3
+"""In log seconds. A unit that is nearer than the least to its due length is left as recorded."""
 _LONG_PAUSE = 1.8
 """A pause after a complete statement or question, as a multiple of the speaker's usual one."""
 
@@ -41,7 +43,9 @@ class Sound(NamedTuple):
 
 def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacing) -> Sound:
     stretch, pauses = _timing(index, selection, pacing, media.sample_rate)
-    units = cut_units(media, index, selection, pauses)
+    first_steps = unit_steps(selection)
+    stretch *= _unit_stretches(index, selection, first_steps).repeat(np.diff(first_steps))
+    units = cut_units(media, index, selection, first_steps, pauses / stretch)
     periods = unit_periods(media, index, selection, units)
     lengths = periods.lengths * np.exp(pitch_glides(media, units, periods))
     pitch = np.zeros(len(lengths))
@@ -81,20 +85,32 @@ def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacin
 def _timing(
     index: Index, selection: Selection, pacing: Pacing, sample_rate: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """For each step, the factor on its length; and for each half of a pause, its samples."""
-    stretch, pauses = np.ones((2, len(selection.features)))
-    pauses[:] = 0
+    """For each step, the factor that the rate puts on its length; and its samples, if a pause."""
+    stretch, pauses = np.zeros((2, 2 * len(selection.features)))
     ranges = iter(word_ranges(selection.phrases))
     for phrase in selection.phrases:
         for word in phrase.words:
             first, stop = next(ranges)
-            stretch[first:stop] = 1 / (pacing.rate * word.rate)
+            before = selection.features[first - 1, 0] == 0  # Half a pause goes with the word.
+            stretch[2 * first - int(before) : 2 * stop + 1] = slowness = 1 / (
+                pacing.rate * word.rate
+            )
         if phrase.pause != 0:
             usual = index.pause * (1 if phrase.kind == "continuation" else _LONG_PAUSE)
-            pauses[stop] = (phrase.pause or usual * stretch[first]) / 2
-            stretch[stop] = stretch[first] if selection.recalled else 1
-    pauses[[0, -1]], stretch[-1] = (pacing.before, pacing.after), 1
-    return stretch.repeat(2)[1:-1], pauses.repeat(2)[1:-1] * sample_rate
+            pauses[2 * stop : 2 * stop + 2] = (phrase.pause or usual * slowness) / 2
+    pauses[[1, -2]] = pacing.before, pacing.after
+    return stretch[1:-1], pauses[1:-1] * sample_rate
+
+
+def _unit_stretches(index: Index, selection: Selection, first_steps: NDArray) -> NDArray:
+    """(units,) one factor for each, so that its phones have their due length between them."""
+    demiphones = selection.demiphones
+    lengths = (index.bounds[demiphones + 1] - index.bounds[demiphones]) * (selection.phones > 0)
+    due, have = np.add.reduceat(
+        [lengths * np.exp(selection.stretches), lengths], first_steps[:-1], 1
+    )
+    changes = np.log((due + 1) / (have + 1))
+    return np.exp(changes.clip(-_MOST_STRETCH, _MOST_STRETCH) * (np.abs(changes) > _LEAST_STRETCH))
 
 
 def _timeline(

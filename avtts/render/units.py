@@ -34,17 +34,23 @@ class Units:
     """(2, units - 1) the log amplitude on the two sides of each join."""
 
 
-def cut_units(media: Media, index: Index, selection: Selection, pauses: NDArray) -> Units:
-    """`pauses` (steps,) gives the samples that each half of a pause may take, and 0 for speech."""
-    demiphones, marks = selection.demiphones, media.marks
+def unit_steps(selection: Selection) -> NDArray[np.int64]:
+    """(units + 1,) the step at which each unit starts. A pause parts units, unless recalled."""
     in_pause = (selection.phones[1:] == 0) & (selection.phones[:-1] == 0)
-    cuts = (np.diff(demiphones) != 1) | (in_pause & (not selection.recalled))
-    first_steps = np.concatenate([[0], np.flatnonzero(cuts) + 1, [len(demiphones)]])
+    cuts = (np.diff(selection.demiphones) != 1) | (in_pause & (not selection.recalled))
+    return np.flatnonzero(np.concatenate([[True], cuts, [True]]))
+
+
+def cut_units(
+    media: Media, index: Index, selection: Selection, first_steps: NDArray, pauses: NDArray
+) -> Units:
+    """`pauses` (steps,) gives the recorded samples that each half of a pause may take."""
+    demiphones, marks = selection.demiphones, media.marks
     heads, tails = demiphones[first_steps[:-1]], demiphones[first_steps[1:] - 1]
     first, last = index.marks[heads].astype(np.int64), index.marks[tails + 1].astype(np.int64)
 
     reach = np.minimum(pauses, MOVEMENT_SECONDS * media.sample_rate).astype(np.int64)
-    opens = np.append(True, in_pause[cuts])
+    opens = (selection.phones[first_steps[:-1]] == 0) & (first_steps[:-1] % 2 == 0)
     closes = np.roll(opens, -1)
     earliest = index.bounds[heads[opens] + 1] - reach[first_steps[:-1][opens]]
     earliest = np.maximum(earliest, index.bounds[heads[opens] - 1])

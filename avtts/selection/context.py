@@ -33,7 +33,7 @@ def feature_array(phrases: Sequence[Phrase]) -> NDArray[np.uint8]:
 
 
 def context_keys(features: NDArray[np.uint8]) -> NDArray[np.int32]:
-    """(2 * phones,) keys that sort demiphones by kind, near neighbour, word edge, stress, far one."""
+    """(2 * phones,) keys that sort by kind, near neighbour, word edge, stress, far neighbour."""
     phone, stress = features[:, [COLUMN["phone"], COLUMN["stress"]]].T.astype(np.int32)[..., None]
     near = features[:, [COLUMN["previous"], COLUMN["next"]]].astype(np.int32)
     kind = 2 * phone + np.array([0, 1], np.int32)

@@ -55,4 +55,6 @@ def _take(
         demiphones=run,
         target_costs=free,
         join_costs=free[1:],
+        stretches=free,
+        recalled=True,
     )

@@ -50,13 +50,10 @@ class Selection:
     target_costs: NDArray[np.float32]
     join_costs: NDArray[np.float32]
     """(steps - 1,)"""
-    traits: NDArray[np.float32] | None = None
-    """(steps, traits) what the learned model asked for, unless the sentence is one recording."""
-
-    @property
-    def recalled(self) -> bool:
-        """Whether the sentence is one recording, to be left as it is."""
-        return self.traits is None
+    stretches: NDArray[np.float32]
+    """(steps,) the log of the factor by which each demiphone should be made longer."""
+    recalled: bool = False
+    """Whether the sentence is one recording, to be left as it is."""
 
     @property
     def phones(self) -> NDArray[np.uint8]:
@@ -83,13 +80,14 @@ def select(
     phones = features[:, COLUMN["phone"]].repeat(2)[1:-1]
     joins = join_costs(inventory.index, candidates, phones, weights)
     path, steps = cheapest_path(targets, joins), np.arange(len(candidates))
+    demiphones = candidates[steps, path].astype(np.int64)
     return Selection(
         phrases=tuple(phrases),
         features=features,
-        demiphones=candidates[steps, path].astype(np.int64),
+        demiphones=demiphones,
         target_costs=targets[steps, path],
         join_costs=joins[steps[:-1], path[1:], path[:-1]],
-        traits=target_cost.traits[1:-1],
+        stretches=weights.retime * target_cost.shortfalls(steps + 1, demiphones),
     )
 
 

@@ -16,7 +16,7 @@ from avtts.selection.context import (
 )
 from avtts.selection.network import predict_traits
 from avtts.selection.weights import Weights
-from avtts.store.index import COLOUR, STEPS, TRAITS, Index
+from avtts.store.index import COLOUR, DURATION_SPREAD, STEPS, TRAITS, Index
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
@@ -121,3 +121,9 @@ class TargetCost:
         errors -= self.traits[steps, None, COLOUR]
         costs += np.sqrt(np.einsum("...i,...i->...", errors, errors)) * self._context[steps, None]
         return costs
+
+    def shortfalls(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
+        """How much shorter each demiphone's phone is than its step asks for, in log seconds."""
+        column, index = TRAITS["duration"].start, self._index
+        lacking = self.traits[steps, column] - index.traits[demiphones, column]
+        return lacking * (DURATION_SPREAD / STEPS)

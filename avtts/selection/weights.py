@@ -42,7 +42,9 @@ class Weights(NamedTuple):
     transition: float = 0
     mouth: float = 0
     context: float = 0
+    # How much longer than predicted to aim, and how far to bring each unit to that length.
     lengthen: float = 0
+    retime: float = 0
     # Flaws.
     outlier: float = 0
     unclear: float = 0

@@ -17,6 +17,8 @@ from avtts.store.arrays import load_array, save_arrays
 VERSION = 1
 STEPS = 16
 """Quantised features count in sixteenths of their spread."""
+DURATION_SPREAD = 0.5
+"""In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
 
 
 def _columns(**widths: int) -> dict[str, slice]:

@@ -13,7 +13,7 @@ from tests.toy_voice import RATE, sentences, with_frames
 
 MORPH = 1 << 15
 JOIN_FREELY = preset_weights()._replace(
-    **{name: 0 for name in preset_weights()._fields if name.startswith("join")}
+    retime=0, **{name: 0 for name in preset_weights()._fields if name.startswith("join")}
 )
 
 
