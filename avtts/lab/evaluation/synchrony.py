@@ -16,10 +16,12 @@ _BAND = (500, 3000)
 """Hz. The first two formants, whose level depends most on how far the mouth is open."""
 _SMOOTHING_SECONDS = 0.04
 _RANGE_DB = 40
+_RIVAL = 0.75
+"""Syllables repeat, so there are peaks a syllable away. One this high leaves the lag in doubt."""
 
 
 def measure_lag(tracks: Sequence[LipTrack]) -> float:
-    """Seconds by which the sound follows the mouth. NaN if no peak lies wholly within `LAGS`.
+    """Seconds by which the sound follows the mouth. NaN unless one peak stands out within `LAGS`.
 
     It is the centroid of the peak's upper half, which is steadier than the highest point.
     """
@@ -27,7 +29,7 @@ def measure_lag(tracks: Sequence[LipTrack]) -> float:
     excess = curve - curve.max() / 2
     hills, _ = ndimage.label(excess > 0)
     peak = hills == hills[curve.argmax()]
-    if curve.max() <= 0 or peak[0] or peak[-1]:
+    if curve.max() <= 0 or peak[0] or peak[-1] or curve[~peak].max() > _RIVAL * curve.max():
         return math.nan
     return float(np.average(LAGS[peak], weights=excess[peak]))
 

@@ -35,6 +35,7 @@ def ideal(lengths=(0.12, 0.2) * 4, widths=WIDTHS):
 
 
 GOOD = ideal()
+UNEVEN = ideal((0.3, 0.15, 0.1, 0.35, 0.2, 0.12, 0.2, 0.3))
 RESTING = (GOOD.times < 0.29) | (GOOD.times > 1.99)
 FLICKER = np.arange(len(GOOD.times)) % 2
 
@@ -74,9 +75,8 @@ def test_acceleration_is_in_seconds_and_finds_jitter():
 
 
 def test_agreement_ignores_timing_but_not_shape():
-    other_timing = ideal((0.3, 0.15, 0.1, 0.35, 0.2, 0.12, 0.2, 0.3))
-    assert measure_agreement([other_timing], [GOOD]) > 0.9
-    paused = replace(other_timing, phones=[p for p in other_timing.phones if p.phone != "M"])
+    assert measure_agreement([UNEVEN], [GOOD]) > 0.9
+    paused = replace(UNEVEN, phones=[p for p in UNEVEN.phones if p.phone != "M"])
     assert measure_agreement([paused], [GOOD]) > 0.9
     assert measure_agreement([ideal(widths=np.roll(WIDTHS, 1))], [GOOD]) < 0
     assert measure_agreement([replace(GOOD, opening=GOOD.opening * 0)], [GOOD]) == 0
@@ -96,8 +96,12 @@ def test_the_speaker_agrees_with_other_takes_only_if_they_are_alike(toy):
 
 @pytest.mark.parametrize("delay", [-0.09, 0, 0.014, 0.12])
 def test_a_shifted_sound_gives_that_lag(delay):
-    shifted = replace(GOOD, sound=np.roll(GOOD.sound, round(delay * SOUND_RATE)))
+    shifted = replace(UNEVEN, sound=np.roll(UNEVEN.sound, round(delay * SOUND_RATE)))
     assert measure_lag([shifted]) == pytest.approx(delay, abs=0.004)
+
+
+def test_a_steady_rhythm_leaves_the_lag_in_doubt():
+    assert math.isnan(measure_lag([replace(GOOD, sound=np.roll(GOOD.sound, 2560))]))
 
 
 def test_a_still_mouth_or_silence_has_no_lag():
