@@ -28,4 +28,4 @@ def phonemes(
     source = text_from(text, file)
     own = Lexicon.load(lexicon) if lexicon else None
     for part in transcribe(source, own, as_json=as_json, by_line=lines):
-        print(part)
+        typer.echo(part.encode())  # UTF-8, whatever the locale.

@@ -20,7 +20,7 @@ _FOLDED = {
     **dict.fromkeys("“”„‟«»‹›「」", '"'),
     **dict.fromkeys("‐‑−﹣", "-"),
     **dict.fromkeys("•·│", " | "),
-    **dict.fromkeys("™℠®ℹⓂ‼⁉〰ªˈˌː", " "),
+    **dict.fromkeys("™℠®ℹªˈˌː", " "),
     **dict.fromkeys("º˚", "°"),
     "‒": "–",
     "―": "—",
@@ -81,9 +81,8 @@ def _fold(cluster: str) -> str | None:
     if category == "Cs" or first == _DAMAGED:
         return None
     simpler = unicodedata.normalize("NFKC", first)
-    if simpler != first and (
-        category[0] != "S" or "<wide>" in unicodedata.decomposition(first) or first in "℃℉"
-    ):
+    is_text = category[0] != "S" or first in "℃℉" or "㎀" <= first <= "㏟" or "！" <= first <= "￦"
+    if simpler != first and is_text:
         parts = [part if part.isascii() else _fold(part) for part in simpler]
         return None if None in parts else " " * ("⁄" in simpler) + "".join(filter(None, parts))
     if category[0] != "L":

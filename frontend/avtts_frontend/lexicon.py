@@ -1,6 +1,8 @@
 """A user's own pronunciations."""
 
+import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +17,15 @@ from avtts_frontend.source import read_text
 from avtts_frontend.unknown_words import letter_name, sound_out, with_ending
 from avtts_frontend.vocabulary import TITLES, WORDS_OR_INITIALS, table
 
-MAX_WORD, MAX_PRONUNCIATION = 100, 400
-"""Characters on each side of an entry."""
+MAX_ENTRY = 500
+"""Characters."""
+_MAX_LINE = 10 * MAX_ENTRY
+"""Characters that are looked at, with those of other columns."""
 
-_HEADER = (
-    r"(?i)\W*(word|term|spelling|written|grapheme)s?\W+"
-    r"(pronunciation|phone|phoneme|arpabet|respelling|spoken|alias)s?\b"
-)
+_WORD_COLUMN = r"(?i)\W*(word|term|spelling|written|grapheme)s?\W*"
+_PHONES_COLUMN = r"(?i)\W*(pronunciation|phone|phoneme|arpabet|respelling|spoken|alias)s?\W*"
+_MAX_TITLE = 10
+"""Lines above a header."""
 _ENTRY = (
     r'"([^"]+)"\s*[\t=,;:|\s]\s*(.+)',
     r"([^\t]+)\t(.+)",
@@ -46,16 +50,9 @@ class Lexicon:
     @classmethod
     def load(cls, path: Path | str) -> "Lexicon":
         """Read a file with a word and its ARPAbet, /IPA/ or respelling on each line."""
-        lines = [
-            line.strip(" \t\xa0,;")
-            for line in re.split(r"\r*\n|\r", read_text(Path(path)).replace(";;;", "#"))
-        ]
-        header = next((n for n, line in enumerate(lines[:10], 1) if re.match(_HEADER, line)), 0)
         entries: dict[str, Pronunciation] = {}
         numbers: dict[str, int] = {}
-        for number, line in enumerate(lines[header:], header + 1):
-            if not (line := re.sub(r"^#.*|\s#\s.*|^sep=.?$", "", line).strip()):
-                continue
+        for number, line in _lines(read_text(Path(path))):
             try:
                 word, phones = _entry(line)
                 if entries.setdefault(word, phones) != phones:
@@ -108,9 +105,36 @@ class Lexicon:
         return None
 
 
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that hold entries, with their numbers. Under a header, only its two columns."""
+    lines = re.split(r"\r*\n|\r", text)
+    headers = ((number, _header(line)) for number, line in enumerate(lines[:_MAX_TITLE], 1))
+    start, header = next((found for found in headers if found[1]), (0, None))
+    for number, line in enumerate(lines[start:], start + 1):
+        line = re.sub(r"^\s*(?:#|;;;|sep=).*|\s#\s.*", "", line[:_MAX_LINE])
+        if header and header[0] in line:
+            cells = dict(enumerate(next(csv.reader([line], delimiter=header[0]))))
+            line = "\t".join(cells.get(column, "") for column in header[1:])
+        if line := line.strip(" \t\xa0,;"):
+            yield number, line
+
+
+def _header(line: str) -> tuple[str, int, int] | None:
+    """The separator, and the columns of the word and its pronunciation, if a line names them."""
+    for separator in "\t,;| ":
+        cells = line[:_MAX_LINE].split(separator)
+        word, phones = (
+            [column for column, cell in enumerate(cells) if re.fullmatch(pattern, cell)]
+            for pattern in (_WORD_COLUMN, _PHONES_COLUMN)
+        )
+        if word and phones:
+            return ("\t", 0, 1) if separator == " " else (separator, word[0], phones[0])
+    return None
+
+
 def _entry(line: str) -> tuple[str, Pronunciation]:
-    if len(line) > MAX_WORD + MAX_PRONUNCIATION:
-        raise TextError(f"an entry holds at most {MAX_WORD + MAX_PRONUNCIATION} characters.")
+    if len(line) > MAX_ENTRY:
+        raise TextError(f"an entry holds at most {MAX_ENTRY} characters.")
     match = next(filter(None, (re.fullmatch(pattern, line) for pattern in _ENTRY)), None)
     written = match[2].strip(' \t"=:') if match else ""
     if not match or not written:

@@ -26,7 +26,7 @@ _BLOCK = re.compile(
 _INLINE = re.compile(
     r"\\(?P<escaped>[][*_`#|~<>(){}.!+$-])"
     r"|(?P<ticks>`{1,3})(?P<code>[^`]{1,300}+)(?P=ticks)"
-    r"|(?P<note>\[\^\w{1,30}\]|(?<=[.,;\"”])(?:\[[1-9]\d{0,2}\])+(?![(\[]))"
+    r"|(?P<note>\x1b\[[\d;]{0,20}m|\[\^\w{1,30}\]|(?<=[.,;\"”])(?:\[[1-9]\d{0,2}\])+(?![(\[]))"
     r"|(?P<open>!?\[)"
     r"|(?P<close>\](?:\((?:[^\s()]|\([^\s()]*+\))*+(?: \"[^\"]*+\")?\)|\[[\w -]{0,40}\])?)"
     r"|(?P<emphasis>\*++|_++|~~)"
@@ -130,11 +130,12 @@ def _stands_alone(line: str, following: str) -> bool:
         or 2 * (len(line) + len(opener)) < len(following)
         or (opener in SENTENCE_OPENERS and not opener.startswith("I'") and opener != "I")
         or opener.rstrip("*_").endswith(":")
+        or (len(words) < 5 and len(following.split()) < 5 and following.rstrip()[-1].isalnum())
     )
 
 
 def _inline_markup(text: str) -> Iterator[Edit]:
-    """Remove the marks of emphasis, code, links and footnotes. Those without a partner stay."""
+    """Remove the marks of emphasis, code, links, notes and colours. Unpaired ones stay."""
     opened: dict[str, list[tuple[int, int]]] = {"[": [], "*": [], "_": [], "~": []}
     for match in _INLINE.finditer(text):
         start, end = match.span()

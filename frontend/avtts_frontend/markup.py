@@ -40,6 +40,6 @@ def written_words(text: str) -> Iterator[WrittenWord]:
     """A text as it should be shown, as in subtitles."""
     for passage in passages(text):
         found = list(re.finditer(r"[^\s\0-\x1f]+", passage.text))
-        closed = any(token.kind in ("stop", "paragraph") for token in passage.directions)
+        closed = any(token.ends_block for token in passage.directions)
         for match in found:
             yield WrittenWord(match[0], passage.span(*match.span()), closed and match is found[-1])

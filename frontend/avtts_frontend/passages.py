@@ -67,10 +67,15 @@ def gather(events: Iterable[Piece | Token]) -> Iterator[Passage]:
     directions: list[Token] = []
     for event in events:
         if isinstance(event, Token):
-            directions.append(event)
-            if event.kind in ("stop", "paragraph") or len(directions) > MAX_PASSAGE:
+            # A "mute" stays with the tokens and the pieces that follow it.
+            is_crowded = len(directions) > MAX_PASSAGE and event.kind in ("mute", "mark", "rate")
+            if event.ends_block:
+                directions.append(event)
+            if event.ends_block or is_crowded:
                 yield Passage(text, starts, ends, tuple(directions))
                 text, starts, ends, directions = "", [], [], []
+            if not event.ends_block:
+                directions.append(event)
             continue
         start, end = event.span
         text += event.text

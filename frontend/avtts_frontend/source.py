@@ -5,7 +5,8 @@ from pathlib import Path
 from avtts_frontend.errors import TextError
 
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le"]
-"""In order of preference. The first two are tried only after their byte-order marks."""
+"""In order of preference. The first two are tried only after their byte-order marks, and the last
+only after a character that looks like one of its own."""
 
 
 def decode(data: bytes, name: str = "The input") -> str:
@@ -13,7 +14,8 @@ def decode(data: bytes, name: str = "The input") -> str:
     from charset_normalizer import from_bytes
 
     # Its own ranking misreads short texts, such as "£5" in UTF-8, so it only says what decodes.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    encodings = _ENCODINGS if data[1:2] == b"\0" else _ENCODINGS[:-1]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
     for match in sorted(matches, key=lambda match: _ENCODINGS.index(match.encoding)):
         if "\0" not in (text := str(match)):
             return text

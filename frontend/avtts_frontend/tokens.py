@@ -25,3 +25,8 @@ class Token(NamedTuple):
     phones: Pronunciation = ()
     """Given only where the user has fixed them."""
     value: float = 1.0
+
+    @property
+    def ends_block(self) -> bool:
+        """Whether markup, and not punctuation, ends a sentence here."""
+        return self.kind in ("stop", "paragraph") and not self.text

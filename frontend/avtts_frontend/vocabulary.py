@@ -47,6 +47,8 @@ TITLES = table("""mr mister, mrs missus, ms miz, mx mix, messrs messrs, dr docto
     ft fort""")
 """Abbreviations that stand before a name."""
 
+RANKS = word_set("King Queen Pope Emperor Empress Tsar Czar Kaiser Prince Sultan Pharaoh Duke")
+
 LABELS = word_set("""chapter part section act scene volume vol book phase stage type class level
     grade article appendix annex table figure fig episode title category group plan option vitamin
     exhibit series model mark step round tier division schedule war bowl psalm canto unit lesson

@@ -27,6 +27,8 @@ def said(text, lexicon):
         "tomato = T AH M AA1 T OW",
         "tomato: /təˈmɑːtoʊ/",
         'My words;\nWord;Pronunciation\n;\n"tomato";"T AH0 M AA1 T OW0"\n',
+        'Phones,Note,Word\nT AH0 M AA1 T OW0,"red, round",tomato',
+        "word   pronunciation\ntomato T AH0 M AA1 T OW0",
         "tomato,T AH0 M AA1 T OW0\ntomato,T AH0 M AA1 T OW0",
     ],
 )

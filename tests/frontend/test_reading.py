@@ -42,6 +42,10 @@ def test_line_endings_do_not_matter(ending):
     assert reading(text.replace("\n", ending)) == "title || it runs on to doctor lee || one || two"
 
 
+def test_terminal_colours_are_skipped():
+    assert reading("\x1b[1;32mAll well\x1b[0m") == "all well"
+
+
 def test_words_keep_their_spans():
     text = "\ufeff**Pay** $5 for 2\xa0kg of cafe\u0301’s so\xadap, Dr. Lee."
     assert [(word.text, text[slice(*word.span)]) for word in words(text)] == [

@@ -13,9 +13,10 @@ def test_utf_16_in_its_other_forms():
     assert decode("\ufeffCafé".encode("utf-16-be")) == decode("Café".encode("utf-16-le")) == "Café"
 
 
-def test_other_files_are_refused():
+@pytest.mark.parametrize("data", [b"PK\x03\x04\x14\x00\x00\x00\x08\x00", b"Some\0 text."])
+def test_other_files_are_refused(data):
     with pytest.raises(TextError, match="not plain text"):
-        decode(b"PK\x03\x04\x14\x00\x00\x00\x08\x00")
+        decode(data)
 
 
 def test_place():

@@ -23,6 +23,7 @@ def words(body):
         ('<say-as interpret-as="date" format="dm">3/4</say-as>', "the third of april"),
         ('<say-as interpret-as="date">19990304</say-as>', "march fourth nineteen ninety nine"),
         ('<say-as interpret-as="time">2:30pm</say-as>', "two thirty p m"),
+        ('<sub alias="Yes. Go on">ok</sub> now', "yes go on now"),
         ('<sub alias="route 66">Москва</sub>\'s end', "route sixty six's end"),
         (
             'Dr. <mark name="m"/>Lee has $5 <mark name="n"/>million',
@@ -87,6 +88,11 @@ def test_directions_keep_their_places_in_a_long_document():
     found = sentences('go <mark name="m"/><sub alias="far">away now</sub> ' * 400)
     assert [word.text for sentence in found for word in sentence.words] == ["go", "far"] * 400
     assert [s.words[mark.word].text for s in found for mark in s.marks] == ["far"] * 400
+
+
+def test_a_crowd_of_tags_changes_nothing():
+    body = '<mark name="m"/>' * 1999 + '<sub alias="one two three">x</sub>' * 2
+    assert [word.text for word in words(body)] == ["one", "two", "three"] * 2
 
 
 @pytest.mark.parametrize(

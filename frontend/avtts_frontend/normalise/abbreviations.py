@@ -26,6 +26,7 @@ from avtts_frontend.normalise.short_forms import (
 from avtts_frontend.vocabulary import (
     FUNCTION_WORDS,
     LABELS,
+    RANKS,
     SENTENCE_OPENERS,
     TITLES,
     table,
@@ -62,7 +63,8 @@ def _initial(match: Match) -> str | None:
     previous, following = word_before(match), word_after(match)
     in_run = followed(match, r" [A-Z]\. ") or preceded(match, r"\b[A-Z]\. ")
     is_pronoun = match[0] == "I." and not is_name(previous)
-    if not in_run and (previous.lower() in LABELS or is_pronoun):
+    is_numeral = match[0] in ("I.", "V.", "X.") and word_before(match, 2) in RANKS
+    if not in_run and (previous.lower() in LABELS or is_pronoun or is_numeral):
         return None
     is_initial = in_run or is_name(following) or following.islower()
     return spell(match[0]) + full_stop(match) if is_initial else None

@@ -96,7 +96,7 @@ def _day_after_month(match: Match) -> str | None:
     return f"{days} | {year(match[3])}" if match[3] else days
 
 
-@rule("digit sign", r"(?:(?<!\w)'(?=\d\d'?s))?(\d{3}0|\d0)'?s\b")
+@rule("digit sign", r"(?:(?<!\w)'(?=\d\d'?s))?(?!1000)(\d{3}0|\d0)'?s\b")
 def _decade(match: Match) -> str | None:
     if match[1] == "00":
         return "two thousands"

@@ -51,7 +51,7 @@ _SHORT_SCALES = table("M million, m million, mn million, B billion, bn billion")
 _NOT_UNITS = word_set("MS Ms MI MA PA MO Mo PC PCs PT Ha NM ATM ATMs HR")
 _NUMBERED = LABELS | word_set("seat apt apt. apartment room flat")
 _TAKE_PERIOD = word_set(
-    "in ft yd mi lb lbs oz gal qt tsp tbsp sec secs min mins hr hrs wk mo yr yrs"
+    "in ft yd yds mi lb lbs oz gal qt tsp tbsp sec secs min mins hr hrs wk mo yr yrs"
 )
 
 
@@ -111,7 +111,7 @@ def _inches(match: Match) -> str | None:
     "digit sign",
     rf"(?:(?:(?P<whole>\d{{1,3}}) )?(?P<top>\d\d?)/(?P<bottom>[2-9]|16|32)"
     rf"|(?P<amount>{NUMBER})(?P<scale> (?:{SCALES}))?)"
-    rf"(?P<gap>[ -]?)(?P<symbol>{_UNIT})(?P<rest>{PER}(?:\.(?![\w.]))?)",
+    rf"(?P<gap>[ -]?)(?P<symbol>{_UNIT})(?P<rest>{PER}(?:\.(?![\w.,;]))?)",
 )
 def _measure(match: Match) -> str | None:
     name, amount, below = unit_name(match["symbol"]), match["amount"], match[9]
@@ -149,7 +149,9 @@ def _is_unit(match: Match) -> bool:
     if symbol == "A":
         return not gap and ("." in (match["amount"] or "") or followed(match, " (?:fuse|charger)"))
     if symbol == "s":  # Or else a plural, as in "747s".
-        return bool(gap) or not (re.fullmatch(r"\d{3,}s\.?", match[0]) or preceded(match, "the "))
+        return bool(gap) or not (
+            re.fullmatch(r"[\d,]{3,}s\.?", match[0]) or preceded(match, "the ")
+        )
     if symbol == "m":  # Or else millions.
         return bool(gap) or has_period or not is_plural(word_after(match))
     return symbol.islower() or not followed(match, " [A-Za-z]" if has_period and gap else "-")

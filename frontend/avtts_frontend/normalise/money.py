@@ -57,8 +57,8 @@ def _currency_first(match: Match) -> str | None:
     singular = is_attribute(match) or match[0].endswith("dollar")
     words = _sum(amount, scale, currency, singular)
     if upper:
-        if upper_scale or "." not in amount:
-            words = words.removesuffix(plural(currency)).removesuffix(currency)
+        if not scale and (upper_scale or "." not in amount):
+            words = decimal(amount)
         words += " to " + _sum(upper, upper_scale, currency, singular)
     return f"{'minus' * len(minus)} {words} {'plus' * len(plus)} {per(unit)}"
 

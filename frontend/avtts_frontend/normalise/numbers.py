@@ -31,8 +31,9 @@ _BEFORE_YEARS = word_set("""in since from until till by before after during year
 _BEFORE_AMOUNTS = word_set(
     "about over under nearly almost only approximately than least some = + × ÷"
 )
+_COUNTED = word_set("people men women children years days hours miles meters feet dollars times")
 _BEFORE_NAMES = word_set(
-    "room flight route highway suite apartment apt. gate bus boeing interstate form windows"
+    "room rm. flight route highway suite apartment apt. gate bus boeing interstate form windows"
 )
 _BEFORE_CODES = (
     r"(?i:\b(?:end(?:ing|s) (?:in|with)|pin|id|code|passcode|password|zip|ext|extension"
@@ -81,9 +82,10 @@ def _scientific(match: Match) -> str:
     return f"{decimal(match[1])} times ten to the power of {sign} {cardinal(int(match[3]))}"
 
 
-@rule("digit", r"(\d{1,4})'?s\b")
+@rule("digit", r"(\d{1,4}|10{0,2}(?:,000){1,3})'?s\b")
 def _plural(match: Match) -> str:
-    return plural(in_pairs(match[1]))
+    words = decimal(match[1]) if "," in match[1] else in_pairs(match[1])
+    return plural(re.sub("^one (?=hundred$|thousand|.illion)", "", words))
 
 
 @rule("digit", r"\d{1,3}(?:,\d\d){1,3},\d{3}\b|\d{1,3}(?: \d{3})*? 000(?: \d{3})*\b(?![-,.]?\d)")
@@ -102,7 +104,8 @@ def _number(match: Match) -> str:
     if is_long or (is_code and (not is_amount or following == "calls")):
         return digits(written)
     is_name = before(match)[-1:].isalpha() or after(match)[:1].isalpha()
-    is_name |= word_before(match).lower() in _BEFORE_NAMES
+    is_course = len(written) == 3 and not is_amount and preceded(match, r"\b[A-Z]{2,4} ")
+    is_name |= is_course or word_before(match).lower() in _BEFORE_NAMES
     return in_pairs(written) if is_name or _is_year(match, is_amount) else decimal(written)
 
 
@@ -114,6 +117,7 @@ def _is_year(match: Match, is_amount: bool) -> bool:
     if not 1000 < year < 2100 or previous in _BEFORE_AMOUNTS or is_sum:
         return False
     if is_amount:  # "In 1999 prices rose" and "the 2008 elections", but "in 1500 villages".
-        is_cued = previous in _BEFORE_YEARS or previous in DETERMINERS
+        is_recent = 1950 < year < 2040 and word_after(match) not in _COUNTED
+        is_cued = is_recent or previous in _BEFORE_YEARS or previous in DETERMINERS
         return is_cued and year > 1800 and year % 100 != 0
     return year >= 1100 or previous in _BEFORE_YEARS or previous == "of"

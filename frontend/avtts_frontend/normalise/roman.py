@@ -13,11 +13,10 @@ from avtts_frontend.normalise.rules import (
     word_after,
     word_before,
 )
-from avtts_frontend.vocabulary import LABELS, word_set
+from avtts_frontend.vocabulary import LABELS, RANKS, word_set
 
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _WELL_FORMED = "M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_RANKS = word_set("King Queen Pope Emperor Empress Tsar Czar Kaiser Prince Sultan Pharaoh Duke")
 _FORENAMES = word_set("""Albert Alexander Alfonso Benedict Boniface Carlos Catherine Charles
     Christian Clement Constantine Darius David Edward Elizabeth Felipe Ferdinand Francis Frederick
     George Gregory Gustav Harald Henry Innocent Isabella Ivan James John Joseph Leo Leopold Louis
@@ -61,7 +60,7 @@ def _one(match: Match) -> str | None:
         followed(match, r"[.,;:)]|$| (?:of|reigned|ruled|died)\b| \(")
         or preceded(match, r"(?:^|[.?!] )\w+ ")
     )
-    if is_reigning or (word_before(match, 2) in _RANKS and is_name(previous)):
+    if is_reigning or (word_before(match, 2) in RANKS and is_name(previous)):
         return "the first"
     return "one" if _opens_item(match) else None
 
@@ -73,7 +72,7 @@ def _in_capitals(match: Match) -> str | None:
         return None
     if _is_numbered(match) and (previous[0].isupper() or written not in _MOSTLY_INITIALS):
         return cardinal(value)
-    is_person = previous in _FORENAMES or earlier in _RANKS or (earlier in _FORENAMES and value < 5)
+    is_person = previous in _FORENAMES or earlier in RANKS or (earlier in _FORENAMES and value < 5)
     if is_person and is_name(previous) and value < 30:
         return f"the {ordinal(value)}"
     if written in _ALSO_INITIALS:

@@ -2,6 +2,7 @@
 
 import re
 
+from avtts_frontend.normalise.measures import per
 from avtts_frontend.normalise.money import CURRENCIES
 from avtts_frontend.normalise.numerals import decimal, plural
 from avtts_frontend.normalise.rules import (
@@ -53,6 +54,11 @@ def _negative(_: Match) -> str:
     return "minus"
 
 
+@rule("sign", r"(?<= [A-D])-(?![^ .,;)])(?! (?:and|or|to) )")
+def _low_grade(_: Match) -> str:
+    return "minus"
+
+
 @rule("sign", r"(?<![^\d ])[-–](?=[\d ])")
 def _subtraction(match: Match) -> str | None:
     is_sum = preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")
@@ -68,6 +74,8 @@ def _range(match: Match) -> str | None:
         is_code = preceded(match, r"(?:[A-GI-PR-Za-z]|-)\d+[A-Za-z]*")
         if preceded(match, _END_OF_AMOUNT + space) and not is_code:
             return "to"
+    if followed(match, r" ?\d\d? [A-Z]") and preceded(match, rf"\d {_DAY_OR_MONTH}\.?{space}"):
+        return "to"
     if followed(match, f" ?{_DAY_OR_MONTH}") and preceded(match, rf"\b{_DAY_OR_MONTH}\.?{space}"):
         return "to"
     return "to" if followed(match, r"Z\b") and preceded(match, r"\bA") else None
@@ -108,6 +116,12 @@ def _times(match: Match) -> str | None:
     return "times" if has_factors else None
 
 
+@rule("sign", r"(?<=[a-z])/([a-z]{1,6})\b(?!/)")
+def _per_period(match: Match) -> str | None:
+    is_rate = match[1] in _PERIODS and re.split(r"\W", before(match))[-1] not in _PERIODS
+    return per(match[1]) if is_rate else None
+
+
 @rule("sign", r"/(?=(\w*))")
 def _slash(match: Match) -> str:
     left, right = re.split(r"\W", before(match))[-1], match[1]
@@ -115,8 +129,6 @@ def _slash(match: Match) -> str:
         return "divided by"
     if left.lower() in _ALTERNATIVES and right.lower() in _ALTERNATIVES:
         return "or"
-    if left.islower() and right in _PERIODS and left not in _PERIODS:
-        return "per"
     is_pair = left.isupper() and right.isupper() and max(len(left), len(right)) <= 3
     return "" if is_pair or preceded(match, "<") or followed(match, ">") else "slash"
 

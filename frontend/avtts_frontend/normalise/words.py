@@ -20,7 +20,7 @@ from avtts_frontend.vocabulary import SHORT_WORDS, WORDS_OR_INITIALS, word_set
 _LETTER = r"[^\W\d_¹²³⁰-⁹Α-ω]"
 _SAID_AS_WORDS = word_set("""GIF LAN WAN ROM SIM DOS PAC VAT DOW MAC ISO CAD SCSI JSON JPEG MPEG GUI
     OLED ICANN""")
-_SPELLED = word_set("ACLU ADHD ASAP ASPCA IAEA IEEE NAACP NCAA NYPD OECD UCLA UEFI USDA USSR")
+_SPELLED = word_set("ACLU ADHD ASAP ASPCA IAEA IEEE NAACP NCAA NYPD NYSE OECD UCLA UEFI USDA USSR")
 _ONSET = "(?:[bcfgps]l|[bcdfgpt]r|s[cknmptw]|[cstw]h|s[cpt]r|qu|tw|[b-df-hj-np-tv-z])"
 _CODA = "(?:[lnr][cdfgkpstz]|[cs][hkt]|m[bp]|[fp]t|th|ff|ll|ss|[bcdfgk-nprstvxz])"
 _PRONOUNCEABLE = re.compile(
@@ -113,6 +113,8 @@ def _letter(match: Match) -> str:
 @rule("letter", r"[A-Z]{2,40}(?![^\W\d_¹²³⁰-⁹]|'\w)")
 def _capitals(match: Match) -> str:
     word = match[0]
+    if word == "US" and not preceded(match, r"(?<!\bTHE)(?<=[A-Za-z']) "):
+        return spell(word)  # The pronoun comes after a verb or a preposition.
     if len(word) == 2 and (preceded(match, r"[\d&]") or followed(match, r"[\d&]")):
         return spell(word)
     return in_capitals(word, _is_shouted(match) or (word == "AM" and word_before(match) == "I"))
