@@ -1,7 +1,8 @@
 """The account of what a build keeps and what it leaves out."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 from typing import Self
@@ -17,6 +18,7 @@ SPEECH_SHARE = 0.5
 UNMEASURED_SECONDS = 10.0
 """The most that a recording counts for if its length is not known."""
 LISTED_REASONS = 8
+_PARTICULARS = re.compile(r'"[^"]*"|[\d\W]')
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,14 @@ class Ledger:
         return usable / total if total else 0.0
 
 
-def list_reasons(left_out: Iterable[LeftOut]) -> str:
-    """The commonest reasons, one a line, each with an example. Figures don't tell reasons apart."""
+def list_reasons(left_out: Sequence[LeftOut]) -> str:
+    """A line for each of a few parts, or else for each of the commonest kinds of reason."""
+    if len(left_out) <= LISTED_REASONS:
+        return "\n".join(f"  {part.name}: {part.reason}" for part in left_out)
     examples: dict[str, LeftOut] = {}
     counts: Counter[str] = Counter()
     for part in left_out:
-        kind = "".join(filter(str.isalpha, part.reason.replace(part.name, "")))
+        kind = _PARTICULARS.sub("", part.reason.replace(part.name.rpartition("/")[2] + ".", ""))
         examples.setdefault(kind, part)
         counts[kind] += 1
     lines = [

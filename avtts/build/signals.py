@@ -34,6 +34,7 @@ MOUTH_VERSION = 1
 MIN_JOB_UTTERANCES = 4
 JOBS_PER_WORKER = {"sound": 2, "mouth": 8}
 """How finely a long take is shared out. Every job on its sound has to decode it from the top."""
+_STAGES = {"sound": "Marking pitch", "mouth": "Tracking the mouth"}
 
 Arrays = dict[str, np.ndarray]
 
@@ -91,11 +92,13 @@ def analyse_utterances(
     for kind in ["sound", "mouth"] if format.pictures else ["sound"]:
         jobs = sorted(_jobs(kind, utterances, cache, workers.count), key=lambda job: -job.seconds)
         done, total = 0.0, sum(job.seconds for job in jobs)
+        if jobs:
+            progress(_STAGES[kind], done, total)
         for job, result in workers.run(partial(_analyse, format, cache), jobs):
             if isinstance(result, Crashed):
                 crashed |= {key: result.reason for key in job.keys if key not in cache}
             done += job.seconds
-            progress({"sound": "Marking pitch", "mouth": "Tracking the mouth"}[kind], done, total)
+            progress(_STAGES[kind], done, total)
     return {
         place: reason
         for place, utterance in enumerate(utterances)

@@ -56,6 +56,8 @@ def align_corpus(
         longest_first = sorted(missing.values(), key=lambda take: -len(take.recording.text))
         results = workers.run(partial(_align, lexicon, cache, split), longest_first)
         crashed = {}
+        if missing:
+            progress(stage, 0, len(missing))
         for done, (take, result) in enumerate(results, start=1):
             if isinstance(result, Crashed):
                 crashed[take.key] = (result.reason,)

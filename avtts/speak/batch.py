@@ -172,6 +172,8 @@ def _run(
     """Take each item through a step, the longest first, and return the problems."""
     problems, done, total = {}, 0, sum(len(item.text) for item in items)
     longest_first = sorted(items, key=lambda item: -len(item.text))
+    if items:
+        progress(done, total)
     for item, result in workers.run(partial(_attempt, step, order), longest_first):
         if problem := result.reason if isinstance(result, Crashed) else result:
             problems[item] = problem

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from avtts.build.ledger import Ledger
+from avtts.build.ledger import Ledger, list_reasons
 from avtts.build.words import Take
 from avtts.corpus.find import NO_RECORDING
 from avtts.corpus.records import Recording, Stretch
@@ -44,3 +44,12 @@ def test_a_corpus_that_is_mostly_unusable_fails_with_the_reason(takes):
 def test_a_list_may_name_more_than_was_recorded():
     unread = [LeftOut(f"prompt{n}", NO_RECORDING) for n in range(9)]
     assert Ledger([take("clip", 3, 1)], unread).without({}).kept
+
+
+def test_many_reasons_are_told_by_kind():
+    parts = [LeftOut(name, f"{name}.mp4 cannot be read") for name in "abcd"]
+    parts += [LeftOut("take", f'0:0{n} to 0:09: wrong near "{"x" * n}"') for n in range(1, 6)]
+    assert list_reasons(parts).splitlines() == [
+        '  take: 0:01 to 0:09: wrong near "x" (and 4 more like it)',
+        "  a: a.mp4 cannot be read (and 3 more like it)",
+    ]

@@ -11,7 +11,7 @@ import pytest
 
 from avtts import AvttsError, Voice, build_voice
 from avtts.analysis import pitch
-from avtts.build import pipeline
+from avtts.build import pictures, pipeline
 from avtts.build.level import SPEECH_LEVEL, active_level
 from avtts.corpus import takes
 from avtts.jobs import Crashed, _ThisProcess
@@ -207,7 +207,7 @@ def test_unusable_recordings_are_named_and_too_many_fail_the_build(home, analyse
     before = contents(home / "voice")
     for number in range(4):
         spoil(home / "corpus", f"quiet{number}")
-    with pytest.raises(AvttsError, match=r"(?s)Most of the corpus.*quiet: .*silent.*4 more"):
+    with pytest.raises(AvttsError, match=r"(?s)Most of the corpus.*quiet3: .*silent"):
         rebuild(home)
     assert contents(home / "voice") == before
 
@@ -278,3 +278,8 @@ def test_a_voice_with_a_face_leaves_out_what_has_none(shared, home, analysed):
     firsts = media.pictures.times[media.pictures.first_frames[:-1]] - media.starts[:-1]
     in_clip = (media.offsets + firsts / 48000) * 25
     np.testing.assert_allclose(in_clip, in_clip.round(), atol=0.01)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(pictures, "track_mouths")  # The mouths are in the cache.
+        build_voice(corpus, home / "voice", jobs=1)
+    assert open_voice(home / "voice").media.folder == media.folder

@@ -94,7 +94,7 @@ def test_every_item_is_checked_first_and_a_failure_stops_no_other(run, tmp_path,
 
     monkeypatch.setattr(batch, "write_outputs", write_or_fail)
     rows = [("a", "Unlucky."), ("b", "Fine."), ("c", "...")]
-    result = run(rows, progress=lambda stage, *_: stages.append(stage))
+    result = run(rows, progress=lambda stage, done, _: done and stages.append(stage))
     assert stages == ["Checking"] * 3 + ["Speaking"] * 2
     assert (names(result.made), names(result.failed)) == (["b"], ["a", "c"])
     assert shown(tmp_path / "out") == ["b.wav"]

@@ -28,6 +28,17 @@ def edit_manifest(voice, edit):
     (voice / "manifest.json").write_text(json.dumps(fields))
 
 
+def test_the_media_of_format_1_read_as_they_were_written():
+    media = open_voice(TINY_VOICE).media
+    assert media.folder.name == "media-d6edd7306a6d70cd"
+    text, alignment = media.utterance(0)
+    assert (media.recordings[0], text[:15]) == ("take-1", "Did the plumber")
+    assert alignment.phones[:4] == ["SIL", "D", "IH1", "D"]
+    assert alignment.bounds[:4].tolist() == [0, 0.3475, 0.43, 0.495]
+    assert media.sound(0, 6000).std() < 0.01 < 0.05 < media.sound(10320, 11880).std()
+    assert media.pictures.times[:3].tolist() == [0, 960, 1920]
+
+
 @pytest.mark.parametrize("reindexed", [False, True])
 def test_a_voice_of_format_1_opens_and_speaks_with_its_face(voice, reindexed):
     if reindexed:
