@@ -65,6 +65,8 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
     draft, count, rate = Draft(), 0, 1.0
     marks: list[str] = []
     for token in tokens:
+        if token.kind == "ending" and not _takes_ending(draft):
+            token = Token("letter", "s", token.span)
         if token.kind in ("word", "letter"):
             if draft.complete:
                 yield _phrased(draft)
@@ -92,6 +94,10 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
         draft.marks += [Mark(name, count) for name in marks]
         draft.complete = draft.ends_paragraph = True
         yield _phrased(draft)
+
+
+def _takes_ending(draft: Draft) -> bool:
+    return bool(draft.clauses) and not draft.clauses[-1].words[-1].text.endswith(("'s", "sss"))
 
 
 def _punctuate(draft: Draft, token: Token) -> None:

@@ -78,7 +78,9 @@ def calls(text):
     return count
 
 
-@pytest.mark.parametrize("unit", ["so ", "9", "a.", "*so ", "[", "- so\n", "\n", "q", "é", "😀"])
+@pytest.mark.parametrize(
+    "unit", ["so ", "9", "a.", "*so ", "[", "'s", "ox(s)", "- so\n", "\n", "q", "é", "😀"]
+)
 def test_work_grows_with_the_text(unit):
     small, large = (unit * (size // len(unit)) for size in (2000, 6000))
     list(read(small))
