@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from avtts.cli._serving import AllowOrigin, Host, Port
+
 app = typer.Typer(
     name="study",
     help="Run a listening test or a perception experiment, and analyse ratings.",
@@ -22,13 +24,9 @@ def serve(
         Path | None,
         typer.Option("--output", "-o", help="The folder for answers.  [default: SET/results]"),
     ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8001,
-    host: Annotated[
-        str, typer.Option(help="Where to listen. Anywhere but loopback needs the printed token.")
-    ] = "127.0.0.1",
-    allow_origin: Annotated[
-        list[str] | None, typer.Option(help="Admit another site, such as https://example.org.")
-    ] = None,
+    port: Port = 8001,
+    host: Host = "127.0.0.1",
+    allow_origin: AllowOrigin = None,
     seed: Annotated[
         int | None, typer.Option(help="Fixes who gets what, in which order.  [default: secret]")
     ] = None,

@@ -1,6 +1,6 @@
 """Encoding of speech, with or without pictures, as it is made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -22,18 +22,24 @@ class Format(NamedTuple):
     sound_codec: str
     picture_codec: str | None = None
     flags: str | None = None
+    live: bool = False
+    """Whether each frame comes out as soon as it goes in, at some cost in size."""
+    sample_rate: int | None = None
+    """The rate to convert to, if the format cannot say which it has."""
 
 
 FORMATS = {
     "mp4": Format("mp4", "aac", "libx264", "+faststart"),
     "fragmented-mp4": Format(
-        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe"
+        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=True
     ),
     "webm": Format("webm", "libopus", "libvpx-vp9"),
     "flac": Format("flac", "flac"),
     "mp3": Format("mp3", "libmp3lame"),
     "opus": Format("ogg", "libopus"),
     "aac": Format("adts", "aac"),
+    "wav": Format("wav", "pcm_s16le"),
+    "pcm": Format("s16le", "pcm_s16le", sample_rate=24000),
 }
 _OPTIONS = {
     "aac": {"aac_coder": "fast", "b": "96k"},
@@ -42,6 +48,8 @@ _OPTIONS = {
     "libx264": {"preset": "veryfast", "crf": "18"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
 }
+_LIVE_CONTAINER = {"frag_duration": "200000", "flush_packets": "1"}  # microseconds
+_LIVE_PICTURES = {"tune": "zerolatency", "threads": "1"}
 
 
 class Screen(NamedTuple):
@@ -66,15 +74,18 @@ class Encoder:
         comment: str = SYNTHETIC,
     ) -> None:
         options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
+        options |= _LIVE_CONTAINER if format.live else {}
         name = str(target.resolve()) if isinstance(target, Path) else target
         self._file = av.open(name, "w", format.container, options=options)
         self._file.metadata["comment"] = comment
         self._pictures = None
         if format.picture_codec and screen:
-            self._pictures = self._add_pictures(format.picture_codec, screen)
+            self._pictures = self._add_pictures(format.picture_codec, screen, format.live)
         self._layout = "mono" if channels == 1 else "stereo"
         sound = self._file.add_stream(
-            format.sound_codec, sample_rate, dict(_OPTIONS.get(format.sound_codec, {}))
+            format.sound_codec,
+            format.sample_rate or sample_rate,
+            dict(_OPTIONS.get(format.sound_codec, {})),
         )
         assert isinstance(sound, av.AudioStream)
         sound.layout = self._layout
@@ -83,8 +94,9 @@ class Encoder:
         self._sound, self._sample_rate = sound, sample_rate
         self._samples = self._frames = 0
 
-    def _add_pictures(self, codec: str, screen: Screen) -> av.VideoStream:
-        stream = self._file.add_stream(codec, screen.fps, dict(_OPTIONS[codec]))
+    def _add_pictures(self, codec: str, screen: Screen, live: bool) -> av.VideoStream:
+        options = _OPTIONS[codec] | (_LIVE_PICTURES if live else {})
+        stream = self._file.add_stream(codec, screen.fps, options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = screen.width, screen.height, "yuv420p"
         context = stream.codec_context
@@ -107,6 +119,13 @@ class Encoder:
 
     def write(self, samples: NDArray[np.float32], frames: Iterable[NDArray[np.uint8]] = ()) -> None:
         """Add `samples`, (count,) or (count, channels), and their yuv420p frames."""
+        for _ in self.steps(samples, frames):
+            pass
+
+    def steps(
+        self, samples: NDArray[np.float32], frames: Iterable[NDArray[np.uint8]]
+    ) -> Iterator[None]:
+        """Do what `write` does, with a stop after each frame, or each second of sound alone."""
         step = _SOUND_SECONDS * self._sample_rate
         pieces = (samples[start : start + step] for start in range(0, len(samples), step))
         if self._pictures is not None:
@@ -117,8 +136,10 @@ class Encoder:
                 frame.pts, frame.time_base = self._frames, 1 / self._fps
                 self._file.mux(self._pictures.encode(frame))
                 self._frames += 1
+                yield
         for piece in pieces:
             self._write_sound(piece)
+            yield
 
     def _write_sound(self, samples: NDArray[np.float32]) -> None:
         if len(samples):

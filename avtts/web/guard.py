@@ -1,5 +1,6 @@
 """Run a web application so that only its owner, and those whom they admit, can use it."""
 
+import asyncio
 import errno
 import ipaddress
 import logging
@@ -17,7 +18,7 @@ from urllib.parse import quote
 import uvicorn
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -47,6 +48,14 @@ _ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
 _log = logging.getLogger(__name__)
 
 
+Refuse = Callable[[Request, int, str], Response]
+"""Words a refusal, given its status and its message."""
+
+
+def plain_refusal(request: Request, status: int, message: str) -> Response:
+    return JSONResponse({"detail": message}, status)
+
+
 @dataclass(frozen=True)
 class Access:
     """Who may use a server."""
@@ -67,6 +76,7 @@ class Guard:
     app: ASGIApp
     access: Access = Access()
     max_bodies: Mapping[str, int] = field(default_factory=dict)
+    refuse: Refuse = plain_refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -98,9 +108,11 @@ class Guard:
 
         answer = self._check_site(request) or self._preflight(request) or self._check_token(request)
         if answer is None and int(request.headers.get("content-length", 0)) > limit:
-            answer = _refusal(413, too_large)
+            answer = self.refuse(request, 413, too_large)
         try:
             await (answer or self.app)(scope, receive_within_limit, send_with_headers)
+        except (asyncio.CancelledError, ClientDisconnect):
+            pass  # The server is stopping, or the client has left.
         except Exception as error:  # Its message may quote a user's text, so log only the place.
             frames = "".join(traceback.format_tb(error.__traceback__))
             _log.error("A request failed with %s:\n%s", type(error).__name__, frames)
@@ -112,7 +124,9 @@ class Guard:
         host = headers.get("host", "").lower()
         own = {f"http://{host}", f"https://{host}"}
         if not (self.access.token or _is_loopback(re.sub(r":\d+$", "", host)) or own & origins):
-            return _refusal(403, "Unknown host name. Use the address that the server printed.")
+            return self.refuse(
+                request, 403, "Unknown host name. Use the address that the server printed."
+            )
         if "origin" in headers:
             admitted = headers["origin"] in own | origins
         else:  # A link, an embedded file, or a program other than a browser.
@@ -124,7 +138,9 @@ class Guard:
             )
         if admitted:
             return None
-        return _refusal(403, "Other sites may not use this server. Admit one with --allow-origin.")
+        return self.refuse(
+            request, 403, "Other sites may not use this server. Admit one with --allow-origin."
+        )
 
     def _preflight(self, request: Request) -> Response | None:
         """Answer a browser that asks, without the token, whether an admitted site may call."""
@@ -156,7 +172,8 @@ class Guard:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if is_token(bearer if scheme.lower() == "bearer" else request.cookies.get(cookie, "")):
             return None
-        refusal = _refusal(
+        refusal = self.refuse(
+            request,
             401,
             "This server needs its token. Open the whole link that it printed, "
             "or send the header 'Authorization: Bearer TOKEN'.",
@@ -190,6 +207,7 @@ def run_server(
     allow_origins: Iterable[str] = (),
     token: str | None = None,
     max_bodies: Mapping[str, int] | None = None,
+    refuse: Refuse = plain_refusal,
     on_ready: Callable[[], None] = lambda: None,
 ) -> None:
     """Guard `app` and serve it until interrupted. Port 0 takes any free port.
@@ -198,9 +216,9 @@ def run_server(
     """
     access = access_for(host, allow_origins, token)
     config = uvicorn.Config(
-        Guard(app, access, max_bodies or {}),
+        Guard(app, access, max_bodies or {}, refuse),
         access_log=False,  # Addresses may hold users' text, or the token.
-        log_level="error",
+        log_level="critical",  # The guard logs what fails. The rest is about clients that left.
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=3,
@@ -211,10 +229,6 @@ def run_server(
         print(_link(listener, access), flush=True)
         print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
         uvicorn.Server(config).run([listener])
-
-
-def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"detail": message}, status)
 
 
 def _is_loopback(host: str) -> bool:

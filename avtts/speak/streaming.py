@@ -1,0 +1,106 @@
+"""Speech, marks and subtitles as bytes that are made a little at a time, as they are asked for.
+
+Each step of these generators is short, and yields what it has finished: often nothing. So a caller
+can share its time among many, or stop one. A fault in the text is raised before any bytes come.
+"""
+
+import io
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, Literal
+
+from avtts.errors import AvttsError
+from avtts.export.marks import MarksWriter
+from avtts.export.records import TimedWord
+from avtts.export.subtitles import subtitles
+from avtts.media.encode import FORMATS, Encoder, Format, Screen
+from avtts.speak.output import Painter, with_offsets
+from avtts.speak.settings import Settings
+from avtts.speak.voice import Voice
+
+Pieces = Generator[bytes, None, None]
+SpeechFormat = Literal["mp4", "webm", "wav", "flac", "mp3", "opus", "aac", "pcm"]
+
+_NEVER_STREAMED = ("wav", "flac")
+"""Their headers give their length, and many readers rely on it."""
+_PIECE = 1 << 18
+
+
+def speech_bytes(
+    voice: Voice, text: str, settings: Settings, format: SpeechFormat, stream: bool = True
+) -> Pieces:
+    """The speech in a format. Unless it is to `stream`, it comes as a finished file would."""
+    if FORMATS[format].picture_codec and not voice.media.pictures:
+        raise AvttsError("This voice has no face. Ask for a format of sound, such as wav or mp3.")
+    yield from _checked(voice, text, settings)
+    if stream and format not in _NEVER_STREAMED:
+        pipe, live = _Pipe(), FORMATS["fragmented-mp4" if format == "mp4" else format]
+        for _ in _encoded(voice, text, settings, pipe, live):
+            yield pipe.take()
+        yield pipe.take()
+        return
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "speech")
+        yield from (b"" for _ in _encoded(voice, text, settings, path, FORMATS[format]))
+        yield from _content(path)
+
+
+def marks_bytes(voice: Voice, text: str, settings: Settings) -> Pieces:
+    """The marks file of the speech."""
+    yield from _checked(voice, text, settings)
+    pictures = voice.media.pictures
+    with TemporaryDirectory() as folder:
+        with MarksWriter(path := Path(folder, "marks"), pictures.fps if pictures else None) as out:
+            for part, at in with_offsets(voice.passages(text, settings)):
+                timed = part.words(at), part.phones(at), part.units(at), part.marks(at)
+                out.add(at + part.duration, *timed)
+                yield b""
+        yield from _content(path)
+
+
+def subtitle_bytes(
+    voice: Voice, text: str, settings: Settings, format: Literal["srt", "vtt"]
+) -> Pieces:
+    """The subtitles of the speech, in UTF-8."""
+    yield from _checked(voice, text, settings)
+    words: list[TimedWord] = []
+    for passage, offset in with_offsets(voice.passages(text, settings)):
+        words += passage.words(offset)
+        yield b""
+    yield "".join(subtitles(text, words, format)).encode()
+
+
+def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
+    return (b"" for _ in voice.sentences(text, settings))
+
+
+def _encoded(
+    voice: Voice, text: str, settings: Settings, target: Path | BinaryIO, format: Format
+) -> Iterator[None]:
+    pictures = voice.media.pictures
+    screen = Screen(*pictures.size, pictures.fps) if pictures else None
+    painter = Painter(voice.media) if format.picture_codec else None
+    with Encoder(target, format, voice.media.sample_rate, screen) as encoder:
+        for passage in voice.passages(text, settings):
+            frames = painter.frames(passage) if painter else ()
+            yield from encoder.steps(passage.sound.samples, frames)
+
+
+def _content(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while piece := file.read(_PIECE):
+            yield piece
+
+
+class _Pipe(io.BytesIO):
+    """A file in which an encoder cannot go back, so what it has written can be taken away."""
+
+    def seekable(self) -> bool:
+        return False
+
+    def take(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written

@@ -1,0 +1,1 @@
+"""The server of `avtts serve`: speech over HTTP, and the pages that speak and record."""

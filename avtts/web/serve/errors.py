@@ -1,0 +1,90 @@
+"""Refusals as JSON: in OpenAI's shape under /v1, and in our own elsewhere."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from avtts.build.studio.home import Building
+from avtts.errors import AvttsError, UnusableRecording
+from avtts.speak.shelf import UnknownVoice
+from avtts_frontend import TextError
+
+_MEANINGS = {
+    400: "The request or its text is at fault.",
+    404: "No voice has that name.",
+    409: "A build is running.",
+    413: "The text or the upload is over its limit.",
+    422: "The request, its text or its clip is at fault.",
+    429: "The queue is full. `Retry-After` says how long to wait.",
+}
+_OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause and the remedy.")
+    span: tuple[int, int] | None = Field(
+        None, description="The characters (code points) of the text that are at fault."
+    )
+
+
+class OpenAIError(BaseModel):
+    message: str
+    type: str
+    param: str | None
+    code: None = None
+
+
+class OpenAIRefusal(BaseModel):
+    error: OpenAIError
+
+
+def documented(*statuses: int, model: type[BaseModel] = Refusal) -> dict[int | str, dict[str, Any]]:
+    """Refusals as OpenAPI describes them."""
+    return {status: {"model": model, "description": _MEANINGS[status]} for status in statuses}
+
+
+def refuse(
+    request: Request,
+    status: int,
+    message: str,
+    field: str | None = None,
+    span: tuple[int, int] | None = None,
+) -> Response:
+    if not request.scope["path"].startswith("/v1/"):
+        return JSONResponse(Refusal(detail=message, span=span).model_dump(), status)
+    kind = _OPENAI_TYPES.get(status, "invalid_request_error")
+    refusal = OpenAIRefusal(error=OpenAIError(message=message, type=kind, param=field))
+    return JSONResponse(refusal.model_dump(), 400 if status == 422 or field else status)
+
+
+def explain_errors(app: FastAPI) -> None:
+    """Answer each error that is meant for users with its message."""
+    for kind in (HTTPException, RequestValidationError, TextError, AvttsError):
+        app.add_exception_handler(kind, _explain)
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            response = refuse(request, error.status_code, error.detail)
+            response.headers.update(error.headers or {})
+            return response
+        case RequestValidationError():
+            match error.errors()[0]:
+                case {"loc": [_, str(field), *_], "msg": message}:
+                    field = ascii(field[:40])[1:-1]
+                    return refuse(request, 422, f"{field}: {message}.", field)
+            return refuse(request, 422, "Send a JSON object, as Content-Type: application/json.")
+        case TextError():
+            message = str(error).replace("--approximate", '"approximate"')
+            return refuse(request, 422, message, "input", error.span)
+        case UnknownVoice():
+            return refuse(request, 404, str(error), "voice")
+        case UnusableRecording():
+            return refuse(request, 422, f"The clip cannot be used: {error}. Record it again.")
+    return refuse(request, 409 if isinstance(error, Building) else 422, str(error))

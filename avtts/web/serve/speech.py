@@ -1,0 +1,143 @@
+"""/api: speech, marks, subtitles and voices."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal
+
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from avtts.selection.weights import Method, Preset
+from avtts.speak.settings import FASTEST, SLOWEST, Settings, make_settings
+from avtts.speak.shelf import DEFAULT_NAME, Shelf
+from avtts.speak.streaming import Pieces, SpeechFormat, marks_bytes, speech_bytes, subtitle_bytes
+from avtts.speak.voice import Voice
+from avtts.web.serve.desk import Desk, Streamed
+from avtts.web.serve.errors import documented
+
+MAX_TEXT = 100_000
+"""Characters: nearly two hours of speech."""
+
+SPEECH_TYPES = {
+    "mp4": "video/mp4",
+    "webm": "video/webm",
+    "wav": "audio/wav",
+    "flac": "audio/flac",
+    "mp3": "audio/mpeg",
+    "opus": "audio/ogg",
+    "aac": "audio/aac",
+    "pcm": "audio/pcm",
+}
+SUBTITLE_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
+TEXT_HELP = f"Plain text, Markdown or SSML, of up to {MAX_TEXT:,} characters."
+
+
+class TextRequest(BaseModel, extra="forbid"):
+    text: str = Field(description=TEXT_HELP, examples=["Hello there."])
+    voice: str = Field(DEFAULT_NAME, description="A name from `/api/voices`.")
+    preset: Preset = Field("balanced", description="Whose joins matter more.")
+    rate: float = Field(1, ge=SLOWEST, le=FASTEST, description="Times the speaker's own speed.")
+    method: Method = Field("learned", description="`paper` selects with the paper's costs alone.")
+    approximate: bool = Field(False, description="Say a phone that the voice lacks as the nearest.")
+
+    def settings(self) -> Settings:
+        return make_settings(
+            preset=self.preset, rate=self.rate, method=self.method, approximate=self.approximate
+        )
+
+
+class SpeechRequest(TextRequest):
+    format: SpeechFormat = Field("mp4", description="`pcm` is 16-bit little-endian mono at 24 kHz.")
+    stream: bool = Field(
+        True,
+        description="Send bytes as they are made; MP4 is then fragmented. With `false`, and always "
+        "for WAV and FLAC, a finished file comes at the end.",
+    )
+
+
+class SubtitlesRequest(TextRequest):
+    format: Literal["vtt", "srt"] = Field("vtt", description="WebVTT or SubRip, in UTF-8.")
+
+
+class VoiceFacts(BaseModel):
+    name: str
+    minutes: float = Field(description="Of recorded speech.")
+    sample_rate: int
+    size: tuple[int, int] | None = Field(description="Width and height; null without a face.")
+    fps: float | None
+
+
+class Speaker:
+    """Turns requests into responses that wait their turn at a desk."""
+
+    def __init__(self, shelf: Shelf, desk: Desk) -> None:
+        self.shelf, self._desk = shelf, desk
+
+    def respond(
+        self,
+        make: Callable[[Voice, str, Settings], Pieces],
+        voice: str,
+        text: str,
+        settings: Settings,
+        media_type: str,
+    ) -> Response:
+        if len(text) > MAX_TEXT:
+            raise HTTPException(
+                413, f"The text is over the limit of {MAX_TEXT:,} characters. Send it in parts."
+            )
+
+        def pieces() -> Pieces:
+            yield from make(self.shelf.voice(voice), text, settings)
+
+        return Streamed(self._desk, pieces(), media_type)
+
+
+def content(description: str, *media_types: str) -> dict[int | str, dict[str, Any]]:
+    """A successful response as OpenAPI describes it."""
+    return {200: {"description": description, "content": {kind: {} for kind in media_types}}}
+
+
+def speech_routes(speaker: Speaker) -> APIRouter:
+    routes = APIRouter(prefix="/api", tags=["Speaking"])
+
+    def post(path: str, description: str, *media_types: str) -> Callable:
+        responses = content(description, *media_types) | documented(404, 413, 422, 429)
+        return routes.post(path, response_class=Response, responses=responses)
+
+    def respond(make: Callable[..., Pieces], asked: TextRequest, media_type: str) -> Response:
+        return speaker.respond(make, asked.voice, asked.text, asked.settings(), media_type)
+
+    @post("/speech", "The video or the sound.", *SPEECH_TYPES.values())
+    async def speech(asked: SpeechRequest) -> Response:
+        """Speak a text. The whole text is checked before the first byte is sent."""
+        make = partial(speech_bytes, format=asked.format, stream=asked.stream)
+        return respond(make, asked, SPEECH_TYPES[asked.format])
+
+    @post("/marks", "What `avtts say --marks` writes.", "application/json")
+    async def marks(asked: TextRequest) -> Response:
+        """The `duration`, `fps`, `words`, `phones`, `units` and SSML `marks` of a speech, with
+        times in seconds. The same fields always give the same speech."""
+        return respond(marks_bytes, asked, "application/json")
+
+    @post("/subtitles", "The subtitles.", *SUBTITLE_TYPES.values())
+    async def subtitles(asked: SubtitlesRequest) -> Response:
+        """The text as it was written, timed to the speech that the same fields give."""
+        make = partial(subtitle_bytes, format=asked.format)
+        return respond(make, asked, SUBTITLE_TYPES[asked.format])
+
+    @routes.get("/voices")
+    def voices() -> list[VoiceFacts]:
+        """The voices. The first, `default`, is the one that the server was started with."""
+        media = {name: voice.media for name, voice in speaker.shelf.stored().items()}
+        return [
+            VoiceFacts(
+                name=name,
+                minutes=round(int(voice.starts[-1]) / voice.sample_rate / 60, 2),
+                sample_rate=voice.sample_rate,
+                size=voice.pictures.size if voice.pictures else None,
+                fps=float(voice.pictures.fps) if voice.pictures else None,
+            )
+            for name, voice in media.items()
+        ]
+
+    return routes

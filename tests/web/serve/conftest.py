@@ -1,0 +1,53 @@
+import shutil
+import socket
+import threading
+from types import SimpleNamespace
+
+import httpx
+import pytest
+import uvicorn
+
+from avtts import Voice
+from avtts.build.index import write_index
+from avtts.build.studio.home import Studio
+from avtts.speak.shelf import Shelf
+from avtts.store.revision import revise
+from avtts.web.guard import Guard
+from avtts.web.serve.app import MAX_BODIES, make_app
+from avtts.web.serve.errors import refuse
+from tests.small_builds import TINY_VOICE
+from tests.toy_voice import make_voice, varied_takes
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    return Voice.load(TINY_VOICE)
+
+
+@pytest.fixture(scope="session")
+def faceless(tmp_path_factory):
+    """A voice named "toy", of sound alone at 16 kHz, which lacks most phones."""
+    folder = tmp_path_factory.mktemp("faceless")
+    media = make_voice(folder, varied_takes()[:2]).media
+    with revise(folder / "toy") as revision:
+        shutil.copytree(media.folder, revision.new_folder("media"), dirs_exist_ok=True)
+        write_index(media, revision.new_folder("index"))
+        revision.commit()
+    return Voice.load(folder / "toy")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, faceless):
+    """A real server in this process, with the tiny voice as its default and "toy" beside it."""
+    studio = Studio(tmp_path_factory.mktemp("home"))
+    app = make_app(Shelf([TINY_VOICE, faceless.stored.path], studio.voices), studio)
+    guarded = Guard(app, max_bodies=MAX_BODIES, refuse=refuse)
+    running = uvicorn.Server(uvicorn.Config(guarded, log_config=None, access_log=False))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=running.run, args=[[listener]])
+        thread.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with httpx.Client(base_url=url, timeout=300, trust_env=False) as client:
+            yield SimpleNamespace(url=url, http=client, desk=app.state.desk, studio=studio)
+        running.should_exit = True
+        thread.join()
