@@ -7,7 +7,7 @@ for each, and pays for each gap and jump. Passages are then cut from that chain 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from avtts.corpus.script import Script
@@ -61,7 +61,12 @@ def follow(tokens: Sequence[Token], script: Script) -> list[Passage]:
         if after.start - before.end >= (LONG_PAUSE if goes_on else LINE_PAUSE):
             cuts.append(place)
     groups = [range(*ends) for ends in pairwise([*cuts, len(tokens)]) if tokens]
-    return _without_slips([p for group in groups for p in _passages(group, tokens, pins, script)])
+    passages = [p for group in groups for p in _passages(group, tokens, pins, script)]
+    return _with_gaps_filled(_without_slips(passages), tokens, script)
+
+
+def seconds_of_speech(tokens: Sequence[Token]) -> float:
+    return sum(token.end - token.start for token in tokens if not token.faint)
 
 
 def best_chain(tokens: Sequence[Token], script: Sequence[str]) -> dict[int, int]:
@@ -141,9 +146,6 @@ def _as_read(
     if not pinned:
         return nothing
 
-    def sound(start: int, stop: int) -> float:
-        return sum(token.end - token.start for token in tokens[start:stop] if not token.faint)
-
     def to_edge(place: int, step: int, has_sound: bool) -> int:
         """Take in the words, up to the edge of the line, that were probably misheard."""
         for edge in range(place, place + step * (MAX_MISSED + 1), step):
@@ -161,7 +163,8 @@ def _as_read(
         missed = next_word - word - 1
         if (
             not 0 <= missed <= MAX_MISSED
-            or sound(token + 1, next_token) > SLIGHT_SOUND + LONGEST_WORD * missed
+            or seconds_of_speech(tokens[token + 1 : next_token])
+            > SLIGHT_SOUND + LONGEST_WORD * missed
         ):
             return nothing
     is_whole = script.starts_line(start) and script.starts_line(stop)
@@ -182,3 +185,25 @@ def _without_slips(passages: list[Passage]) -> list[Passage]:
         else p
         for p in passages
     ]
+
+
+def _with_gaps_filled(
+    passages: list[Passage], tokens: Sequence[Token], script: Script
+) -> list[Passage]:
+    """Where as many lines are missing as there is speech left over, let the aligner try them."""
+    passages = passages.copy()
+    taken = {word for passage in passages for word in passage.words}
+    for before, after in pairwise([place for place, p in enumerate(passages) if p.words]):
+        gap = range(passages[before].words.stop, passages[after].words.start)
+        if not 0 < len(gap) <= NEAR or not taken.isdisjoint(gap):
+            continue
+        edges = [gap.start, *filter(script.starts_line, gap[1:]), gap.stop]
+        spare = [
+            place
+            for place in range(before + 1, after)
+            if seconds_of_speech([tokens[t] for t in passages[place].tokens]) > LONGEST_WORD
+        ]
+        if len(spare) == len(edges) - 1:
+            for place, words in zip(spare, starmap(range, pairwise(edges)), strict=True):
+                passages[place] = Passage(passages[place].tokens, words, len(words))
+    return passages

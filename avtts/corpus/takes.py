@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from avtts.corpus.align import LONGEST_PASS, NO_WORDS, align
-from avtts.corpus.follow import Passage, follow
+from avtts.corpus.follow import Passage, follow, seconds_of_speech
 from avtts.corpus.levels import FRAMES_PER_SECOND, is_clipped, is_silent, levels, pause_depth
 from avtts.corpus.listen import chunks, listen
 from avtts.corpus.records import Recording, Stretch, describe_span
@@ -164,7 +164,7 @@ def _unscripted(
     recording: Recording, tokens: Sequence[Token], passages: Sequence[Passage]
 ) -> Iterator[LeftOut]:
     heard = tokens[passages[0].tokens.start : passages[-1].tokens.stop]
-    if sum(token.end - token.start for token in heard if not token.faint) >= WORTH_TELLING:
+    if seconds_of_speech(heard) >= WORTH_TELLING:
         yield LeftOut(
             recording.name,
             f"{describe_span(heard[0].start, heard[-1].end)}: these words are not in its text",

@@ -31,8 +31,10 @@ LENGTH_WEIGHT = 0.35
 """An unusual length counts as this much of a score, for each standard deviation."""
 PAUSE_SECONDS = 0.1
 """A pause weighs as much as a phone of this length."""
-DOUBT_FLOOR, DOUBT_FACTOR = 1.6, 6.0
+DOUBT_FLOOR, DOUBT_FACTOR = 1.9, 6.0
 """An utterance is doubted above this floor, and above this multiple of the corpus's median."""
+FEW = 6
+"""The floor is higher by half for this many utterances, which show little of what is usual."""
 PRIOR_COUNT = 3
 """A context is half trusted once it has this many other examples."""
 
@@ -45,8 +47,8 @@ def misfit(alignment: Alignment) -> str | None:
         return WRONG_WORDS
     if scores[is_pause].min() < WORST_PAUSE:
         return "it has speech that is not in its text"
-    worst, place = _worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
-    return _wrong_near(alignment, place) if worst > WORST_RUN else None
+    worst, place = worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
+    return wrong_near(alignment, place) if worst > WORST_RUN else None
 
 
 def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
@@ -66,10 +68,11 @@ def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
     for part in starmap(slice, pairwise(np.cumsum([0, *(len(a.scores) for a in alignments)]))):
         allowance = ALLOWANCE + np.clip(np.median(shortfalls[part]), 0, NOISE_ALLOWANCE)
         surprise = shortfalls[part] + LENGTH_WEIGHT * oddness[part] - allowance
-        runs.append(_worst_run(surprise * weights[part]))
-    limit = max(DOUBT_FLOOR, DOUBT_FACTOR * np.median([worst for worst, _ in runs]))
+        runs.append(worst_run(surprise * weights[part]))
+    floor = DOUBT_FLOOR * (1 + FEW / (FEW + len(runs)))
+    limit = max(floor, DOUBT_FACTOR * np.median([worst for worst, _ in runs]))
     reasons = (
-        misfit(alignment) or (worst > limit and _wrong_near(alignment, place))
+        misfit(alignment) or (worst > limit and wrong_near(alignment, place))
         for alignment, (worst, place) in zip(alignments, runs, strict=True)
     )
     return {index: reason for index, reason in enumerate(reasons) if reason}
@@ -88,7 +91,7 @@ def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
     return usual
 
 
-def _worst_run(values: Floats) -> tuple[float, int]:
+def worst_run(values: Floats) -> tuple[float, int]:
     """The greatest sum of neighbouring values, and the place of the greatest among those."""
     totals = np.cumsum(np.append(0, values))
     gains = totals - np.minimum.accumulate(totals)
@@ -97,7 +100,8 @@ def _worst_run(values: Floats) -> tuple[float, int]:
     return float(gains[stop]), first + int(values[first:stop].argmax())
 
 
-def _wrong_near(alignment: Alignment, place: int) -> str:
+def wrong_near(alignment: Alignment, place: int) -> str:
+    """The reason to give when the phone at `place` fits worst."""
     words = [word for phrase in alignment.phrases for word in phrase.words]
     spoken = sum(phone != SILENCE for phone in alignment.phones[:place])
     ends = np.cumsum([len(word.phones) for word in words])

@@ -15,7 +15,7 @@ from avtts.corpus.records import Recording
 from avtts.corpus.script import Entry, Script
 from avtts.corpus.sphinx import RATE, Token, name_of
 from avtts.corpus.takes import MARGIN, SILENT
-from avtts.corpus.verify import WRONG_WORDS, _worst_run, _wrong_near, misfit
+from avtts.corpus.verify import WRONG_WORDS, misfit, worst_run, wrong_near
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.media.decode_sound import Samples, read_sound, read_stretches
 from avtts.store.records import Alignment
@@ -154,9 +154,9 @@ def _odd_word(alignment: Alignment, duration: float) -> str | None:
     """Why to doubt a word that fits far worse than the others, in a sound of `duration` seconds."""
     spoken, scores = np.array(alignment.phones) != SILENCE, alignment.scores
     shortfalls = (np.median(scores[spoken]) - ALLOWANCE - scores) * np.diff(alignment.bounds)
-    worst, phone = _worst_run(np.minimum(shortfalls, WORST_PHONE) * spoken)
+    worst, phone = worst_run(np.minimum(shortfalls, WORST_PHONE) * spoken)
     limit = WORST_WORD * max(duration / ONE_SENTENCE, 1) ** (1 / 3)
-    return _wrong_near(alignment, phone) if worst > limit else None
+    return wrong_near(alignment, phone) if worst > limit else None
 
 
 def _mismatch(

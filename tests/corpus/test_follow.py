@@ -49,7 +49,8 @@ def script():
         ("{0} | ? ? the ? ? | {1}", [0, None, 1]),
         ("{0} | ? found the ? blue car | {2}", [0, 1, 2]),
         ("{0} | we found the old blue hat | {1}", [0, None, 1]),
-        ("{0} | we found ? ? the old blue car | {2}", [0, None, 2]),
+        ("{0} | we found ? ? the old blue car | {1} | {2}", [0, None, 1, 2]),
+        ("{0} | ? ? ? ? car | {2}", [0, 1, 2]),
     ],
     ids=[
         "plain",
@@ -61,6 +62,7 @@ def script():
         "misheard",
         "slip",
         "aside",
+        "garbled",
     ],
 )
 def test_the_reader_is_followed(script, spoken, wanted):
