@@ -28,7 +28,7 @@ CONTEXTS = 1 << 14
 
 def feature_array(phrases: Sequence[Phrase]) -> NDArray[np.uint8]:
     """(phones, features) for an utterance, its pauses included."""
-    values = bytes(value for phone in phone_features(phrases) for value in phone)
+    values = b"".join(map(bytes, phone_features(phrases)))
     return np.frombuffer(values, np.uint8).reshape(-1, len(COLUMN))
 
 

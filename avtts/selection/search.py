@@ -22,13 +22,13 @@ Cost = Callable[[NDArray[np.int64], NDArray], NDArray[np.float32]]
 class Breadth(NamedTuple):
     """How many demiphones the search looks at for each step."""
 
-    scored: int = 256
+    scored: int = 128
     """Those in the most similar contexts get a target cost."""
-    best: int = 28
+    best: int = 16
     """The cheapest of them become candidates."""
-    across: int = 20
+    across: int = 12
     """So do the natural neighbours of the cheapest at the step across the phone boundary,"""
-    within: int = 8
+    within: int = 4
     """and the demiphones that continue the cheapest in the phone's other half and beyond it."""
 
 
