@@ -100,10 +100,10 @@ def _score(weights: Features, found: Features) -> float:
 
 def features(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Features, Features]:
     """What tells a word's part of speech, and what tells the subject of its sentence."""
-    lower = [word.lower() for word in words]
-    around = {d: place + d for d in range(-3, 4) if 0 <= place + d < len(words)}
-    w = {d: lower[around[d]] if d in around else "^" for d in range(-3, 4)}
-    t = {d: tags[around[d]] if d in around else "^" for d in range(-3, 4)}
+    lower = list(map(str.lower, words))
+    # By distance from the homograph: the words, their tags, and their classes.
+    w = dict(enumerate(["^", "^", *lower, "^", "^"][place : place + 5], -2))
+    t = dict(enumerate(["^", "^", *tags, "^", "^"][place : place + 5], -2))
     c = {d: _CLASSES.get(w[d]) or (w[d] if w[d] in FUNCTION_WORDS else t[d]) for d in w}
     form = "s" if w[0].endswith("s") and not w[0].endswith("ss") else "ed" * w[0].endswith("ed")
     capital = words[place][0].isupper() and t[-1] not in ("^", "``", ":")

@@ -33,6 +33,8 @@ def _tagger() -> Tagger:
 def guess(letters: str) -> Pronunciation:
     """Phones with one primary stress for letters from a to z, or none if no vowel comes of them."""
     phones = _letter_by_letter(letters)
+    if letters[0] == "h" and phones and phones[0][-1].isdigit():
+        phones = ("HH", *phones)  # The words with a silent "h" are in the dictionary.
     if _has_one_stress(phones):
         return phones
     from avtts_frontend.recurrent_model import predict

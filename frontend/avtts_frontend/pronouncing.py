@@ -46,7 +46,7 @@ def tagged(draft: Draft) -> Tagged:
 def pronounce(draft: Draft, lexicon: Lexicon | None) -> Iterator[tuple[Word, ...]]:
     """The words of each of a sentence's clauses."""
     sentence = tagged(draft)
-    places = iter(sentence.places)
+    places, ambiguous = iter(sentence.places), homographs()
     for clause in draft.clauses:
         words: list[Word] = []
         # Backwards, since "the" and "to" depend on the sound that follows.
@@ -57,7 +57,7 @@ def pronounce(draft: Draft, lexicon: Lexicon | None) -> Iterator[tuple[Word, ...
                 ways: tuple[Pronunciation, ...] = (phones,)
             elif token.kind == "letter" or (text == "a" and _is_letter(clause.words, number)):
                 ways, pos = _letter(text), "NN"
-            elif text in homographs():
+            elif text in ambiguous:
                 ways = (choose(text, sentence.words, sentence.tags, place),)
             elif text == "the" or text in _STRANDED:
                 ways = _weak_or_strong(text, words[-1] if words else None)

@@ -40,7 +40,9 @@ def _identity(word: str) -> bytes:
 # Time goes by the number of attributes. Two in five words have one tag whatever surrounds them,
 # and for those a single attribute, made loud, does as well as the usual 35.
 _ONE_TAG = word_set("""the The a an of and or but in In at by for from with into is was are were he
-    He she She it It they They we We I you his its their my your would could should n't , . ? !""")
+    He she She it It they They we We I you his its their my your would could should has been also
+    not who him them me our during between ; : - two three four five six seven eight nine twenty
+    nineteen hundred thousand n't , . ? !""")
 _SETTLED = {word: {_identity(word): 10.0} for word in _ONE_TAG}
 
 
@@ -76,7 +78,8 @@ def tag(words: Sequence[str]) -> list[str]:
 
 def chances(words: Sequence[str], place: int, tags: Sequence[str]) -> list[float]:
     """The probability that one of the words has each of some tags."""
-    items = _items(words)
+    start = max(0, place - 1)
+    items = _items(words)[start : place + 2]  # Further tags matter little, and take time.
     with _LOCK:
         _tagger().set(items)
-        return [_tagger().marginal(name, place) for name in tags]
+        return [_tagger().marginal(name, place - start) for name in tags]

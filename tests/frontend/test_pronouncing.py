@@ -38,6 +38,7 @@ def phones(text, place=0):
         ("minesweeping", "M AY1 N S W IY2 P IH0 NG"),
         ("armoured", "AA1 R M ER0 D"),
         ("meniscus", "M EH1 N IH0 S K AH0 S"),
+        ("hoya", "HH OY1 AH0"),
         ("xkcd", "EH1 K S K EY1 S IY1 D IY1"),
         ("sooooo", "S OW1"),
         ("naïve", "N AY2 IY1 V"),
