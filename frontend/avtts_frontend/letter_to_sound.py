@@ -53,8 +53,6 @@ def _letter_by_letter(letters: str) -> Pronunciation:
         ]
         for place in range(len(letters))
     ]
-    items[0].append("BOS")
-    items[-1].append("EOS")
     with _LOCK:
         labels = _tagger().tag(items)
     symbols = (symbol for label in labels for symbol in b64decode(label).decode().split("|"))
