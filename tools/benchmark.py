@@ -117,7 +117,7 @@ class Benchmark:
         ]
 
     def built(self, name: str) -> tuple[Run, float]:
-        """Build "grid", "arctic" or a "tenth" of it, once. Gives that run and the corpus's length."""
+        """Build "grid", "arctic" or a "tenth" of it, once: that run, and the corpus length."""
         corpus = self.data / ("grid/clips" if name == "grid" else "arctic-slt/clips")
         clips = sorted(corpus.glob("*.mp4" if name == "grid" else "*.flac"))
         record = self.work / f"{name}.json"
