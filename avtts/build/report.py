@@ -4,9 +4,11 @@ import base64
 import heapq
 import io
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from avtts.media.pcm import write_wav
 from avtts.pages import figure_html, render_page
 from avtts.store.blocking import describe_block
 from avtts_frontend.features import word_ranges
+from avtts_frontend.phones import bare
 
 WORST = 10
 HEARD_WORDS = 4
@@ -32,7 +35,7 @@ class _Doubt:
     """The word that fits worst in one utterance."""
 
     shortfall: float
-    """Its log likelihood below the voice's usual, summed over its length."""
+    """Its log likelihood below the usual for its phones, summed over its length."""
     utterance: int
     word: int
 
@@ -66,9 +69,14 @@ def report_page(summary: Summary) -> str:
 def _doubts(summary: Summary) -> Iterator[_Doubt]:
     """Each utterance's worst word, apart from those that are blocked already."""
     media = summary.voice.media
-    usual = np.median(np.concatenate([alignment.scores for _, alignment in summary.utterances]))
+    scores = defaultdict(list)  # By phone, or the list would be of the speaker's accent.
+    for _, alignment in summary.utterances:
+        for phone, score in zip(alignment.phones, alignment.scores.tolist(), strict=True):
+            scores[bare(phone)].append(score)
+    medians = {phone: median_high(values) for phone, values in scores.items()}
     for number, (_, alignment) in enumerate(summary.utterances):
         firsts, ends = np.array(word_ranges(alignment.phrases)).T
+        usual = np.array([medians[bare(phone)] for phone in alignment.phones])
         totals = np.cumsum([0, *((usual - alignment.scores) * np.diff(alignment.bounds))])
         shortfalls = totals[ends] - totals[firsts]
         middles = media.offsets[number] + (alignment.bounds[firsts] + alignment.bounds[ends]) / 2

@@ -45,7 +45,7 @@ class MediaWriter:
         self._recordings = PacketWriter(folder, "recordings")
         self._starts = [0]
         self._offsets: list[float] = []
-        self._marks, self._voiced = array("q"), bytearray()
+        self._marks, self._voiced = array("i"), bytearray()
 
     def add(
         self, recording: str, offset: float, text: str, alignment: Alignment, sound: StoredSound
@@ -58,7 +58,9 @@ class MediaWriter:
         self._recordings.add(recording.encode(errors="replace"))
         self._starts.append(start + sound.length)
         self._offsets.append(offset)
-        self._marks.frombytes((sound.marks.astype(np.int64) + start).tobytes())
+        if self._starts[-1] >= 2**31 > start:
+            self._marks = array("q", self._marks)
+        self._marks.extend(start + mark for mark in sound.marks.tolist())
         self._voiced += sound.voiced.tobytes()
         return start
 
@@ -67,7 +69,7 @@ class MediaWriter:
             self._folder,
             starts=np.array(self._starts, np.int64),
             offsets=np.array(self._offsets, np.float64),
-            marks=np.array(self._marks, np.int32 if self._starts[-1] < 2**31 else np.int64),
+            marks=np.frombuffer(self._marks, f"i{self._marks.itemsize}"),
             voiced=np.frombuffer(self._voiced, bool),
         )
         with PacketWriter(self._folder, "left-out") as packets:

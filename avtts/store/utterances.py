@@ -2,11 +2,13 @@
 
 import json
 import zlib
+from functools import lru_cache
+from sys import intern
 
 import numpy as np
 
 from avtts.store.records import Alignment
-from avtts_frontend.records import Phrase, Word
+from avtts_frontend.records import Phrase, Pronunciation, Word
 
 MAX_JSON_BYTES = 16_000_000
 """A packet is not inflated past this, which is thousands of times the usual size."""
@@ -38,7 +40,7 @@ def unpack_utterance(packet: bytes | memoryview) -> tuple[str, Alignment]:
         phrases = tuple(
             Phrase(
                 tuple(
-                    Word(text, (start, stop), tuple(phones.split()), pos)
+                    Word(intern(text), (start, stop), _pronunciation(phones), intern(pos))
                     for text, start, stop, phones, pos in phrase["words"]
                 ),
                 phrase["kind"],
@@ -50,3 +52,9 @@ def unpack_utterance(packet: bytes | memoryview) -> tuple[str, Alignment]:
         return fields["text"], Alignment(phrases, bounds, scores)
     except (zlib.error, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("not an utterance") from error
+
+
+@lru_cache(maxsize=8192)
+def _pronunciation(phones: str) -> Pronunciation:
+    """Shared between words, since a build holds the alignments of a whole corpus."""
+    return tuple(map(intern, phones.split()))

@@ -71,3 +71,12 @@ def test_a_compact_read_depends_on_nothing_read_before(tmp_path):
     np.testing.assert_array_equal(first, again[::-1])
     from_top = np.array([whole[start : start + 2000] for start in starts])
     assert np.sum((first - from_top) ** 2) < np.sum(from_top**2) / 1000
+
+
+def test_marks_outgrow_32_bits_in_a_voice_of_many_hours(tmp_path):
+    sound = StoredSound([b""], 2**30, np.array([7], np.int32), np.array([True]))
+    with MediaWriter(tmp_path, 48000, compact=False) as writer:
+        for _ in range(3):
+            writer.add("take", 0.0, "Café?", ALIGNMENT, sound)
+        writer.finish([], pictures=False)
+    assert Media(tmp_path).marks.tolist() == [7, 2**30 + 7, 2**31 + 7]
