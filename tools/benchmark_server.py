@@ -65,15 +65,16 @@ def cpu_seconds(server: psutil.Process) -> float:
 def time_first_bytes(client: httpx.Client, server: psutil.Process) -> None:
     print("characters   first playable bytes, ms: first, median, worst   server's CPU, ms")
     for length in LENGTHS:
-        times, before = [], cpu_seconds(server)
+        times, work = [], 0.0
         for trial in range(TRIALS):
-            seconds, data = first_fragment(client, text_of(length, length + trial))
+            text, before = text_of(length, length + trial), cpu_seconds(server)
+            seconds, data = first_fragment(client, text)
+            work += 1000 * (cpu_seconds(server) - before) / TRIALS
             times.append(1000 * seconds)
             for kind in ("video", "audio"):
                 with av.open(io.BytesIO(data)) as fragment:
                     next(fragment.decode(**{kind: 0}))
             time.sleep(0.2)  # for the server to drop the rest
-        work = 1000 * (cpu_seconds(server) - before) / TRIALS
         print(f"{length:10,}{times[0]:34.0f}{median(times):8.0f}{max(times):7.0f}{work:19.0f}")
 
 

@@ -48,8 +48,8 @@ _OPTIONS = {
     "libx264": {"preset": "veryfast", "crf": "18"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
 }
-_LIVE_CONTAINER = {"frag_duration": "200000", "flush_packets": "1"}  # microseconds
-_LIVE_PICTURES = {"tune": "zerolatency", "threads": "1"}
+_LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
+_LIVE_PICTURES = {"preset": "superfast", "crf": "20", "tune": "zerolatency", "threads": "1"}
 
 
 class Screen(NamedTuple):
@@ -112,8 +112,9 @@ class Encoder:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
             if kind is None:
-                for stream in filter(None, (self._pictures, self._sound)):
-                    self._file.mux(stream.encode())
+                if self._pictures is not None:
+                    self._file.mux(self._pictures.encode())
+                self._file.mux(self._sound.encode())
         finally:
             self._file.close()
 

@@ -18,10 +18,13 @@ from avtts.media.encode import FORMATS, Encoder, Format, Screen
 from avtts.speak.output import Painter, with_offsets
 from avtts.speak.settings import Settings
 from avtts.speak.voice import Voice
+from avtts_frontend import TextError
 
 Pieces = Generator[bytes, None, None]
 SpeechFormat = Literal["mp4", "webm", "wav", "flac", "mp3", "opus", "aac", "pcm"]
 
+MAX_PAUSES = 3600
+"""Seconds of SSML breaks in a text. Without a limit, a few of its lines could last for days."""
 _NEVER_STREAMED = ("wav", "flac")
 """Their headers give their length, and many readers rely on it."""
 _PIECE = 1 << 18
@@ -72,7 +75,13 @@ def subtitle_bytes(
 
 
 def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
-    return (b"" for _ in voice.sentences(text, settings))
+    paused = 0.0
+    for sentence in voice.sentences(text, settings):
+        paused += sentence.pause_before + sum(phrase.pause or 0 for phrase in sentence.phrases)
+        if paused > MAX_PAUSES:
+            message = f"The breaks add up to over {MAX_PAUSES} seconds. Send the text in parts."
+            raise TextError(message, sentence.span)
+        yield b""
 
 
 def _encoded(

@@ -57,7 +57,7 @@ class _Looks(NamedTuple):
     """What was seen of a face in some frames."""
 
     points: np.ndarray  # (looks that found the whole face, 468, 2)
-    count: int
+    tries: int
     frames: int
     seconds: float
 
@@ -123,7 +123,7 @@ def _look(path: Path, start: float, end: float) -> _Looks:
 def _face(looks: _Looks) -> Check:
     if not len(looks.points):
         return Check("face", "failed", "No whole face was found. Put yours in the oval, well lit.")
-    if len(looks.points) < LEAST_SEEN * looks.count:
+    if len(looks.points) < LEAST_SEEN * looks.tries:
         return Check("face", "failed", "Your face left the picture. Keep it in the oval.")
     size = np.median(eye_distance(looks.points))
     slow = "The camera is slow. Add light, and close other programs."

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from avtts.speak.streaming import Pieces
 
@@ -56,7 +56,8 @@ class Streamed(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._desk.place(), suppress(TimeoutError):
-            head = [{"type": "http.response.start", "status": 200, "headers": self.raw_headers}]
+            start: Message = {"type": "http.response.start", "status": 200}
+            head = [{**start, "headers": self.raw_headers}]
             left = asyncio.ensure_future(receive())  # After the body, only a disconnection comes.
             turn = self._desk.threads.submit(self._turn)
             try:

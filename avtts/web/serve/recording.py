@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
-from avtts.build.studio.booth import Booth, Standing
+from avtts.build.studio.booth import Booth, Standing, script
 from avtts.build.studio.checks import Check, Verdict
 from avtts.build.studio.home import Build, Studio
 from avtts.speak.shelf import Shelf
@@ -50,6 +50,7 @@ def recording_routes(studio: Studio, shelf: Shelf) -> APIRouter:
     @routes.get("")
     def speakers() -> list[str]:
         """The names under which there are recordings, the latest first."""
+        desk.threads.submit(script)  # It is then ready by the time that a name has been typed.
         return studio.names()
 
     @routes.get("/{name}")

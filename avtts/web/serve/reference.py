@@ -57,4 +57,5 @@ def reference_page(openapi: Schema) -> str:
 
 
 def _prose(part: Schema) -> Markup:
-    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(part.get("description", ""))))
+    escaped = str(escape(part.get("description", "")))
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escaped))

@@ -97,7 +97,7 @@ def test_a_background_must_last_and_should_be_still(booth, clip):
 
 
 def test_a_damaged_clip_or_note_is_explained(booth, clip):
-    with pytest.raises(AvttsError, match="cannot be read|has no sound"):
+    with pytest.raises(AvttsError, match=r"cannot be read|has no sound"):
         booth.add_take(NUMBER, clip()[:300])
     with pytest.raises(AvttsError, match="no prompt 0"):
         booth.skip(0)

@@ -18,9 +18,11 @@ from avtts.media.pcm import to_pcm
 from avtts.web.serve import desk
 from avtts.web.serve.app import MAX_BODIES
 from avtts.web.serve.speech import MAX_TEXT
+from avtts_frontend import read
 from tests.small_builds import TINY_VOICE, wait_until
 
 TEXT = "The dog found fresh milk. Shall I fetch a cup?"
+JSON = {"Content-Type": "application/json"}
 LONG = "The dog found fresh milk. " * 1000
 
 
@@ -80,18 +82,20 @@ def test_long_text_plays_at_once_and_stops_when_its_client_leaves(server, monkey
 
 
 def test_a_client_that_leaves_before_any_byte_cancels_its_work(server, monkeypatch):
-    closed = []
+    begun, closed, sentence = [], [], next(read(TEXT))
 
     def endless(*_):
+        begun.append(True)
         try:
             while True:
-                yield
+                yield sentence
         finally:
             closed.append(True)
 
     monkeypatch.setattr(Voice, "sentences", endless)
-    with pytest.raises(Exception, match="timed out"):
-        server.http.post("/api/marks", json={"text": TEXT}, timeout=1)
+    with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/api/marks", json.dumps({"text": TEXT}), JSON)
+        wait_until(lambda: begun)
     wait_until(lambda: closed and not server.desk.in_hand)
 
 
@@ -150,20 +154,20 @@ def test_voices_are_listed_and_found_as_they_come(server):
         ({"rate": float("nan")}, 422, "rate"),
         ({"preset": "loud"}, 422, "best-video"),
         ({"text": " "}, 422, "nothing to say"),
+        ({"text": "<speak>" + 'A dog <break time="60s"/>' * 61 + "</speak>"}, 422, "breaks add up"),
         ({"text": "a" * (MAX_TEXT + 1)}, 413, "100,000 characters"),
         ({"text": "a" * MAX_BODIES["/"]}, 413, "bytes"),
     ],
 )
 def test_a_bad_request_is_told_why(server, fields, status, words):
-    body, headers = json.dumps({"text": TEXT} | fields), {"Content-Type": "application/json"}
-    response = server.http.post("/api/speech", content=body, headers=headers)
+    body = json.dumps({"text": TEXT} | fields)
+    response = server.http.post("/api/speech", content=body, headers=JSON)
     assert (response.status_code, words in response.json()["detail"]) == (status, True)
 
 
 @pytest.mark.parametrize("body", [b"", b"text=Hello", b"[]", b"\xff\xfe{", b"[" * 100_000])
 def test_a_body_that_is_no_json_object_is_refused(server, body):
-    headers = {"Content-Type": "application/json"}
-    response = server.http.post("/api/speech", content=body, headers=headers)
+    response = server.http.post("/api/speech", content=body, headers=JSON)
     assert response.status_code in (400, 422)
     assert response.json()["detail"]
 
@@ -205,6 +209,7 @@ def test_the_reference_page_shows_every_call_and_loads_nothing_from_outside(serv
     assert {"/api/speech", "/api/marks", "/api/subtitles", "/v1/audio/speech"} < paths.keys()
     assert all(f"{method.upper()} {path}<" in page for path in paths for method in paths[path])
     assert "best-video" in page
+    assert "from <code>/api/voices</code>" in page
     assert "://" not in page
 
 

@@ -117,6 +117,21 @@ def test_speaking(page, studio, tiny):
     assert "Fetch 2 eggs" in download(page, "Subtitles").read_text(encoding="utf-8")
 
 
+def test_a_video_that_overfills_the_browser_still_plays_to_its_end(page, studio, tiny):
+    page.add_init_script(
+        """const { appendBuffer } = SourceBuffer.prototype;
+        SourceBuffer.prototype.appendBuffer = function (piece) {
+            if (this.buffered.length) throw new DOMException("Full", "QuotaExceededError");
+            appendBuffer.call(this, piece);
+        };"""
+    )
+    page.goto(studio.url)
+    speak(page, "Milk.")
+    await_end(page)
+    played = page.locator("video").evaluate("video => video.currentTime")
+    assert played == pytest.approx(tiny.say("Milk.").duration, abs=0.1)
+
+
 def test_an_error_shows_beside_its_word(page, studio):
     page.goto(studio.url)
     expect(page.locator("#voice option")).to_have_count(2)

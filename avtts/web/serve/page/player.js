@@ -51,6 +51,8 @@ export function clear() {
 
 export function showSubtitles(vtt) {
   const track = element("track", { kind: "subtitles", srclang: "en", label: "English" });
+  // At the foot of the picture, they would hide the lips.
+  track.onload = () => [...track.track.cues].forEach((cue) => (cue.line = 0));
   load(track, vtt);
   video.replaceChildren(track);
   track.track.mode = "showing";

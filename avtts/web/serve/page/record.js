@@ -124,11 +124,14 @@ function show(latest) {
     : "You have recorded every sound of English. Build now or later: more sentences make it smoother.";
 }
 
-/** Show a build until it ends. */
-async function watch(build) {
+/** Start a build with POST, or look for one with GET, and show it until it ends. */
+async function watch(method) {
   const before = state;
+  let build;
+  if (method === "POST") enter("building");
   try {
-    for (; ; build = await ask("GET", path("/build"))) {
+    for (; ; method = "GET") {
+      build = await ask(method, path("/build"));
       const running = build.state === "running";
       $("building").hidden = $("cancel").hidden = !running;
       $("hear").hidden = build.state !== "built";
@@ -145,7 +148,7 @@ async function watch(build) {
   } finally {
     if (state === "building") {
       enter(before);
-      $(build.state === "built" ? "hear" : "build").focus();
+      $(build?.state === "built" ? "hear" : "build").focus();
     }
   }
 }
@@ -157,7 +160,7 @@ async function begin(name) {
   $("welcome").hidden = true;
   $("booth").hidden = false;
   offer(standing.background || standing.takes ? standing.prompt : "still");
-  await watch(await ask("GET", path("/build")));
+  await watch("GET");
 }
 
 async function welcome() {
@@ -178,7 +181,7 @@ $("skip").onclick = attempt(skip);
 $("background").onclick = () => offer("still");
 $("build").onclick = attempt(async () => {
   $("built").scrollIntoView({ block: "center" });
-  await watch(await ask("POST", path("/build")));
+  await watch("POST");
 });
 $("cancel").onclick = attempt(() => call("DELETE", path("/build")));
 $("play").onclick = attempt(() => {
