@@ -85,6 +85,8 @@ class Frame:
 
 def _resample(plane: np.ndarray, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     step = np.hypot(view[0, :2], view[1, :2]).max()
+    if step == 1 and (view == view.round()).all():  # Whole pixels are copied.
+        return warp(plane, view, size, cv2.INTER_NEAREST)
     if step <= ALIASING_STEP:
         return warp(plane, view, size, cv2.INTER_CUBIC)
     times = int(np.ceil(step))

@@ -59,6 +59,8 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
             track.format = "s32" if sound.deep else "s16"
         else:
             track.bit_rate = _BITS_PER_CHANNEL * sound.channels
+        if format.sound_codec == "aac":
+            track.options = {"aac_coder": "fast"}
         file.start_encoding()
 
         def copied() -> Iterator[av.Packet]:
@@ -67,7 +69,8 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
                     packet.stream = pictures
                     yield packet
 
-        file.mux(merge(copied(), _encoded(sound, track), key=_seconds))
+        for packet in merge(copied(), _encoded(sound, track), key=_seconds):
+            file.mux(packet)
 
 
 def _seconds(packet: av.Packet) -> Fraction:
