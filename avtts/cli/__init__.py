@@ -29,8 +29,9 @@ def _program(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. An error meant for users becomes one message and exit status 1."""
-    # Our matrices are small: threads cost more to start and to spin than they save.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Our matrices and patches are small: threads cost more to start and to spin than they save.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
