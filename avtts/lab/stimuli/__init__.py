@@ -1,0 +1,1 @@
+"""Stimuli for perception experiments: the McGurk illusion and the ventriloquist effect."""
