@@ -94,6 +94,7 @@ def _items(text: str, words: Iterable[TimedWord]) -> Iterator[_Item]:
                 ends = ends or "sentence"
             held, leading = _Item(leading + shown, spoken[0].start, spoken[-1].end, ends), ""
         elif held and held.ends != "block":
+            ends = ends or ("sentence" if _SENTENCE_END.search(shown) else "")
             fits = shown and len(held.text) + len(shown) < MAX_LINE
             held = held._replace(
                 text=f"{held.text} {shown}" if fits else held.text, ends=ends or held.ends

@@ -33,6 +33,10 @@ Features = dict[str, float]
 _NEAR = 10
 """Words on each side that may tell the subject."""
 _WINDOW = 3
+_VERB_SLOT = "verb slot"
+_DOUBT = 0.002
+"""Added to the tagger's chances, so that their log odds have a bound."""
+_MAX_VERB_SLOT = math.log((1 + _DOUBT) / _DOUBT) / 2
 _CLASSES = {
     **dict.fromkeys(PREPOSITIONS - {"to"}, "preposition"),
     **dict.fromkeys(DETERMINERS - {"that"}, "determiner"),
@@ -86,26 +90,37 @@ def _weights(name: str) -> Features:
 def choose(word: str, words: Sequence[str], tags: Sequence[str], place: int) -> Pronunciation:
     """The phones of the homograph `word`, which stands at `place` in a tagged sentence."""
     homograph = homographs()[word]
-    grammar, subject = features(words, tags, place)
-    own = _weights(homograph.stem)
-    score = _score(own, grammar) + _score(own, subject)
-    if homograph.second_is_verb:
-        score += _score(_weights(SHARED), grammar)
+    grammar, subject = _context(words, tags, place)
+    own, shared = _weights(homograph.stem), _weights(SHARED) if homograph.second_is_verb else {}
+    score = _score(own, grammar) + _score(own, subject) + _score(shared, grammar)
+    # The verb slot takes as long as all the rest, so it is found only where it could tip the score.
+    weight = own.get(_VERB_SLOT, 0.0) + shared.get(_VERB_SLOT, 0.0)
+    if abs(score) <= abs(weight) * _MAX_VERB_SLOT:
+        score += weight * _verb_slot(words, place)
     return homograph.ways[score > 0]
 
 
 def _score(weights: Features, found: Features) -> float:
-    return sum(weights[name] * found[name] for name in weights.keys() & found.keys())
+    return sum([weights[name] * value for name, value in found.items() if name in weights])
 
 
 def features(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Features, Features]:
     """What tells a word's part of speech, and what tells the subject of its sentence."""
+    grammar, subject = _context(words, tags, place)
+    return grammar | {_VERB_SLOT: _verb_slot(words, place)}, subject
+
+
+def _form(word: str) -> str:
+    return "s" if word.endswith("s") and not word.endswith("ss") else "ed" * word.endswith("ed")
+
+
+def _context(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Features, Features]:
     lower = list(map(str.lower, words))
     # By distance from the homograph: the words, their tags, and their classes.
     w = dict(enumerate(["^", "^", *lower, "^", "^"][place : place + 5], -2))
     t = dict(enumerate(["^", "^", *tags, "^", "^"][place : place + 5], -2))
     c = {d: _CLASSES.get(w[d]) or (w[d] if w[d] in FUNCTION_WORDS else t[d]) for d in w}
-    form = "s" if w[0].endswith("s") and not w[0].endswith("ss") else "ed" * w[0].endswith("ed")
+    form = _form(w[0])
     capital = words[place][0].isupper() and t[-1] not in ("^", "``", ":")
 
     earlier = [i for i in range(place - 1, -1, -1) if lower[i] not in _SKIPPED and tags[i] != "RB"]
@@ -123,21 +138,19 @@ def features(words: Sequence[str], tags: Sequence[str], place: int) -> tuple[Fea
         *(f"verb,head={verb},{head}", f"verbs={verb == '^'},{later == '^'},{head}"),
         *(f"joined={joined}", f"capital={capital}", f"first={t[-1] == '^'}", "bias"),
     ]
-    grammar = dict.fromkeys(names, 1.0)
-    grammar["verb slot"] = _verb_slot(words, place, form)
     subject = {
         f"near={lower[other]}": 1 / (0.4 + 0.1 * distance)
         for distance in range(_NEAR, 0, -1)
         for other in (place - distance, place + distance)
         if 0 <= other < len(words) and lower[other] not in FUNCTION_WORDS
     }
-    return grammar, subject
+    return dict.fromkeys(names, 1.0), subject
 
 
-def _verb_slot(words: Sequence[str], place: int, form: str) -> float:
+def _verb_slot(words: Sequence[str], place: int) -> float:
     """How well a verb fits here, by the tagger's view of a word that is noun and verb alike."""
     start = max(0, place - _WINDOW)
-    stand_in = {"": "change", "s": "changes", "ed": "changed"}[form]
+    stand_in = {"": "change", "s": "changes", "ed": "changed"}[_form(words[place].lower())]
     window = [*words[start:place], stand_in, *words[place + 1 : place + 1 + _WINDOW]]
     chance = sum(chances(window, place - start, ("VB", "VBP", "VBZ", "VBD")))
-    return math.log((chance + 0.002) / (1.002 - chance)) / 2
+    return math.log((chance + _DOUBT) / (1 + _DOUBT - chance)) / 2

@@ -21,7 +21,7 @@ _BLOCK = re.compile(
     r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.])\S*+(?:\s++[\"'(].*)?\s*+$)"
     r"|(?P<heading>#{1,6}\s++)"
     r"|(?P<item>(?:[-*+]\s++|[•◦▪▫‣⁃●○■□➤►✓✔\uf0b7]\s*+|[·–]\s++)(?:\[[ xX]\]\s++)?|\[\^\w++\]:)"
-    r"|(?=(?P<number>\d{1,3}[.)]|\(?[a-z]\)|\(\d\d?\))\s)"
+    r"|(?=(?P<number>\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{2,4})\)|\(\d\d?\))\s)"
 )
 _INLINE = re.compile(
     r"\\(?P<escaped>[][*_`#|~<>(){}.!+$-])"
@@ -33,6 +33,10 @@ _INLINE = re.compile(
 )
 _MAX_TITLE = 60
 """Characters in a line that may be a heading although nothing marks it as one."""
+_MAX_ENTRY = 32
+"""Characters in a line of a list without bullets."""
+_MIN_WIDTH = 25
+"""Characters. Nobody wraps prose narrower."""
 
 
 class _Line(NamedTuple):
@@ -84,6 +88,7 @@ def _lines(text: str) -> Iterator[_Line]:
 def _events(text: str) -> Iterator[Piece | Token]:
     """Each line's text, and then what joins it to the next or parts them."""
     held, block = _Line("blank", "", 0), "blank"
+    width = 0  # Of the line before the held one, if that was wrapped in the middle of a sentence.
     for line in _lines(text):
         shown = held.text if line.kind == "more" else held.text.rstrip()
         end = held.start + len(shown)
@@ -92,7 +97,17 @@ def _events(text: str) -> Iterator[Piece | Token]:
             pass
         elif "blank" in (block, line.kind) or "heading" in (block, line.kind):
             joint = Token("paragraph", "", (end, end))
-        elif line.kind != "text" or block in ("row", "code") or _stands_alone(shown, line.text):
+        elif (
+            line.kind != "text"
+            or block in ("row", "code")
+            or (
+                not _is_full(shown, line.text, width)
+                and (
+                    _stands_alone(shown, line.text)
+                    or (block == "text" and _is_entry(shown, line.text))
+                )
+            )
+        ):
             joint = Token("stop", "", (end, end))
         elif shown[-1:] in ("-", "\xad") and shown[-2:-1].isalnum() and line.text[:1].isalnum():
             halves = re.findall(r"\w+", f"{shown[-30:]} {line.text[:30]}")
@@ -103,6 +118,8 @@ def _events(text: str) -> Iterator[Piece | Token]:
         yield from _cells(shown, held.start, block == "row")
         if joint:
             yield joint
+        is_wrapped = not isinstance(joint, Token) and not shown.endswith((".", "?", "!", ":"))
+        width = len(shown) * is_wrapped
         held, block = line, block if line.kind == "more" else line.kind
     yield from _cells(held.text, held.start, block == "row")
 
@@ -114,6 +131,12 @@ def _cells(line: str, start: int, is_row: bool) -> Iterator[Piece | Token]:
             yield Piece(" ", (start - 1, start))
         yield Piece(cell, (start, start + len(cell)))
         start += len(cell) + 1
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    """Whether a line of prose that is wrapped at about `width` had no room for the next word."""
+    opener = following.split(maxsplit=1)[0]
+    return _MIN_WIDTH <= width <= len(line) + len(opener) + 1 and not opener.endswith(":")
 
 
 def _stands_alone(line: str, following: str) -> bool:
@@ -132,6 +155,22 @@ def _stands_alone(line: str, following: str) -> bool:
         or opener.rstrip("*_").endswith(":")
         or (len(words) < 5 and len(following.split()) < 5 and following.rstrip()[-1].isalnum())
     )
+
+
+def _is_entry(line: str, following: str) -> bool:
+    """Whether a line is one of a list without bullets, as of ingredients or of an address."""
+    words, later = line.split(), following.split(maxsplit=2)
+    if not words or len(line) > _MAX_ENTRY or words[-1].lower() in FUNCTION_WORDS:
+        return False
+    if not (line[-1].isalpha() or line[-1] == ")") or later[0] in FUNCTION_WORDS:
+        return False
+    if words[0][0].isnumeric():
+        is_brief = len(following) <= _MAX_ENTRY and following.rstrip()[-1] not in ".,?!"
+        return later[0][0].isnumeric() or is_brief
+    if later[0][0].isnumeric():
+        return line.istitle() and len(later) > 1 and later[0][-1] != ","
+    is_bare = FUNCTION_WORDS.isdisjoint(map(str.lower, words)) and later[-1][-1].isalpha()
+    return is_bare and len(words) <= 2 and len(later) <= 2 and words[-1].lower() not in TITLES
 
 
 def _inline_markup(text: str) -> Iterator[Edit]:

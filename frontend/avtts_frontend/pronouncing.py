@@ -19,6 +19,8 @@ _ADVERBS = word_set("now soon again please")
 _NOT_AFTER_ARTICLE = (AUXILIARIES - {"can", "will", "must", "may", "being", "do"}) | word_set(
     "and or to of in on at for with from the than if equals plus minus stands means comes"
 )
+_BEFORE_NOUNS = word_set("a the my your our their tin trash garbage soda beer watering spray ounce")
+_AFTER_NOUNS = word_set("of is was has had opener and or with from into on in")
 _STRANDED = word_set("to of for and was were can than an")
 """Words that are reduced within a phrase, and not at its end."""
 
@@ -59,6 +61,8 @@ def pronounce(draft: Draft, lexicon: Lexicon | None) -> Iterator[tuple[Word, ...
                 ways, pos = _letter(text), "NN"
             elif text in ambiguous:
                 ways = (choose(text, sentence.words, sentence.tags, place),)
+            elif text == "can" and _is_noun(sentence, place):
+                ways, pos = _ways(text)[-1:], "NN"
             elif text == "the" or text in _STRANDED:
                 ways = _weak_or_strong(text, words[-1] if words else None)
             else:
@@ -101,6 +105,12 @@ def _is_letter(words: list[Token], number: int) -> bool:
         after[0].islower()
         and (before.islower() or before.lower() not in FUNCTION_WORDS or number == 1)
     )
+
+
+def _is_noun(sentence: Tagged, place: int) -> bool:
+    """Whether a "can" is the noun, which is never reduced. The tagger nearly always sees a verb."""
+    before, after = (["", *sentence.words, ""][place + step].lower() for step in (0, 2))
+    return before in _BEFORE_NOUNS or after in _AFTER_NOUNS or sentence.tags[place] == "NN"
 
 
 def _weak_or_strong(word: str, following: Word | None) -> tuple[Pronunciation, ...]:

@@ -34,7 +34,7 @@ SENTENCE_OPENERS = frozenset(
     for word in FUNCTION_WORDS
     | word_set("""there here then now today yesterday tomorrow however meanwhile still also not no
         yes please some many most all both one everyone nobody nothing let don't it's that's there's
-        he's she's we're they're i'm i've i'll we'll later next finally thanks""")
+        he's she's we're they're i'm i've i'll we'll let's you're later next finally thanks""")
 ) - {"May", "Will"}
 """Capitalised words that are seldom names, so that they show where a sentence starts."""
 
@@ -44,7 +44,7 @@ TITLES = table("""mr mister, mrs missus, ms miz, mx mix, messrs messrs, dr docto
     lt lieutenant, sgt sergeant, cpl corporal, pvt private, adm admiral, cmdr commander,
     brig brigadier, det detective, insp inspector, supt superintendent, atty attorney,
     amb ambassador, msgr monsignor, mme madame, mlle mademoiselle, st saint, ste saint, mt mount,
-    ft fort""")
+    ft fort, rt right, gens generals, sens senators, reps representatives""")
 """Abbreviations that stand before a name."""
 
 RANKS = word_set("King Queen Pope Emperor Empress Tsar Czar Kaiser Prince Sultan Pharaoh Duke")
@@ -55,7 +55,7 @@ LABELS = word_set("""chapter part section act scene volume vol book phase stage 
     apollo form gate row block team side point letter hepatitis version size zone track""")
 """Nouns that a letter or a Roman numeral may follow as a name."""
 
-SHORT_WORDS = FUNCTION_WORDS | word_set("""go hi no oh ok up ah ha ox ace act add age ago aid aim
+SHORT_WORDS = FUNCTION_WORDS | word_set("""go hi no oh ok up ah ha ox ex ace act add age ago aid aim
     air all ant any ape app arc arm art ash ask ate awe axe bad bag ban bar bat bay bed bee beg bet
     bid big bin bit boo bow box boy bud bug bun bus buy bye cab cap car cat cop cow cry cub cue cup
     cut dad dam day den dew die dig dim dip dog dot dry due dug dye ear eat egg ego elf end era eve

@@ -98,3 +98,10 @@ def test_cues_are_readable_and_hold_all_the_text(words, pace):
     assert all(a[1] <= b[0] for a, b in pairwise(found))
     lines = [cue[2].split("\n") for cue in found]
     assert all(len(cue) <= 2 and max(map(len, cue)) <= MAX_LINE for cue in lines)
+
+
+def test_a_sentence_may_end_after_something_unspoken():
+    assert shown("We all went home 😀. It was very late.") == [
+        "We all went home 😀.",
+        "It was very late.",
+    ]

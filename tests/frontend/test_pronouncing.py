@@ -132,3 +132,11 @@ def test_plain_prose_loads_nothing_heavy():
         "print(*sys.modules.keys() & {'numpy', 'pyexpat', 'charset_normalizer', 'g2p_en', 'avtts'})"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("A can of peas", "K AE1 N"), ("The can fell", "K AE1 N"), ("I can go", "K AH0 N")],
+)
+def test_only_the_verb_can_is_reduced(text, expected):
+    assert phones(text, 1) == expected

@@ -12,7 +12,7 @@ from avtts_frontend.normalise.rules import RULES, Rule
 
 _MODULES = {
     "digit": ("web", "codes", "dates", "times", "money", "places", "measures", "numbers"),
-    "letter": ("web", "codes", "money", "places", "abbreviations", "roman", "words"),
+    "letter": ("web", "codes", "money", "places", "measures", "abbreviations", "roman", "words"),
     "sign": ("codes", "dates", "money", "measures", "numbers", "symbols", "punctuation"),
     "symbol": ("symbols", "punctuation"),
     "punctuation": ("punctuation",),

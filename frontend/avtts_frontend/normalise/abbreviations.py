@@ -19,6 +19,7 @@ from avtts_frontend.normalise.short_forms import (
     DAYS,
     INITIALISMS,
     MONTHS,
+    NEWS_STATES,
     NOT_PLAIN,
     STREETS,
     WITH_PERIOD,
@@ -33,15 +34,16 @@ from avtts_frontend.vocabulary import (
     word_set,
 )
 
-_DOTTED = table("e.g for example, i.e that is, w.r.t with respect to")
+_DOTTED = table("e.g for example, i.e that is, w.r.t with respect to, a.k.a A. K. A.")
 _SLASHED = table("""w/ with, w/o without, c/o care of, b/c because, n/a N. A., y/o year old,
     and/or and or""")
+_CONTRACTED = table("gov't government, int'l international, nat'l national, cont'd continued")
 _ALSO_WORDS = word_set("""no art pop est max min chap sect op ref pt ca fl gen rep rev hon col brig
-    sen p b c d""")
+    sen p b c d tab arts cl reps""")
 """These are abbreviations only with their period."""
 _ALSO_NAMES = word_set("sat sun wed mon thu jan mar jun sep")
 """These are days and months only among other parts of a date."""
-_LEADING = word_set("vs cf viz approx incl excl attn esp avg")
+_LEADING = word_set("vs cf viz approx incl excl attn esp avg eg ie asst assoc dist")
 """These introduce something, so they never end a sentence."""
 _NEIGHBOURS = "|".join(short.title() for short in (*DAYS, *MONTHS) if len(short) == 3)
 
@@ -49,6 +51,31 @@ _NEIGHBOURS = "|".join(short.title() for short in (*DAYS, *MONTHS) if len(short)
 @rule("letter", r"(?i:(?:w/o|c/o|b/c|n/a|y/o|and/or)\b|w/)")
 def _slashed(match: Match) -> str:
     return _SLASHED[match[0].lower()]
+
+
+@rule("letter", rf"(?i:{'|'.join(_CONTRACTED)})\b")
+def _contracted(match: Match) -> str:
+    return _CONTRACTED[match[0].lower()]
+
+
+@rule("letter", r"(?:(?<=, )|(?<=[DRI]-))(W\. ?(?=Va))?([A-Z][a-z]{1,3})\.")
+def _news_state(match: Match) -> str | None:
+    state, previous = NEWS_STATES.get(match[2].lower()), word_before(match)
+    is_person = match[2] in ("Miss", "Pa", "Del", "Tex") and not followed(match, r"[,)]| [a-z]")
+    if not state or is_person or not (previous.endswith("-") or is_name(previous[:-1])):
+        return None
+    return "West " * bool(match[1]) + state + full_stop(match, before_names=True)
+
+
+@rule("letter", r"(?<=[\w)] )(?:ft|feat)\.(?= [A-Z])|(?<=\()(?:ft|feat)\.")
+def _featuring(match: Match) -> str | None:
+    previous = word_before(match)
+    return "featuring" if is_name(previous) or match.string[match.start() - 1] == "(" else None
+
+
+@rule("letter", r"(?:INT|EXT)\.(?=/| [A-Z]{2})")
+def _scene_heading(match: Match) -> str:
+    return "interior ," if match[0] == "INT." else "exterior ,"
 
 
 @rule("letter", r"(?:[A-Za-z]\.|LL\.|Ph\. ?(?=D)){1,8}(?:[A-Za-z]|Sc|Ed)\b(?![-'][a-z]{2})\.?")
@@ -86,9 +113,12 @@ def _street(match: Match, short: str) -> str | None:
     # In "Visit St. Louis" no number or preposition leads up to it, so it is a title.
     in_address = preceded(match, r"(?:\d|\b(?i:on|down|along|onto|off)) (?:[A-Z][\w.]* ){1,3}")
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", previous):
+        if short == "cir":
+            return "Circuit"  # A court of appeals.
         is_street = True
     elif is_name(previous) and not match[1].islower():
         is_street = in_address or short not in TITLES or not is_name(following)
+        is_street |= previous in ("Main", "Wall", "High")
     else:
         has_name = previous.isalpha() and previous.lower() not in FUNCTION_WORDS
         in_lower_case = preceded(match, r"(?:\d|\bon) (?:\w+ ){1,2}") and not is_name(following)
@@ -114,15 +144,20 @@ def _day_or_month(match: Match, short: str) -> str | None:
     if not name:
         return None
     in_date = (
-        followed(match, rf"[ -]'?\d|[ ,/–-]{{1,3}}(?:{_NEIGHBOURS})")
+        followed(match, rf"[ -]'?\d|, \d\d?(?:/|\w{{0,2}} [A-Z])|[ ,/–-]{{1,3}}(?:{_NEIGHBOURS})")
         or preceded(match, rf"\b(?:{_NEIGHBOURS})\.?[ ,/–-]{{1,3}}")
-        or preceded(match, r"\b(?:in|since|until) " if short in MONTHS else r"\b(?:on|next) ")
+        or preceded(match, r"\b(?i:in|since|until) " if short in MONTHS else r"\b(?i:on|next) ")
     )
     return name + full_stop(match) if in_date or short not in _ALSO_NAMES else None
 
 
 def _before_number(match: Match, short: str) -> str | None:
-    if short not in BEFORE_NUMBERS or not followed(match, r" ?#?\d| [IVX]{2,4}\b"):
+    if match[0] == "Sec." and word_after(match) == "of":
+        return "secretary"
+    number = r" ?#?\d| [IVX]{2,4}\b" + r"| ?[(\[]\d| [VX]\b| I[,.]" * match[1].istitle()
+    if short not in BEFORE_NUMBERS or not followed(match, number):
+        return None
+    if match[1].islower() and short in _ALSO_WORDS | {"fig"} and word_before(match) == "a":
         return None
     is_answer = match[1] == "no" and preceded(match, r"\b(?:said|says?|was|or) ")
     is_letter = len(short) == 1 and match[1] != "p" and not followed(match, r" ?\d{3}")
@@ -130,7 +165,7 @@ def _before_number(match: Match, short: str) -> str | None:
 
 
 def _anywhere(match: Match, short: str) -> str | None:
-    if match[1] == "v" and is_name(word_before(match)) and is_name(word_after(match)):
+    if match[1] == "v" and preceded(match, r"\b[A-Z\d][\w.']* ") and followed(match, r" [A-Z\d]"):
         return "versus"
     if match[1] == "Co" and not match[2]:
         return "company" if word_before(match) in ("&", "and") else None

@@ -82,6 +82,8 @@ def _version_sign(match: Match) -> str:
 @rule("digit", rf"(?!{_DATE})\d{{1,4}}(?:\.(?:\d{{1,6}}|x\b)){{1,5}}(?!\d)")
 def _version(match: Match) -> str | None:
     """The parts of a version are whole numbers: 3.11 is "three point eleven"."""
+    if re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3})+\.000", match[0]):
+        return decimal(match[0].replace(".", ""))  # Thousands, as much of Europe groups them.
     parts = match[0].split(".")
     is_cued = word_before(match).lower() in _VERSIONED or preceded(match, r"\b[vV]")
     if len(parts) == 2 and parts[1] != "x" and not is_cued:

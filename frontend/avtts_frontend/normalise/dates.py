@@ -111,6 +111,12 @@ def _short_year(match: Match) -> str:
     return year(match[1])
 
 
+@rule("digit", r"(1[5-9]\d\d|20\d\d)/(\d{4})\b(?![/.,]\d)")
+def _two_years(match: Match) -> str | None:
+    is_next = int(match[2]) == int(match[1]) + 1
+    return f"{year(match[1])} to {year(match[2])}" if is_next else None
+
+
 @rule("digit", r"(1[1-9]\d\d|20\d\d)[-–/](\d\d)\b(?![-/.,]\d|%)")
 def _season(match: Match) -> str | None:
     if int(match[2]) > int(match[1]) % 100 or int(match[2]) == 0:

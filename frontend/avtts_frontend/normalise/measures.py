@@ -36,7 +36,7 @@ UNITS = table("""% percent, ‰ per mille, ° degree, °C degree Celsius, °F de
     MP megapixel, kb kilobyte, mb megabyte, gb gigabyte, tb terabyte, PB petabyte, Mb megabit,
     Gb gigabit, kib kibibyte, mib mebibyte, gib gibibyte, kbit kilobit, mbit megabit, gbit gigabit,
     bps bit per second, kbps kilobit per second, mbps megabit per second, gbps gigabit per second,
-    pc piece, pct percent""")
+    c cup, pc piece, pct percent""")
 """A symbol in lower case of two letters or more stands for every case that has no entry."""
 
 _UNIT = (
@@ -46,12 +46,14 @@ _UNIT = (
 PER = r"(?: ?/ ?([A-Za-zμ]{1,12}[²³2]?)\b)?"
 """A pattern for the "/month" that may follow an amount. Its group is for `per`."""
 
-_FULL_NAMES = word_set("mile meter inch foot kilometer pound hour minute second day week year")
+_FULL_NAMES = word_set("""mile meter inch foot kilometer pound hour minute second day week year cup
+    teaspoon tablespoon ounce pint quart gallon liter acre""")
+_TEMPERATURES = table("F Fahrenheit, C Celsius")
 _SHORT_SCALES = table("M million, m million, mn million, B billion, bn billion")
-_NOT_UNITS = word_set("MS Ms MI MA PA MO Mo PC PCs PT Ha NM ATM ATMs HR")
+_NOT_UNITS = word_set("MS Ms MI MA PA MO Mo PC PCs PT Ha NM ATM ATMs HR HRs")
 _NUMBERED = LABELS | word_set("seat apt apt. apartment room flat")
 _TAKE_PERIOD = word_set(
-    "in ft yd yds mi lb lbs oz gal qt tsp tbsp sec secs min mins hr hrs wk mo yr yrs"
+    "c in ft yd yds mi lb lbs oz gal qt tsp tbsp sec secs min mins hr hrs wk mo yr yrs"
 )
 
 
@@ -92,19 +94,50 @@ def _feet_and_inches(match: Match) -> str | None:
         return f"{decimal(match[1])} minutes " + (
             f"{decimal(match[2])} seconds" if match[2] else ""
         )
+    if preceded(match, "[A-Z]"):
+        return None  # A quarter of a year, as in "Q1'24".
     if match[2]:
         return f"{decimal(match[1])} foot {decimal(match[2])}"
     is_quoted = preceded(match, r"(?<!\w)'.*")
     return None if is_quoted else f"{decimal(match[1])} {_counted(match, match[1], 'foot')}"
 
 
-@rule("digit", rf'({NUMBER})(?:″|"(?!\w))')
+def _part_of(top: str, bottom: str, name: str) -> str:
+    """Such as "half an inch" and "three quarters of a cup"."""
+    words = fraction(int(top), int(bottom))
+    article = "an" if name.startswith(("inch", "ounce", "hour", "amp", "acre")) else "a"
+    return f"half {article} | {name}" if words == "one half" else f"{words} of {article} | {name}"
+
+
+@rule("digit", r"(?<![\d/])([1-7])/([2-8]) (?:(an?)|([a-z]{3,10}?)s?)\b(?!-)")
+def _part_of_named_unit(match: Match) -> str | None:
+    if match[3]:
+        return f"half | {match[3]}" if match[0].startswith("1/2") else None
+    is_part = match[4] in _FULL_NAMES and match[1] < match[2] and not is_attribute(match)
+    return _part_of(match[1], match[2], match[4]) if is_part else None
+
+
+@rule("digit", r"(\d{1,3}) ?(?:degrees )?([FC])\b(?![-+#&/']|\.\w)")
+def _temperature(match: Match) -> str | None:
+    is_cued = preceded(match, r"\b(?:to|at|of|is|was|about|around|above|below) -?")
+    if "degrees" not in match[0] and not (is_cued and len(match[1]) > 1):
+        return None
+    name = f"degree {_TEMPERATURES[match[2]]}"
+    return f"{decimal(match[1])} | {_counted(match, match[1], name)}"
+
+
+@rule("digit", rf'(?:(?:(\d\d?)[ -])?(\d\d?)/([248]|16|32)|({NUMBER}))(?:″|"(?!\w))')
 def _inches(match: Match) -> str | None:
+    whole, top, bottom, amount = match.groups()
     quote = match.string.rfind('"', 0, match.start())
     is_quoted = quote >= 0 and match.string[quote - 1 : quote] in " (["
-    if match[0].endswith('"') and (is_quoted or len(match[1]) > 3):
+    if match[0].endswith('"') and (is_quoted or len(amount or "") > 3):
         return None
-    return f"{decimal(match[1])} {_counted(match, match[1], 'inch')}"
+    if not (amount or whole or is_attribute(match)):
+        return _part_of(top, bottom, "inch")
+    words = decimal(amount) if amount else fraction(int(top), int(bottom), whole)
+    name = _counted(match, amount, "inch")
+    return f"{words.removesuffix('s') if name == 'inch' else words} {name}"
 
 
 @rule(
@@ -126,8 +159,7 @@ def _measure(match: Match) -> str | None:
     elif amount or match["whole"]:
         name = _counted(match, f"{amount}{match['scale'] or ''}", name)
     elif name.isalpha() and name != "percent" and not is_attribute(match):
-        article = "an" if name.startswith(("inch", "ounce", "hour", "amp")) else "a"
-        words = f"half {article}" if words == "one half" else f"{words} of {article}"
+        words, name = _part_of(match["top"], match["bottom"], name).split(" | ")
     may_go_on = (below or match["symbol"].split()[-1]).lower() in _TAKE_PERIOD
     stop = full_stop(match, before_names=True) if may_go_on else " ." * match[0].endswith(".")
     return f"{words} | {name} {per(below)}{stop}"
@@ -146,6 +178,8 @@ def _is_unit(match: Match) -> bool:
         return symbol not in _NOT_UNITS
     if gap == "-" or word_before(match).lower() in _NUMBERED:
         return False
+    if symbol == "c":
+        return bool(gap) and has_period and followed(match, " [a-z]")
     if symbol == "A":
         return not gap and ("." in (match["amount"] or "") or followed(match, " (?:fuse|charger)"))
     if symbol == "s":  # Or else a plural, as in "747s".
@@ -155,6 +189,17 @@ def _is_unit(match: Match) -> bool:
     if symbol == "m":  # Or else millions.
         return bool(gap) or has_period or not is_plural(word_after(match))
     return symbol.islower() or not followed(match, " [A-Za-z]" if has_period and gap else "-")
+
+
+@rule("letter", rf"(?<=[\d⁰¹²³⁴-⁹] )({_UNIT}){PER}")
+def _unit_after_formula(match: Match) -> str | None:
+    """The unit of an amount that another rule has read: "120/80 mmHg" and "3e8 m/s"."""
+    name = unit_name(match[1])
+    is_clear = match[2] or (len(match[1]) > 1 and match[1].lower() != "in")
+    is_formula = preceded(match, r"\d(?:[eE^/]-?\d+|[⁻⁰¹²³⁴-⁹]+) ")
+    if not (name and is_clear and is_formula) or match[1] in _NOT_UNITS:
+        return None
+    return f"{plural(name)} {per(match[2])}"
 
 
 @rule("digit", rf"({NUMBER})/([A-Za-zμ]{{1,12}}[²³]?)\b")

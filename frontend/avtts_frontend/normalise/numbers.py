@@ -33,7 +33,8 @@ _BEFORE_AMOUNTS = word_set(
 )
 _COUNTED = word_set("people men women children years days hours miles meters feet dollars times")
 _BEFORE_NAMES = word_set(
-    "room rm. flight route highway suite apartment apt. gate bus boeing interstate form windows"
+    """room rm. flight route rte. highway hwy hwy. suite apartment apt. gate bus boeing interstate
+    form windows"""
 )
 _BEFORE_CODES = (
     r"(?i:\b(?:end(?:ing|s) (?:in|with)|pin|id|code|passcode|password|zip|ext|extension"
@@ -61,7 +62,7 @@ def _fraction(match: Match) -> str | None:
     if whole:
         is_mixed = len(whole) < 4 and 1 < bottom <= 64 and top < 64 and not is_idiom
         return fraction(top, bottom, whole) if is_mixed else None
-    if is_idiom:
+    if is_idiom or (top + bottom == 100 and top % 5 == 0 and min(top, bottom) >= 20):
         return f"{cardinal(top)} {cardinal(bottom)}"
     is_score = (
         preceded(match, r"(?i:scored?|rat(?:ed|ing)|page|step|got)\b.{1,12}")
@@ -74,6 +75,12 @@ def _fraction(match: Match) -> str | None:
     if bottom == 1 or (top > bottom > 16) or top > 100:
         return f"{decimal(match[2])} over {cardinal(bottom)}"
     return fraction(top, bottom)
+
+
+@rule("digit", r"(\d\.\d\d?)/(5|10)\b(?![/.,]\d)")
+def _rating(match: Match) -> str | None:
+    is_rating = float(match[1]) <= int(match[2]) and not followed(match, " ?=")
+    return f"{decimal(match[1])} out of {decimal(match[2])}" if is_rating else None
 
 
 @rule("digit", rf"({NUMBER})[eE]([-+]?)(\d{{1,3}})\b")
@@ -91,6 +98,11 @@ def _plural(match: Match) -> str:
 @rule("digit", r"\d{1,3}(?:,\d\d){1,3},\d{3}\b|\d{1,3}(?: \d{3})*? 000(?: \d{3})*\b(?![-,.]?\d)")
 def _grouped_otherwise(match: Match) -> str:
     return decimal(re.sub("[ ,]", "", match[0]))
+
+
+@rule("digit", r"0([1-9])([0-5]\d)(?= (?:hours|hrs)\b)")
+def _military_time(match: Match) -> str:
+    return f"oh {in_pairs(match[1] + match[2])}"
 
 
 @rule("digit sign", NUMBER)

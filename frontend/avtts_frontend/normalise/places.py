@@ -7,6 +7,7 @@ from avtts_frontend.normalise.rules import (
     Match,
     after,
     before,
+    followed,
     full_stop,
     rule,
     word_after,
@@ -70,8 +71,10 @@ def _state(match: Match) -> str | None:
     state, town = _STATES.get(match[1]), word_before(match)
     if state and match[2] and town[:1].isupper():
         return f"{state} | {digits(match[2])}" + (f" , {digits(match[3])}" if match[3] else "")
-    if not state or match[2] or not town.endswith(",") or not town.istitle():
+    if not state or match[2] or not re.fullmatch(r"[A-Z][A-Za-z.'-]*[a-z],", town):
         return None
+    if followed(match, r"-\w"):
+        return None  # It starts a name, such as "AK-47".
     is_clear = match[1] not in _ALSO_OTHER_THINGS or town[:-1] in _CITIES
     in_address = re.search(r"\d.*, [A-Z][A-Za-z ]+, $", before(match)) and not word_after(match)
     return state + full_stop(match) if is_clear or in_address else None

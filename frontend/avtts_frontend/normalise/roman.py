@@ -40,11 +40,18 @@ def roman_value(written: str) -> int:
 def _is_numbered(match: Match) -> bool:
     """Whether a word such as "Chapter" or "Vol." comes before."""
     label = word_before(match).lower()
-    return label in ("vol.", "fig.") or not _NUMBERED.isdisjoint((label, label.removesuffix("s")))
+    return label in ("vol.", "fig.", "art.", "ch.", "pt.") or not _NUMBERED.isdisjoint(
+        (label, label.removesuffix("s"))
+    )
 
 
 def _opens_item(match: Match) -> bool:
     return before(match) in ("", "(") and followed(match, r"[.)] ")
+
+
+@rule("letter", r"WW(II?|[12])\b")
+def _world_war(match: Match) -> str:
+    return "World War " + cardinal(roman_value(match[1]) or int(match[1]))
 
 
 @rule("letter", r"I(?![\w']|\.\w)")

@@ -24,7 +24,10 @@ _WINDOW = 60
 _WORD_AFTER = re.compile(r" ?([A-Za-z][A-Za-z']{0,30})")
 _NEXT_SENTENCE = re.compile(r"""["')\]]*+(?: ?$| ["']*+([A-Z][A-Za-z']{0,30})(\.?))""")
 _ARTICLES = "a|an|the|its|their|his|her|my|our|your|this|each|every"
-_COMPANIES = word_set("Co Corp Inc Ltd")
+_NAME_ENDINGS = word_set("Co Corp Inc Ltd Day Boulevard Blvd Avenue Ave Journal")
+_ADVERBS = word_set("""yesterday today tomorrow tonight last next back again ago away earlier later
+    now then instead too already up down off out""")
+_GIVING = "gave|gives?|given|paid|pays?|owe[ds]?|sen[dt]s?|costs?|len[dt]s?|offered|charged|left"
 _PLURALS = word_set("people men women children feet teeth staff personnel police cattle sheep fish")
 
 
@@ -105,7 +108,10 @@ def is_attribute(match: Match) -> bool:
         preceded(match, rf"\b(?i:{_ARTICLES}) (?:[\d.]+ ?[x×–-] ?)?")
         and bool(noun)
         and noun.lower() not in FUNCTION_WORDS
+        and noun not in _ADVERBS
         and not noun.endswith("ed")
+        and not (noun.endswith("ly") and preceded(match, r"\b[Tt]he "))
+        and not preceded(match, rf"\b(?:{_GIVING}) her ")
     )
 
 
@@ -121,7 +127,8 @@ def full_stop(match: Match, before_names: bool = False) -> str:
     if word is None:
         return " ."
     is_initial = len(word) == 1 and following[2]
-    opens = word in SENTENCE_OPENERS or (before_names and word.istitle() and word not in _COMPANIES)
+    may_open = before_names and word.partition("'")[0].istitle() and word not in _NAME_ENDINGS
+    opens = word in SENTENCE_OPENERS or may_open
     return " ." * (opens and not is_initial)
 
 

@@ -19,7 +19,8 @@ BEFORE_NUMBERS = table("""no number, nos numbers, p page, pp pages, pg page, vol
     eq equation, art article, para paragraph, ext extension, apt apartment, ste suite, rm room,
     fl floor, rte route, rt route, c circa, ca circa, est established, op opus, ver version,
     tel telephone, ep episode, pt part, ref reference, b born, d died, pop population, max maximum,
-    min minimum""")
+    min minimum, eqs equations, eqn equation, refs references, tab table, ll lines, chs chapters,
+    arts articles, cl clause""")
 
 ALWAYS = table("""etc et cetera, vs versus, approx approximately, dept department, govt government,
     inc incorporated, corp corporation, ltd limited, bros brothers, jr junior, sr senior,
@@ -28,21 +29,30 @@ ALWAYS = table("""etc et cetera, vs versus, approx approximately, dept departmen
     asst assistant, mgr manager, mgmt management, mfg manufacturing, qty quantity, amt amount,
     tbsp tablespoon, tsp teaspoon, lbs pounds, hrs hours, mins minutes, yrs years, pls please,
     plz please, thx thanks, incl including, excl excluding, esq esquire, cf compare, viz namely,
-    mph miles per hour, kg kilograms, km kilometers, btw by the way""")
+    mph miles per hour, kg kilograms, km kilometers, btw by the way, utd United, doz dozen,
+    ctrl control, cmd command, eg for example, ie that is""")
 """These are no words, so they need no period."""
 
 WITH_PERIOD = table("""co company, univ university, esp especially, assoc associate, ft feet,
     oz ounces, lb pound, hr hour, yr year, wk week, pkg package, natl national, ed edition,
     eds editors, calif California, fla Florida, ariz Arizona, colo Colorado, conn Connecticut,
     mich Michigan, minn Minnesota, okla Oklahoma, tenn Tennessee, wis Wisconsin, ibid ibid,
-    al al""")
+    al al, dist district, atty attorney, secy secretary, inst institute, ave avenue""")
 
-INITIALISMS = word_set("aka asap phd tv fyi api url cpu gpu usa uk usb faq diy ceo dna fbi suv")
+NEWS_STATES = table("""ala Alabama, ark Arkansas, del Delaware, ga Georgia, ill Illinois,
+    ind Indiana, kan Kansas, ky Kentucky, la Louisiana, md Maryland, mass Massachusetts,
+    miss Mississippi, mo Missouri, mont Montana, neb Nebraska, nev Nevada, ore Oregon,
+    pa Pennsylvania, tex Texas, vt Vermont, va Virginia, wash Washington, wyo Wyoming""")
+"""As newspapers write them after a town or a party: "Salem, Ore." and "D-Ore."."""
+
+INITIALISMS = word_set("""aka asap phd tv fyi api url cpu gpu usa uk usb faq diy ceo dna fbi suv
+    omg idk imo utf""")
 """Spelled in any case."""
 
 NOT_PLAIN = frozenset(
     {*TITLES, *STREETS, *DAYS, *BEFORE_NUMBERS, *ALWAYS, *WITH_PERIOD, *INITIALISMS}
     | {*"efghjklmnoqrstuvwxyz", "ok", "ii", "iii", "iv", "vi", "vii", "viii", "ix"}
+    | {"gov't", "int'l", "nat'l", "cont'd", "feat", *NEWS_STATES}
     | MONTHS.keys() - MONTH_NAMES
 )
 """Words in lower case that a rule may read otherwise than as they stand."""

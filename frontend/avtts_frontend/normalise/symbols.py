@@ -49,9 +49,24 @@ def _optional_plural(_: Match) -> str:
     return "-s"
 
 
-@rule("sign", r"(?<![^ (\[=:,/^~×])[-–](?=[$£€¥]?\.?\d)")
+@rule("sign", r"(?<![^ (\[=:,/^~×])[-–](?=[$£€¥]?\.?\d)|(?<=UTC|GMT)[-–](?=\d)")
 def _negative(_: Match) -> str:
     return "minus"
+
+
+@rule("sign", r"(?<![^ ])\(i\)")
+def _first_item(match: Match) -> str | None:
+    return None if "(h)" in before(match) else ", one ,"
+
+
+@rule("sign", r"(?<![^ /\"'(])\.\.?(?=/)")
+def _folder(match: Match) -> str:
+    return "dot " * len(match[0])
+
+
+@rule("sign", r"(?<!\w)\$(?=[A-Za-z_{])")
+def _variable(match: Match) -> str | None:
+    return "dollar" if followed(match, r"\{|[A-Za-z_]{3}") else None
 
 
 @rule("sign", r"(?<= [A-D])-(?![^ .,;)])(?! (?:and|or|to) )")
@@ -71,7 +86,7 @@ def _range(match: Match) -> str | None:
     """A range has a space on both sides of its dash, or on neither."""
     space = match[1]
     if followed(match, f" ?(?:{_AMOUNT}|noon|midnight|present|{_DAY_OR_MONTH})"):
-        is_code = preceded(match, r"(?:[A-GI-PR-Za-z]|-)\d+[A-Za-z]*")
+        is_code = preceded(match, r"(?:[A-GI-PR-Za-z]|-|\bNo\. ?)\d+[A-Za-z]*")
         if preceded(match, _END_OF_AMOUNT + space) and not is_code:
             return "to"
     if followed(match, r" ?\d\d? [A-Z]") and preceded(match, rf"\d {_DAY_OR_MONTH}\.?{space}"):
@@ -128,14 +143,15 @@ def _slash(match: Match) -> str:
     if preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?="):
         return "divided by"
     if left.lower() in _ALTERNATIVES and right.lower() in _ALTERNATIVES:
-        return "or"
+        return "" if right.lower() == "or" else "or"
     is_pair = left.isupper() and right.isupper() and max(len(left), len(right)) <= 3
     return "" if is_pair or preceded(match, "<") or followed(match, ">") else "slash"
 
 
-@rule("sign", r"(?<=\d)\.(?=\d)")
-def _point(_: Match) -> str:
-    return "point"
+@rule("sign", r"(?<=\w)\.(?=\d)")
+def _point(match: Match) -> str | None:
+    """As in "A.2" and "1.0-rc.1". After an ordinary word, the digit points to a footnote."""
+    return "point" if preceded(match, r"\d|\b[A-Z]|\d-[a-z]+") else None
 
 
 @rule("sign", r"\\(?=[\w])")

@@ -42,6 +42,11 @@ def _with_seconds(match: Match) -> str:
     return f"{_count(hours, 'hour')} {words}" if hours else words
 
 
+@rule("digit", r"(\d\d?):([0-5]\d\.\d{1,3})\b(?!\.\d)")
+def _race_time(match: Match) -> str:
+    return f"{_count(int(match[1]), 'minute')} {decimal(match[2].removeprefix('0'))} seconds"
+
+
 @rule("digit", r"(\d{1,3}):([0-5]\d)(?!\d|:\d)")
 def _time_of_day(match: Match) -> str | None:
     hour, minute = int(match[1]), int(match[2])
@@ -58,6 +63,8 @@ def _time_with_period(match: Match) -> str | None:
     cued = re.search(
         r"(?i)\b(?:meet|start|begin|open|close|arrive|leave|end|you)(?:s|e?d) at $", before(match)
     )
+    cued = cued or re.search(r"(?:^|[.?!] )At $", before(match))
+    cued = cued or re.match(r" (?:in the (?:morning|afternoon|evening)|tonight)\b", after(match))
     return _clock(int(match[1]), int(match[2]), has_half=False) if cued else None
 
 

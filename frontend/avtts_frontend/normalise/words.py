@@ -20,7 +20,10 @@ from avtts_frontend.vocabulary import SHORT_WORDS, WORDS_OR_INITIALS, word_set
 _LETTER = r"[^\W\d_¹²³⁰-⁹Α-ω]"
 _SAID_AS_WORDS = word_set("""GIF LAN WAN ROM SIM DOS PAC VAT DOW MAC ISO CAD SCSI JSON JPEG MPEG GUI
     OLED ICANN""")
-_SPELLED = word_set("ACLU ADHD ASAP ASPCA IAEA IEEE NAACP NCAA NYPD NYSE OECD UCLA UEFI USDA USSR")
+_SPELLED = word_set("""ACLU ADHD ASAP ASPCA IAEA IEEE MIT NAACP NCAA NYPD NYSE OECD UCLA UEFI USDA
+    USSR""")
+_ACRONYMS = word_set("NASA NATO AIDS OPEC FIFA FEMA ISIS SARS COVID UNESCO UNICEF NASDAQ")
+"""In the dictionary, and in capitals even where nobody shouts."""
 _ONSET = "(?:[bcfgps]l|[bcdfgpt]r|s[cknmptw]|[cstw]h|s[cpt]r|qu|tw|[b-df-hj-np-tv-z])"
 _CODA = "(?:[lnr][cdfgkpstz]|[cs][hkt]|m[bp]|[fp]t|th|ff|ll|ss|[bcdfgk-nprstvxz])"
 _PRONOUNCEABLE = re.compile(
@@ -69,7 +72,7 @@ def _hump(hump: str) -> str:
 def _is_shouted(match: Match) -> bool:
     """Whether a neighbour is an ordinary word in capitals too."""
     near = _NEIGHBOUR.findall(before(match))[-1:] + _NEIGHBOUR.findall(after(match))[:1]
-    capitals = [word for word in near if word.isupper() and word not in WORDS_OR_INITIALS]
+    capitals = {word for word in near if word.isupper()} - WORDS_OR_INITIALS - _ACRONYMS
     return any(
         (len(word) > 1 and word.lower() in SHORT_WORDS) or (len(word) > 3 and is_known(word))
         for word in capitals
@@ -117,7 +120,11 @@ def _capitals(match: Match) -> str:
         return spell(word)  # The pronoun comes after a verb or a preposition.
     if len(word) == 2 and (preceded(match, r"[\d&]") or followed(match, r"[\d&]")):
         return spell(word)
-    return in_capitals(word, _is_shouted(match) or (word == "AM" and word_before(match) == "I"))
+    if (word == "AM" and word_before(match) == "I") or (
+        word == "ACT" and followed(match, r" (?:[IV]{1,3}|\d)\b")
+    ):
+        return word
+    return in_capitals(word, _is_shouted(match))
 
 
 @rule("letter", rf"{_LETTER}{{1,40}}(?:'{_LETTER}{{1,20}}){{0,3}}(?:(?<=in)'(?!\w))?")
