@@ -42,10 +42,15 @@ FORMATS = {
     "pcm": Format("s16le", "pcm_s16le", sample_rate=24000),
 }
 _OPTIONS = {
-    "aac": {"aac_coder": "fast", "b": "96k"},
+    "aac": {"aac_coder": "fast", "b": "80k"},
     "libopus": {"b": "64k"},
     "libmp3lame": {"b": "96k"},
-    "libx264": {"preset": "veryfast", "crf": "18"},
+    "libx264": {
+        "preset": "veryfast",
+        "crf": "18",
+        # A talking head has no cuts, fades or fast movement, so searching for them only costs time.
+        "x264-params": "partitions=none:me=dia:subme=1:weightp=0:b-adapt=0:scenecut=0",
+    },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
 }
 _LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
