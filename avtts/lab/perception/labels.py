@@ -18,6 +18,8 @@ _MISSED = {"miss", "missed", "missing", "timeout", "no response", "[]", "."}
 _ALIASES = {
     "participant": ("subject", "participant_id", "subject_id"),
     "asynchrony": ("soa", "asynchrony_ms"),
+    "auditory": ("auditory_stimulus",),
+    "visual": ("visual_stimulus",),
 }
 
 

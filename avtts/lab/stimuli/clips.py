@@ -16,6 +16,7 @@ from avtts.media.decode_pictures import read_frames
 from avtts.media.decode_sound import Samples, read_sound, resample
 from avtts.media.frames import Frame
 from avtts.media.probe import probe
+from avtts.render.wsola import wsola
 from avtts.speak.output import Painter
 from avtts.speak.passage import Passage
 from avtts.speak.settings import make_settings
@@ -28,6 +29,8 @@ LONGEST_CLIP = 20.0
 """Seconds."""
 VOICE_RANGE = 25.0
 """Decibels below its loudest moment at which an utterance starts and ends."""
+LONGEST_CLOSURE = 0.15
+"""Seconds of quiet after which a word may still have a weak ending."""
 EDGE = 0.01
 """Seconds over which a sound fades where it is cut."""
 FACE_SAMPLES = 7
@@ -44,11 +47,11 @@ class Footage:
 
     path: Path
 
-    def frames(self, start: float, count: int, fps: Fraction) -> Iterator[Frame]:
-        """The nearest frame to each time from `start`. The first and the last are held."""
+    def frames(self, times: np.ndarray) -> Iterator[Frame]:
+        """The nearest frame to each of the ascending times. The first and the last are held."""
         frames = read_frames(self.path)
         shown, following = next(frames), next(frames, None)
-        for time in start + np.arange(count) / float(fps):
+        for time in times:
             while following and following.time - time < time - shown.time:
                 shown, following = following, next(frames, None)
             yield shown
@@ -60,7 +63,6 @@ class Script:
 
     voice: Path | None
     ssml: str
-    rate: float = 1.0
     still: bool = False
     """Whether the face stays at rest, and does not move at all."""
 
@@ -69,18 +71,19 @@ class Script:
         if not voice.media.pictures:
             raise AvttsError(f"{voice.stored.path} has no face. Give a voice built from video.")
         text = f"<speak>{_AT_REST}{self.ssml}{_AT_REST}</speak>"
-        passage, *others = voice.passages(text, make_settings(rate=self.rate))
+        passage, *others = voice.passages(text, make_settings())
         if others:
             raise TextError("it is more than one sentence")
         return passage
 
-    def frames(self, start: float, count: int, fps: Fraction) -> Iterator[Frame]:
-        """As for `Footage`. The head moves alike from any `start`, so it gives nothing away."""
-        first = round(start * fps)
-        passage = replace(self.passage(), first_frame=-first)
-        drawn = Painter(passage.media).frames(passage)
+    def frames(self, times: np.ndarray) -> Iterator[Frame]:
+        """As for `Footage`. The head moves alike from any first time, so it gives nothing away."""
+        passage = self.passage()
+        assert passage.media.pictures
+        numbers = np.rint(times * float(passage.media.pictures.fps)).astype(int)
+        drawn = Painter(passage.media).frames(replace(passage, first_frame=-int(numbers[0])))
         pictures = [next(drawn)] if self.still else list(drawn)
-        for number in np.arange(first, first + count).clip(0, len(pictures) - 1):
+        for number in numbers.clip(0, len(pictures) - 1):
             yield Frame.from_yuv(pictures[number])
 
 
@@ -99,6 +102,19 @@ class Clip:
     onset: float
     """The moment by which clips are aligned."""
     end: float
+    added: float = 0.0
+    """Seconds by which the utterance has been made longer than it is in `film`."""
+
+    def frames(self, start: float, count: int, fps: Fraction) -> Iterator[Frame]:
+        times = start + np.arange(count) / float(fps)
+        return self.film.frames(times - np.interp(times, [self.start, self.end], [0, self.added]))
+
+    def lasting(self, seconds: float) -> "Clip":
+        """The clip with its utterance stretched to this length, at the same pitch."""
+        added = self.start + seconds - self.end
+        source = np.array([0, self.start * RATE, self.end * RATE, len(self.sound)])
+        sound = wsola(self.sound, RATE, source + np.array([0, 0, added, added]) * RATE, source)
+        return replace(self, sound=sound, end=self.end + added, added=self.added + added)
 
     def opening(self, lead: float, fps: Fraction) -> float:
         """The time of the frame that is nearest to `lead` seconds before the onset."""
@@ -189,6 +205,9 @@ def _loud_part(heard: Samples) -> tuple[float, float]:
     quiet = np.flatnonzero(level < threshold)
     first = quiet[quiet < core[0]].max(initial=-1) + 1
     stop = quiet[quiet > core[-1]].min(initial=len(level))
+    for later in np.flatnonzero(level >= threshold):
+        if stop <= later <= stop + LONGEST_CLOSURE * FRAMES_PER_SECOND:
+            stop = later + 1
     return float(first / FRAMES_PER_SECOND), float(stop / FRAMES_PER_SECOND)
 
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import loky
 import numpy as np
+import psutil
 
 from avtts.errors import AvttsError
 from avtts.files import whole_folder
@@ -27,6 +29,7 @@ FORMAT = 1
 SETTINGS, CONDITIONS, VIDEOS = "stimuli.json", "conditions.csv", "videos"
 MAX_TRIALS = 20_000
 """As many as `avtts study serve` takes."""
+PROCESS_BYTES = 200_000_000
 _BUILDER_NAMES = {"visual": "visual_stimulus", "auditory": "auditory_stimulus"}
 """In PsychoPy's Builder each column becomes a variable, and `visual` is one of its modules."""
 
@@ -114,9 +117,17 @@ def write_video(path: Path, film: Path, sound: Samples, comment: str) -> None:
 
 
 def run_jobs(
-    function: Callable[[Job], None], work: Sequence[Job], jobs: int | None, progress: Progress
+    function: Callable[[Job], None],
+    work: Sequence[Job],
+    jobs: int | None,
+    memory: int,
+    progress: Progress,
 ) -> None:
-    with open_workers(1 if len(work) == 1 and jobs is None else jobs) as workers:
+    """By default, use as many processes as have a core, some work and `memory` bytes each."""
+    if jobs is None:
+        room = psutil.virtual_memory().available // (PROCESS_BYTES + memory)
+        jobs = max(min(loky.cpu_count(), len(work), room), 1)
+    with open_workers(jobs) as workers:
         progress("Making stimuli", 0, len(work))
         for done, (_, result) in enumerate(workers.run(function, work), 1):
             if isinstance(result, Crashed):

@@ -33,6 +33,8 @@ SPEECH_LEVEL, LOUDEST_NOISE = -26.0, -17.0
 PICTURE_LEAD, PICTURE_TAIL = 0.5, 0.35
 """The least seconds of picture before a syllable and after it."""
 SOUND_MARGIN = 2 * FADE_SECONDS
+NOISE_MEMORY = 16
+"""Times the size of the films that making their noise takes."""
 MAX_SIDE = 720
 """Pixels of the shorter side. A larger clip is scaled down."""
 
@@ -83,7 +85,8 @@ def make_mcgurk(
         repetitions = range(1, design.repetitions + 1)
         # Each job analyses the films once, so it takes a few repetitions.
         shares = [repetitions[first : first + 3] for first in range(0, len(repetitions), 3)]
-        folder.run_jobs(partial(_write_repetitions, plan), shares, jobs, progress)
+        memory = NOISE_MEMORY * load_array(Path(scratch), "films").nbytes
+        folder.run_jobs(partial(_write_repetitions, plan), shares, jobs, memory, progress)
         conditions, random = design.conditions(), Random(seed)
         trials = [
             _trial(plan, condition, repetition)
@@ -143,7 +146,7 @@ def _prepare(
     count = math.ceil((lead + tail) * fps)
     starts = [clip.opening(lead, fps) for clip in clips]
     films = [
-        [_reduced(frame) for frame in clip.film.frames(start, count, fps)]
+        [_reduced(frame) for frame in clip.frames(start, count, fps)]
         for clip, start in zip(clips, starts, strict=True)
     ]
     if len({picture.shape for film in films for picture in film}) > 1:
@@ -223,7 +226,7 @@ def _versions(
     plan: _Plan, films: np.ndarray, masker: PictureNoise | None, random: np.random.Generator
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Each film of one repetition, by name. In a set with noise all are grey."""
-    noise = masker and masker.draw(random)
+    noise = masker.draw(random) if masker else None
 
     def version(film: int, level: float) -> np.ndarray:
         if masker is None or noise is None:

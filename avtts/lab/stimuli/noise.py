@@ -39,7 +39,7 @@ def scrambled(
 
 def onset_spectrum(clips: Sequence[Clip], length: int) -> np.ndarray:
     """The mean magnitude spectrum of the consonants' onsets, for a noise of `length` samples."""
-    centres = np.arange(0, ONSET_SECONDS * RATE, _WINDOW // 4, int)
+    centres = np.arange(0, round(ONSET_SECONDS * RATE), _WINDOW // 4)
     places = centres[:, None] + np.arange(_WINDOW)
     frames = np.array(
         [np.pad(c.sound, _WINDOW)[round(c.onset * RATE) + places + _WINDOW // 2] for c in clips]
@@ -93,7 +93,7 @@ class PictureNoise:
         height, width = films.shape[2:]
         self._signals = films.astype(np.float32)
         self._signals -= np.float32(films.mean())
-        self._contrast = rms(self._signals)
+        self._contrast, self._typical = rms(self._signals), self._signals.mean(axis=0)
         feather = max((mouth.right - mouth.left) // 5, 1)
         self._mouth, self._around = mouth, mouth.widened(feather, width, height)
         x, y = np.arange(width), np.arange(height)[:, None]
@@ -109,10 +109,10 @@ class PictureNoise:
         signals, mouth, around = self._signals, self._mouth, self._around
         local = np.zeros_like(signals[0])
         around.of(local)[:] = scrambled(self._spectra[1], around.of(local).shape, random)
-        _decorrelate(around.of(local), around.of(signals), mouth.of(local), mouth.of(signals))
+        _decorrelate(around.of(local), around.of(self._typical), around.of(self._blend) == 0)
         local *= np.cos(self._blend).clip(0) * (mouth.of(signals).std() / rms(mouth.of(local)))
         whole = scrambled(self._spectra[0], local.shape, random)
-        _decorrelate(whole, signals, whole, signals)
+        _decorrelate(whole, self._typical, np.sin(self._blend))
         whole *= np.sin(self._blend)
         whole *= np.sqrt(max(self._contrast**2 - rms(local) ** 2, 0)) / rms(whole)
         return np.add(whole, local, out=whole)
@@ -133,13 +133,11 @@ def _mean_spectrum(films: np.ndarray) -> np.ndarray:
     return magnitudes
 
 
-def _decorrelate(
-    noise: np.ndarray, signals: np.ndarray, noise_part: np.ndarray, signal_part: np.ndarray
-) -> None:
-    """Take from `noise` its mean and its chance likeness to the signals, judged on a part."""
-    typical = signal_part.mean(axis=0)
-    centre = typical.mean()
-    typical -= centre
-    offset = noise_part.mean()
-    likeness = np.vdot(noise_part, typical) / np.vdot(typical, typical)
-    noise -= offset + likeness * (signals.mean(axis=0) - centre)
+def _decorrelate(noise: np.ndarray, film: np.ndarray, weights: np.ndarray) -> None:
+    """Take from `noise` its mean and its chance likeness to a film, with weights for the pixels."""
+
+    def mean(values: np.ndarray) -> np.float32:
+        return np.float32(np.average(values.mean(axis=0), weights=weights))
+
+    film = film - mean(film)
+    noise -= mean(noise) + mean(noise * film) / mean(film * film) * film

@@ -18,7 +18,7 @@ from avtts_frontend.phones import ARTICULATION
 
 FAMILIES = (("b", "d", "g"), ("p", "t", "k"), ("m", "n", "ng"))
 """Consonants that differ only in place, from the front of the mouth to the back."""
-BURST_RISE = 15.0
+BURST_RISE = 12.0
 """Decibels by which the release of a stop stands above its closure."""
 BURST_FLOOR = 1e-4
 """Power, as a share of the syllable's greatest, under which all is silence."""
@@ -29,6 +29,7 @@ _CONSONANTS["j"] = "JH"
 _SPELLING = re.compile(f"([aeiou]?)({'|'.join(_CONSONANTS)})([aeiou])")
 _STEP = RATE // 1000
 _BEFORE, _AFTER = 20, 8  # milliseconds that are compared
+_SLACK = 0.02  # seconds by which a phone's bounds may be wrong
 _MARGIN = 0.3  # seconds around the voice that the aligner hears
 
 
@@ -99,9 +100,10 @@ def _ssml(syllable: str) -> str:
 def _with_onset(clip: Clip, start: float, end: float) -> Clip:
     """The clip with its onset, given its consonant's bounds. Those of a stop hold its closure."""
     before, consonant, _ = parts(clip.name)
+    if not before:  # An aligner may put a faint consonant late, but the voice starts with it.
+        start = min(start, clip.start)
     if ARTICULATION[_CONSONANTS[consonant]].manner in CLOSING:
-        # An aligner may put a faint consonant late, but it cannot start after the voice does.
-        start = release(clip.sound, start if before else min(start, clip.start - 0.02), end + 0.02)
+        start = release(clip.sound, start - _SLACK, end + _SLACK)
     return replace(clip, start=min(clip.start, start), onset=start)
 
 
@@ -113,6 +115,10 @@ def release(sound: Samples, start: float, end: float) -> float:
     total = np.cumsum(np.append(0, power))
     times = np.arange(max(round(start * 1000), 0), min(round(end * 1000), len(steps)))
     earlier, now, later = total[times], total[times + _BEFORE], total[times + _BEFORE + _AFTER]
-    rise = 10 * np.log10((later - now) / _AFTER / ((now - earlier) / _BEFORE))
-    first = int(np.argmax(rise >= min(BURST_RISE, 0.7 * rise.max(), rise.max())))
+    closure = (now - earlier) / _BEFORE
+    rise = 10 * np.log10((later - now) / _AFTER / closure)
+    # After a burst the sound goes on to the vowel. After a click of the lips it does not.
+    onward = [np.percentile(power[_BEFORE:][time : times[-1] + _AFTER], 25) for time in times]
+    lasting = np.minimum(rise, 10 * np.log10(onward / closure) + BURST_RISE / 2)
+    first = int(np.argmax(lasting >= min(BURST_RISE, lasting.max())))
     return float(times[first + rise[first : first + _AFTER + 2].argmax()] / 1000)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -24,7 +24,6 @@ from avtts.lab.stimuli.head import LEAD, default_head, read_sofa
 from avtts.lab.stimuli.stage import Stage
 from avtts.media.encode import Screen
 from avtts.progress import Progress, no_progress
-from avtts.speak.settings import FASTEST, SLOWEST
 
 COMMUNICATIVE, NON_COMMUNICATIVE = "communicative", "non-communicative"
 REPORTS = ("auditory", "visual")
@@ -38,6 +37,9 @@ LEVEL = -26.0
 LEAD_SECONDS, TAIL_SECONDS = 0.5, 0.4
 """Around what a voice says. The user's clips are shown whole."""
 MAX_CLIPS = 1000
+MAX_STRETCH = 5
+ENCODER_FRAMES = 100
+"""About the memory that making a video takes, in frames of the screen."""
 VIDEO_TYPES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".wmv")
 APPROXIMATION = (
     "These conditions are an approximation: a voice cannot bow its head, so it looks at the viewer "
@@ -105,7 +107,7 @@ def make_ventriloquism(
     head = read_sofa(sofa, stage.distance_cm / 100) if sofa else default_head()
     ears = {position: head.towards(position) for position in positions}
     items = [item for condition, paths in given.items() for item in _filmed(condition, paths)]
-    items = items or list(_spoken(voice, words or WORDS))
+    items = list(_matched(items or list(_spoken(voice, words or WORDS))))
     lead = max(item.clip.onset for item in items) if given else LEAD_SECONDS
     tail = max(
         (len(clip.sound) / RATE if given else clip.end + TAIL_SECONDS) - clip.onset
@@ -120,7 +122,8 @@ def make_ventriloquism(
             stage, ears, fps, lead, math.ceil((lead + tail) * fps), centred, draft, comment
         )
         trials, work = _trials(plan, items, repetitions, Random(seed))
-        folder.run_jobs(partial(_write_clip, plan), work, jobs, progress)
+        memory = ENCODER_FRAMES * math.prod(stage.resolution) * 3 // 2
+        folder.run_jobs(partial(_write_clip, plan), work, jobs, memory, progress)
         settings = {
             "kind": "ventriloquism",
             "choices": positions,
@@ -158,14 +161,29 @@ def _videos_in(path: Path) -> list[Path]:
 
 
 def _spoken(voice: Path | None, words: Sequence[str]) -> Iterator[_Item]:
-    """Each word, and a vowel of about its length under a still face."""
-    script = Script(voice, _VOWEL, still=True)
-    vowel, _ = spoken("ah", script)
+    """Each word, and a vowel under a still face."""
     for word in dict.fromkeys(words):
-        clip, _ = spoken(word, Script(voice, escape(word)))
-        rate = min(max((vowel.end - vowel.start) / (clip.end - clip.start), SLOWEST), FASTEST)
-        yield _Item(COMMUNICATIVE, clip)
-        yield _Item(NON_COMMUNICATIVE, spoken(f"ah for {word}", replace(script, rate=rate))[0])
+        yield _Item(COMMUNICATIVE, spoken(word, Script(voice, escape(word)))[0])
+    yield _Item(NON_COMMUNICATIVE, spoken("ah", Script(voice, _VOWEL, still=True))[0])
+
+
+def _matched(items: Sequence[_Item]) -> Iterator[_Item]:
+    """Give the non-communicative sounds the others' lengths: a short sound is harder to place."""
+    words = [item for item in items if item.condition == COMMUNICATIVE]
+    others = [item for item in items if item.condition != COMMUNICATIVE]
+    if not (words and others):
+        yield from items
+        return
+    yield from words
+    for number in range(max(len(words), len(others))):
+        word, other = words[number % len(words)].clip, others[number % len(others)]
+        wanted, length = word.end - word.start, other.clip.end - other.clip.start
+        if not 1 / MAX_STRETCH <= wanted / length <= MAX_STRETCH:
+            raise AvttsError(
+                f"The voice lasts {wanted:.2f} s in {word.name!r} and {length:.2f} s in "
+                f"{other.clip.name!r}, too unlike to be matched. Use utterances of similar length."
+            )
+        yield other._replace(clip=other.clip.lasting(wanted))
 
 
 def _trials(
@@ -174,7 +192,7 @@ def _trials(
     """Blocks of one condition and one report, and the videos that they need."""
     places = list(product(plan.ears, plan.ears))
     conditions = list(dict.fromkeys(item.condition for item in items))
-    decks = {key: _deck(items, *key, random) for key in product(conditions, plan.ears)}
+    decks = {(c, seen): _deck(items, c, seen, random) for c, seen in product(conditions, plan.ears)}
     per_block = math.ceil(BLOCK_TRIALS / len(places))
     blocks = product(range(0, repetitions, per_block), REPORTS, conditions)
     trials: list[folder.Trial] = []
@@ -203,6 +221,7 @@ def _trials(
                     "clip": clip.name,
                     "approximation": int(isinstance(clip.film, Script)),
                     "auditory_onset": round(clip.onset - clip.opening(plan.lead, plan.fps), 4),
+                    "auditory_end": round(clip.end - clip.opening(plan.lead, plan.fps), 4),
                     "duration": round(float(plan.count / plan.fps), 4),
                 }
             )
@@ -230,8 +249,7 @@ def _write_clip(plan: _Plan, job: _Job) -> None:
     widest = max(plan.ears, key=abs)
     middle = _middle(plan, clip, start)
     pictures = [
-        stage.cut_out(frame, middle, widest)
-        for frame in clip.film.frames(start, plan.count, plan.fps)
+        stage.cut_out(frame, middle, widest) for frame in clip.frames(start, plan.count, plan.fps)
     ]
     dry = clip.excerpt(start, round(plan.count * RATE / plan.fps))
     dry -= dry.mean()
@@ -255,7 +273,7 @@ def _middle(plan: _Plan, clip: Clip, start: float) -> float:
     """The x of the mouth in the clip's frames, while it speaks."""
     first = round((clip.start - start) * plan.fps) / plan.fps + start
     count = min(math.ceil((clip.end - clip.start) * plan.fps), 25)
-    frames = list(clip.film.frames(first, count, plan.fps))
+    frames = list(clip.frames(first, count, plan.fps))
     if plan.centred:
         return (frames[0].size[0] - 1) / 2
     if not len(found := faces(frames)):
