@@ -9,7 +9,7 @@ from typing import Self
 
 from avtts.build.words import Take
 from avtts.corpus.find import NO_RECORDING
-from avtts.corpus.records import Stretch, describe_span
+from avtts.corpus.records import CORRECT_THEM, Stretch, describe_span
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
 
@@ -56,8 +56,7 @@ class Ledger:
         if ledger._usable_share() < 0.5:
             raise AvttsError(
                 "Most of the corpus is unusable, so no voice was made.\n"
-                f"{list_reasons(ledger.left_out)}\n"
-                "Correct these recordings or their text, or take them out of the folder."
+                f"{list_reasons(ledger.left_out)}\n{CORRECT_THEM}"
             )
         return ledger
 

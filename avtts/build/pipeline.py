@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from avtts.build.cache import Cache
 from avtts.build.index import write_index
 from avtts.build.ledger import Ledger
@@ -18,8 +16,9 @@ from avtts.build.signals import (
     cached_sound,
     utterance_of,
 )
-from avtts.build.words import Take, align_corpus
+from avtts.build.words import align_corpus
 from avtts.corpus.find import find_corpus
+from avtts.corpus.records import NO_PICTURES
 from avtts.corpus.verify import doubted
 from avtts.errors import AvttsError
 from avtts.jobs import open_workers
@@ -28,7 +27,7 @@ from avtts.store.manifest import read_manifest
 from avtts.store.media import Media, MediaWriter
 from avtts.store.records import LeftOut
 from avtts.store.revision import check_replaceable, revise, verify_part
-from avtts.store.sound import SAMPLE_RATES
+from avtts.store.sound import voice_sample_rate
 from avtts_frontend import Lexicon
 
 PathName = str | PathLike[str]
@@ -75,11 +74,8 @@ def build_voice(
     if lexicon is not None and not isinstance(lexicon, Lexicon):
         lexicon = Lexicon.load(Path(lexicon))
     found = find_corpus(Path(corpus).absolute())
-    if not found.recordings and not found.left_out:
-        raise AvttsError(f"There are no recordings in {corpus}. Name the folder that holds them.")
-    filmed = [recording.pictures for recording in found.recordings if recording.pictures]
     pictures = None
-    if filmed and 2 * len(filmed) >= len(found.recordings):
+    if found.filmed:
         from avtts.build.pictures import plan_pictures
 
         pictures = plan_pictures(size, compact, clip)
@@ -93,7 +89,8 @@ def build_voice(
         with open_workers(jobs, scheduler) as workers:
             takes = align_corpus(found.recordings, lexicon, cache, workers, progress)
             ledger = _believable(Ledger(takes, found.left_out), needs_pictures=bool(pictures))
-            format = VoiceFormat(_sample_rate(ledger.takes), compact, pictures)
+            rate = voice_sample_rate(take.sample_rate for take, _ in ledger.kept)
+            format = VoiceFormat(rate, compact, pictures)
             tried = _utterances(ledger, format)
             ledger = ledger.without(analyse_utterances(tried, format, cache, workers, progress))
         if pictures:
@@ -131,15 +128,8 @@ def _believable(ledger: Ledger, needs_pictures: bool) -> Ledger:
     reasons = doubted([stretch.alignment for _, stretch in ledger.kept])
     for place, (take, _) in enumerate(ledger.kept):
         if needs_pictures and not take.recording.pictures:
-            reasons[place] = "it has no pictures, and most of the other recordings do"
+            reasons[place] = NO_PICTURES
     return ledger.without(reasons)
-
-
-def _sample_rate(takes: Sequence[Take]) -> int:
-    """The lowest rate that loses nothing of most of the speech."""
-    rates = [take.sample_rate for take in takes for _ in take.stretches]
-    usual = np.quantile(rates, 0.5, method="higher")
-    return next((rate for rate in SAMPLE_RATES if rate >= usual), SAMPLE_RATES[-1])
 
 
 def _utterances(ledger: Ledger, format: VoiceFormat) -> list[Utterance]:

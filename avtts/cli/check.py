@@ -17,6 +17,7 @@ def check(
 ) -> None:
     """Find in seconds what is wrong with recordings, and what their build will take."""
     from avtts.corpus.check import check_corpus
+    from avtts.corpus.records import CORRECT_THEM
     from avtts.errors import AvttsError
     from avtts.progress import progress_bars
     from avtts_frontend import Lexicon
@@ -26,9 +27,11 @@ def check(
     for problem in found.problems:
         print(f"{problem.name}: {problem.reason}")
     if found.mostly_unusable:
-        raise AvttsError(
-            "Most of the corpus is unusable. "
-            "Correct these recordings or their text, or take them out of the folder."
+        raise AvttsError(f"Most of the corpus is unusable. {CORRECT_THEM}")
+    if found.noisy:
+        print(
+            f"Loud noise in {len(found.noisy)} of {found.heard} tried, such as {found.noisy[0]}: "
+            "the build may lose much. Record in a quieter place, or nearer the microphone."
         )
     seconds, megabytes = found.build_seconds, max(found.voice_bytes / 1e6, 1)
     time = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"

@@ -10,16 +10,16 @@ from typing import TypeVar
 
 from avtts.corpus.align import FASTEST_PHONE, LONGEST_PASS, NO_WORDS, TOO_SHORT
 from avtts.corpus.find import NO_RECORDING, find_corpus
-from avtts.corpus.levels import is_clipped, is_silent
-from avtts.corpus.records import Recording
+from avtts.corpus.levels import is_clipped, is_noisy, is_silent
+from avtts.corpus.records import NO_PICTURES, Recording
 from avtts.corpus.sphinx import RATE
-from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, SILENT, read_transcript
-from avtts.errors import AvttsError, UnusableRecording
+from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, NOISY, SILENT, read_transcript
+from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import Probe, probe
 from avtts.progress import Progress, no_progress
 from avtts.store.records import LeftOut
-from avtts.store.sound import SAMPLE_RATES
+from avtts.store.sound import voice_sample_rate
 from avtts_frontend import Lexicon
 
 Item = TypeVar("Item")
@@ -49,6 +49,8 @@ class Findings:
     heard: int
     seen: int
     """How many were tried for silence and clipping, and how many for a face."""
+    noisy: tuple[str, ...]
+    """The names of those that the build may or may not make out."""
     cores: int
     build_seconds: float
     voice_bytes: float
@@ -59,8 +61,6 @@ def check_corpus(
 ) -> Findings:
     """Open every recording and read every text. Try the sound and the face of a sample."""
     corpus = find_corpus(folder)
-    if not corpus.recordings and not corpus.left_out:
-        raise AvttsError(f"There are no recordings in {folder}. Name the folder that holds them.")
     cores = os.cpu_count() or 1
     probes: dict[Recording, Probe] = {}
     faults: dict[Recording, str | None] = {}
@@ -77,12 +77,12 @@ def check_corpus(
         sound = [r for r in probes if not faults[r]]
         usual = median([probes[r].duration for r in sound] or [1.0])
         heard = _spread(sound, int(HEARD_SECONDS / min(max(usual, 1.0), LONGEST_PASS)))
-        faults |= zip(heard, pool.map(_sound_fault, heard), strict=True)
+        verdicts = dict(zip(heard, pool.map(_sound_fault, heard), strict=True))
+        faults |= {r: fault for r, fault in verdicts.items() if fault != NOISY}
 
-    pictures = 2 * sum(bool(r.pictures) for r in corpus.recordings) >= max(len(faults), 1)
+    pictures = corpus.filmed
     if pictures:
-        lacking = "it has no pictures, and most of the other recordings do"
-        faults |= {r: lacking for r in probes if not r.pictures}
+        faults |= {r: NO_PICTURES for r in probes if not r.pictures}
     seen = _spread([r for r in probes if pictures and not faults[r]], SEEN_VIDEOS)
     faults |= {r: _face_fault(r.pictures, probes[r].duration) for r in seen if r.pictures}
 
@@ -103,6 +103,7 @@ def check_corpus(
         mostly_unusable=not usable or 2 * seconds < total or samples_fail,
         heard=len(heard),
         seen=len(seen),
+        noisy=tuple(r.name for r, fault in verdicts.items() if fault == NOISY),
         cores=cores,
         build_seconds=START_TIME + sum(_cpu_seconds(f, pictures) for f in usable.values()) / cores,
         voice_bytes=_voice_bytes(list(usable.values()), pictures),
@@ -143,7 +144,8 @@ def _sound_fault(recording: Recording) -> str | None:
         samples = read_sound(recording.sound, RATE, end=2 * LONGEST_PASS)
     except UnusableRecording as error:
         return str(error)
-    return SILENT if is_silent(samples) else CLIPPED if is_clipped(samples) else None
+    tests = ((is_silent, SILENT), (is_clipped, CLIPPED), (is_noisy, NOISY))
+    return next((fault for test, fault in tests if test(samples)), None)
 
 
 def _face_fault(path: Path, duration: float) -> str | None:
@@ -166,8 +168,7 @@ def _cpu_seconds(facts: Probe, pictures: bool) -> float:
 
 
 def _voice_bytes(probes: Sequence[Probe], pictures: bool) -> float:
-    usual = median([facts.sample_rate or 0 for facts in probes] or [0])
-    rate = next((rate for rate in SAMPLE_RATES if rate >= usual), SAMPLE_RATES[-1])
+    rate = voice_sample_rate(facts.sample_rate or 0 for facts in probes)
     total = 2 * rate * sum(facts.duration for facts in probes)
     for facts in probes:
         if pictures and facts.size:

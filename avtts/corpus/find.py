@@ -72,6 +72,8 @@ def find_corpus(folder: Path) -> Corpus:
             for other in others
             if other != sound
         )
+    if not recordings and not left_out:
+        raise AvttsError(f"There are no recordings in {folder}. Name the folder that holds them.")
     return Corpus(
         tuple(sorted(recordings, key=lambda recording: recording.name)),
         tuple(sorted(left_out, key=lambda part: part.name)),

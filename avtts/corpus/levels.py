@@ -14,6 +14,8 @@ MIN_CONTRAST = 8.0
 """Decibels by which speech stands out from the rest of its sound, at the very least."""
 VOICE_RANGE = 12.0
 """Decibels below the loud vowels that are still louder than a breath."""
+CLEAR_CONTRAST = 19.0
+"""With less, noise hides the weaker phones, and a right text may fit no better than a wrong one."""
 FLAT_TOP = 0.86
 """The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if clipped."""
 
@@ -37,6 +39,12 @@ def is_silent(samples: Samples) -> bool:
         return True
     level = pause_depth(levels(samples), 0.04)
     return bool(level.max() < max(SILENT_LEVEL, level.min() + MIN_CONTRAST))
+
+
+def is_noisy(samples: Samples) -> bool:
+    """Whether even the quietest moment is so loud that the words may not be made out."""
+    level = pause_depth(levels(samples), 0.1)
+    return bool(level.max() - np.percentile(level, 2) < CLEAR_CONTRAST)
 
 
 def is_clipped(samples: Samples) -> bool:

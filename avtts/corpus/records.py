@@ -5,6 +5,9 @@ from pathlib import Path
 
 from avtts.store.records import Alignment, LeftOut
 
+NO_PICTURES = "it has no pictures, and most of the other recordings do"
+CORRECT_THEM = "Correct these recordings or their text, or take them out of the folder."
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -27,6 +30,12 @@ class Corpus:
 
     recordings: tuple[Recording, ...]
     left_out: tuple[LeftOut, ...]
+
+    @property
+    def filmed(self) -> bool:
+        """Whether enough recordings have pictures for the voice to have a face."""
+        count = sum(recording.pictures is not None for recording in self.recordings)
+        return 2 * count >= len(self.recordings) > 0
 
 
 @dataclass(frozen=True)

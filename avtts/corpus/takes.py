@@ -33,6 +33,7 @@ WORTH_TELLING = 1.0
 
 SILENT = "it is silent"
 CLIPPED = "it is clipped: record it again at a lower level"
+NOISY = "noise hides its words: record in a quieter place, or nearer the microphone"
 
 
 def split_recording(recording: Recording) -> list[Recording]:

@@ -1,8 +1,10 @@
 """A voice's sound: utterances end to end on one sample axis, as 16-bit PCM or as Opus."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,12 @@ from avtts.store.packets import Packets
 SAMPLE_RATES = (16_000, 24_000, 48_000)
 """The rates that a voice can have: those that divide Opus's."""
 FULL_SCALE = 32768
+
+
+def voice_sample_rate(recorded: Iterable[int]) -> int:
+    """The lowest rate of a voice that loses nothing of most sounds with these rates."""
+    usual = median_high(list(recorded) or [0])
+    return next((rate for rate in SAMPLE_RATES if rate >= usual), SAMPLE_RATES[-1])
 
 
 def encode_sound(samples: NDArray[np.float32], rate: int, compact: bool) -> list[bytes]:

@@ -76,6 +76,16 @@ def syllable(seconds=1.0):
     return samples * np.hanning(len(samples)).astype(np.float32) ** 4
 
 
+def in_noise(samples, ratio):
+    """Speech at half its level, with pink noise `ratio` decibels below it."""
+    spectrum = np.fft.rfft(np.random.default_rng(0).standard_normal(len(samples)))
+    pink = spectrum / np.sqrt(np.fft.rfftfreq(len(samples), 1 / RATE).clip(100))
+    noise = np.fft.irfft(pink, len(samples))
+    power = samples[: len(samples) // 160 * 160].reshape(-1, 160).var(axis=1)
+    gain = np.sqrt(power[power > power.max() / 300].mean() / noise.var()) / 10 ** (ratio / 20)
+    return ((samples + gain * noise) / 2).astype(np.float32)
+
+
 def word_starts(stretch):
     """When each word starts, in the recording's seconds."""
     place, starts = 1, []

@@ -5,7 +5,7 @@ import pytest
 
 from avtts.corpus.check import check_corpus
 from avtts.errors import AvttsError
-from tests.corpus.making import syllable, write
+from tests.corpus.making import in_noise, syllable, write
 
 
 def test_each_fault_is_named(tmp_path):
@@ -47,6 +47,15 @@ def test_the_command_finds_a_missing_face_and_estimates_the_build(tmp_path, grid
     assert result.returncode == 0
     assert result.stdout.startswith("wall: no face was found in it\n1 usable recording, ")
     assert "MB of disk" in result.stdout
+
+
+def test_loud_noise_is_pointed_out_but_left_to_the_build(tmp_path, clip):
+    text, samples, _ = clip
+    for ratio in (8, 20):
+        write(tmp_path / f"{ratio}.wav", in_noise(samples, ratio))
+    (tmp_path / "script.txt").write_text(text)
+    found = check_corpus(tmp_path)
+    assert (found.noisy, found.recordings) == (("8",), 2)
 
 
 def test_the_command_fails_if_a_build_would(tmp_path, cli):
