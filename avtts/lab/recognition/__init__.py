@@ -1,0 +1,1 @@
+"""Audiovisual word recognisers, which measure how much a mouth helps in noise."""

@@ -1,0 +1,140 @@
+"""The clips of a corpus that hold a vocabulary's words, aligned and tracked as for a voice."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from avtts.build.cache import Cache, cache_key
+from avtts.build.framing import PictureFormat
+from avtts.build.level import levelled
+from avtts.build.signals import Utterance, VoiceFormat, cached_mouth, utterance_of
+from avtts.build.words import align_corpus
+from avtts.corpus.find import find_corpus
+from avtts.corpus.verify import doubted
+from avtts.errors import AvttsError, UnusableRecording
+from avtts.jobs import Crashed, Workers
+from avtts.lab.recognition.mouths import MOUTH_VERSION, mouth_of, watch
+from avtts.lab.recognition.records import RATE, Clip, Mouth, Said
+from avtts.media.decode_sound import read_stretches
+from avtts.progress import Progress
+from avtts.store.records import LeftOut
+from avtts_frontend import Lexicon
+from avtts_frontend.features import word_ranges
+
+JOB_UTTERANCES = 32
+"""Of one long take. Each job has to decode its sound from the top."""
+_FORMAT = VoiceFormat(RATE, compact=False, pictures=PictureFormat())
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """An aligned utterance that has not been tracked yet."""
+
+    name: str
+    """As a test set would name it."""
+    utterance: Utterance
+    words: tuple[Said, ...]
+
+    @property
+    def key(self) -> str:
+        return cache_key("mouth", "recognition", MOUTH_VERSION, self.utterance.keys)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """One that a renamed copy shares, and one that a re-encoded copy does."""
+        content = f"{self.utterance.take.sound_digest} {self.utterance.stretch.start:.0f}"
+        return {content, fingerprint(self.name, self.words)}
+
+
+def fingerprint(name: str, words: Sequence[Said]) -> str:
+    return " ".join([name.rpartition("/")[2], *(said.word for said in words)])
+
+
+def find_sources(
+    corpus: Path,
+    vocabulary: Sequence[str],
+    lexicon: Lexicon | None,
+    cache: Cache,
+    workers: Workers,
+    progress: Progress,
+) -> tuple[list[Source], list[LeftOut]]:
+    """The utterances that hold any of the words, and the recordings that cannot be aligned."""
+    found = find_corpus(corpus.absolute())
+    filmed = [recording for recording in found.recordings if recording.pictures]
+    if not filmed:
+        raise AvttsError(f"{corpus} has no videos with their words. Name a folder that does.")
+    takes = align_corpus(filmed, lexicon, cache, workers, progress)
+    left_out = [LeftOut(take.recording.name, why) for take in takes for why in take.reasons]
+    sources = []
+    for take in takes:
+        for number, stretch in enumerate(take.stretches, 1):
+            phrases, bounds = stretch.alignment.phrases, stretch.alignment.bounds.tolist()
+            texts = (word.text for phrase in phrases for word in phrase.words)
+            words = tuple(
+                Said(text, bounds[first], bounds[stop])
+                for text, (first, stop) in zip(texts, word_ranges(phrases), strict=True)
+            )
+            name = take.recording.name + f"-{number:03}" * (len(take.stretches) > 1)
+            sources.append(Source(name, utterance_of(take, stretch, _FORMAT), words))
+    doubts = doubted([source.utterance.stretch.alignment for source in sources])
+    left_out += [LeftOut(sources[place].name, why) for place, why in doubts.items()]
+    # Copies of one file count once, so that none lies on both sides of a split.
+    distinct = {
+        source.key: source
+        for place, source in enumerate(sources)
+        if place not in doubts and any(said.word in vocabulary for said in source.words)
+    }
+    return list(distinct.values()), [*found.left_out, *left_out]
+
+
+def read_clips(
+    sources: Sequence[Source], cache: Cache, workers: Workers, progress: Progress
+) -> tuple[dict[Source, Clip], list[LeftOut]]:
+    """The sound and the mouth of each source, and the sources that have no usable mouth."""
+    jobs = list(_jobs([source for source in sources if source.key not in cache]))
+    reasons: dict[str, str] = {}
+    for done, (job, result) in enumerate(workers.run(partial(_measure, cache), jobs), 1):
+        if isinstance(result, Crashed):
+            reasons |= {source.key: result.reason for source in job}
+        progress("Tracking the mouth", done, len(jobs))
+    clips, left_out = {}, []
+    for source in sources:
+        arrays = {} if source.key in reasons else cache.load(source.key)
+        if reason := reasons.get(source.key) or str(arrays.get("unusable", "")):
+            left_out.append(LeftOut(source.name, reason))
+        else:
+            sound = arrays.pop("sound")
+            clips[source] = Clip(source.name, source.words, Mouth(**arrays), sound)
+    return clips, left_out
+
+
+def _jobs(sources: Sequence[Source]) -> Iterator[list[Source]]:
+    by_take: dict[str, list[Source]] = {}
+    for source in sources:
+        by_take.setdefault(source.utterance.take.key, []).append(source)
+    for of_take in by_take.values():
+        for first in range(0, len(of_take), JOB_UTTERANCES):
+            yield of_take[first : first + JOB_UTTERANCES]
+
+
+def _measure(cache: Cache, job: list[Source]) -> None:
+    times = [(source.utterance.stretch.start, source.utterance.stretch.end) for source in job]
+    sounds = read_stretches(job[0].utterance.take.recording.sound, RATE, times)
+    for source, sound in zip(job, sounds, strict=True):
+        try:
+            arrays = _mouth(source.utterance, cache)._asdict() | {"sound": levelled(sound, RATE)}
+        except UnusableRecording as error:
+            arrays = {"unusable": np.array(str(error))}
+        cache.save(source.key, arrays)
+
+
+def _mouth(utterance: Utterance, cache: Cache) -> Mouth:
+    """From the track that a build left in the cache, if there is one."""
+    stretch, path = utterance.stretch, utterance.take.recording.pictures
+    assert path
+    if utterance.keys["mouth"] in cache and not cache.load(utterance.keys["mouth"], "unusable"):
+        return mouth_of(cached_mouth(utterance, cache), stretch.start)
+    return watch(path, stretch.start, stretch.end, stretch.start)

@@ -1,0 +1,42 @@
+"""The part of a tracked face that the recognisers look at."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from avtts.build.framing import PictureFormat
+from avtts.build.mouths import MouthTrack, track_mouths
+from avtts.errors import UnusableRecording
+from avtts.lab.recognition.records import Mouth
+from avtts.media.frames import warp
+from avtts.media.h264 import PacketDecoder, frame_planes
+from avtts.store.pictures import NOSE, OUTER, PATCH, Square, view_between
+
+MOUTH_VERSION = 1
+"""Raise this with any change to what `mouth_of` gives."""
+PIXELS = 24
+SIDE = 0.72
+"""Of the image, in eye distances. It hangs from the base of the nose, which speech leaves still."""
+_OVERSAMPLING = 4
+
+
+def mouth_of(track: MouthTrack | str, origin: float) -> Mouth:
+    """The mouth of a track, with times from `origin` seconds. A str says why there is none."""
+    if isinstance(track, str):
+        raise UnusableRecording(track)
+    decoder, fine, images = PacketDecoder(), _OVERSAMPLING * PIXELS, []
+    packets = np.split(track.packets, track.sizes.cumsum()[:-1])
+    for packet, nose in zip(packets, track.meshes[:, NOSE].mean(axis=1).tolist(), strict=True):
+        frame = decoder.decode(packet.data)
+        assert frame
+        luma = frame_planes(frame)[0]
+        view = view_between(Square(nose - SIDE / 2, SIDE).pose(fine), PATCH.pose(len(luma)))
+        image = warp(luma, view, (fine, fine))
+        images.append(cv2.resize(image, (PIXELS, PIXELS), interpolation=cv2.INTER_AREA))
+    return Mouth(track.times - origin, track.tracked, track.meshes[:, OUTER], np.array(images))
+
+
+def watch(path: Path, start: float, end: float, origin: float) -> Mouth:
+    """Track the mouth from `start` to `end` seconds of a video, or raise `UnusableRecording`."""
+    return mouth_of(next(track_mouths(path, [(start, end)], PictureFormat())), origin)
