@@ -3,13 +3,20 @@ import re
 
 import pytest
 
-from avtts.corpus.prompts import choose_prompts, pool, text_coverage
+import avtts
+from avtts.corpus.prompts import choose_prompts, pool, text_coverage, voice_coverage
 from avtts.errors import AvttsError
+from avtts.store.voice import open_voice
 from avtts_frontend import read
 
 
 def texts(prompts):
     return [prompt.text for prompt in prompts]
+
+
+def said_by(voice):
+    media = open_voice(voice).media
+    return [media.utterance(number)[0] for number in range(len(media.starts) - 1)]
 
 
 def words(text):
@@ -66,3 +73,17 @@ def test_the_command_says_when_the_pool_runs_out(cli):
     result = cli("prompts", "--minutes", 1000)
     assert sorted(result.stdout.splitlines()) == sorted(texts(pool()))
     assert "no more" in result.stderr
+
+
+def test_prompts_for_a_voice_fill_its_gaps_and_repeat_nothing(tmp_path):
+    corpus, voice = tmp_path / "corpus", tmp_path / "voice"
+    corpus.mkdir()
+    for number, text in enumerate(texts(choose_prompts(0.6))):
+        avtts.Voice.load().write(text, corpus / f"{number}.wav")
+        (corpus / f"{number}.txt").write_text(text)
+    avtts.build_voice(corpus, voice, jobs=1)
+    said = said_by(voice)
+    assert voice_coverage(voice).diphones == pytest.approx(text_coverage(said).diphones, abs=0.02)
+    filled, usual = (text_coverage(said + texts(choose_prompts(1, v))) for v in (voice, None))
+    assert filled.diphones > usual.diphones + 0.05
+    assert not set(said) & set(texts(choose_prompts(1000, voice)))
