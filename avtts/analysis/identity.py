@@ -1,7 +1,7 @@
 """Tell a recording of someone else from one of the speaker in other light or at another distance.
 
 A face is described by its fine shading in face space, which neither changes, and is compared with
-the usual face of the corpus.
+the usual face of the corpus, and then with the faces that are like that one.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from avtts.store.pictures import Square, view_between
 FACE = Square(-0.6 - 0.4j, 1.2)  # brows to upper lip: what speech leaves alone
 PIXELS = 40
 LEAST_LIKENESS = 0.76  # a correlation
+TWIN_LIKENESS = 0.85  # with any one of the speaker's faces: the same person, with the head turned
 SAMPLE = 500  # recordings from which the usual face is found
 
 
@@ -38,4 +39,7 @@ def strangers(vectors: Sequence[np.ndarray]) -> list[int]:
     sample = faces[:: len(faces) // SAMPLE + 1]
     alike = sample @ sample.T >= LEAST_LIKENESS
     usual = np.median(sample[alike[alike.sum(axis=1).argmax()]], axis=0)
-    return np.flatnonzero(faces @ usual < LEAST_LIKENESS * np.linalg.norm(usual)).tolist()
+    least = LEAST_LIKENESS * np.linalg.norm(usual)
+    odd = np.flatnonzero(faces @ usual < least)
+    nearest = (faces[odd] @ sample[sample @ usual >= least].T).max(axis=1, initial=0)
+    return odd[nearest < TWIN_LIKENESS].tolist()

@@ -120,3 +120,9 @@ def test_other_people_are_strangers_and_the_speaker_in_other_light_is_not(shared
     faces.append(track_frames([far_and_dim], PictureFormat()).identity)
     assert strangers(faces) == [8, 9, 10, 11]
     assert strangers(faces[3:8] + 4 * faces[11:12]) == [5, 6, 7, 8]
+
+
+def test_the_speaker_with_the_head_turned_is_no_stranger(shared):
+    names = [*3 * ["prii6n"], "pbwp6n", "bbal8p", "lwar9a", "pwip6n", "swiz3n"]
+    faces = {name: track(grid_clip(shared, name), 1, 1.1).identity for name in set(names)}
+    assert strangers([faces[name] for name in names]) == [7]
