@@ -20,7 +20,7 @@ from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
 from avtts_frontend import Lexicon
 
-WORDS_VERSION = 3
+WORDS_VERSION = 4
 """Raise this with any change to what the front end or the aligner makes of a recording."""
 
 
@@ -88,7 +88,8 @@ def _identified(recording: Recording, lexicon: Lexicon | None) -> Take:
     except OSError as error:
         return Take(recording, reasons=(f"it cannot be read ({error.strerror})",))
     sound = digests[recording.sound]
-    key = cache_key("words", WORDS_VERSION, sound, recording.text, lexicon and lexicon.digest)
+    words = recording.text, recording.shares_text, lexicon and lexicon.digest
+    key = cache_key("words", WORDS_VERSION, sound, words)
     return Take(recording, sound, digests[recording.pictures] if recording.pictures else "", key)
 
 

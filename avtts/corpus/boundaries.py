@@ -28,6 +28,8 @@ SIDE = 6
 """Steps on each side of a boundary whose spectra are compared."""
 SHORTEST = 8
 """Steps that a phone keeps, at least."""
+LONGEST_OPENING_STOP = 80
+"""Steps. After a pause, a stop that seems longer has taken in silence from a smack of the lips."""
 GLOTTAL_DIP = 5.0
 """Decibels by which the voice dips at a glottal stop."""
 FIRST_STOP_SHARE = 0.4
@@ -47,11 +49,15 @@ def refined(
     bounds = bounds.copy()
     for place in range(1, len(heard)):
         start, middle, end = steps[place - 1 : place + 2]
-        if min(middle - start, end - middle) > SHORTEST:
-            moved = start + _meeting(
-                heard[place - 1], heard[place], power[start:end], middle - start
-            )
-            steps[place], bounds[place] = moved, moved * HOP / RATE
+        first, second = heard[place - 1 : place + 1]
+        opens = first.word is None and ARTICULATION[second.phone].manner in CLOSING
+        if opens and end - middle > LONGEST_OPENING_STOP:
+            moved = end - LONGEST_OPENING_STOP
+        elif min(middle - start, end - middle) > SHORTEST:
+            moved = start + _meeting(first, second, power[start:end], middle - start)
+        else:
+            continue
+        steps[place], bounds[place] = moved, moved * HOP / RATE
     return bounds
 
 

@@ -36,6 +36,7 @@ class _Claim(NamedTuple):
     source: str
     text: str = ""
     fault: str = ""
+    shared: bool = False
 
 
 def find_corpus(folder: Path) -> Corpus:
@@ -60,13 +61,12 @@ def find_corpus(folder: Path) -> Corpus:
                 if path in filmed
                 else path
             )
-            text = _chosen(claims.get(key, []))
+            claim = _chosen(claims.get(key, []))
         except UnusableRecording as error:
             left_out.append(LeftOut(name, str(error)))
             continue
-        recordings.append(
-            Recording(name, folder / sound, folder / path if path in filmed else None, text)
-        )
+        pictures = folder / path if path in filmed else None
+        recordings.append(Recording(name, folder / sound, pictures, claim.text, claim.shared))
         left_out += (
             LeftOut(_name(other), f"{_name(path)} has the same name, and is used in its place")
             for other in others
@@ -212,10 +212,11 @@ def _scripts(
     if not named and len(texts) == 1 and not claims:
         named = texts
     scripts = {key_of(path.parent): _read(folder, path, (4, True)) for path in named}
-    for key in [key for key in keys if key not in claims]:
+    wordless = [key for key in keys if key not in claims]
+    for key in wordless:
         homes = (key[:depth] for depth in reversed(range(len(key))))
         if script := next((scripts[home] for home in homes if home in scripts), None):
-            yield key, script
+            yield key, script._replace(shared=len(wordless) > 1)
 
 
 def _read(folder: Path, path: Path, rank: tuple[int, bool]) -> _Claim:
@@ -230,7 +231,7 @@ def _read(folder: Path, path: Path, rank: tuple[int, bool]) -> _Claim:
     )
 
 
-def _chosen(claims: Sequence[_Claim]) -> str:
+def _chosen(claims: Sequence[_Claim]) -> _Claim:
     if not claims:
         raise UnusableRecording(NO_TEXT)
     best = min(claims)
@@ -240,4 +241,4 @@ def _chosen(claims: Sequence[_Claim]) -> str:
         if other.rank == best.rank and other.text.split() != best.text.split():
             sources = " and ".join(dict.fromkeys([best.source, other.source]))
             raise UnusableRecording(f"it has two different texts, in {sources}: keep one")
-    return best.text
+    return best

@@ -19,6 +19,8 @@ class Recording:
     pictures: Path | None
     text: str
     """A transcript, a script, or the words of its subtitles."""
+    shares_text: bool = False
+    """Whether other recordings have the same script, so that it reads only a part."""
     start: float = 0.0
     end: float | None = None
     """The seconds to use, if this is one piece of a long take."""

@@ -9,12 +9,19 @@ import numpy as np
 
 from avtts.corpus.align import LONGEST_PASS, NO_WORDS, align
 from avtts.corpus.follow import Passage, follow, seconds_of_speech
-from avtts.corpus.levels import FRAMES_PER_SECOND, is_clipped, is_silent, levels, pause_depth
+from avtts.corpus.levels import (
+    FRAMES_PER_SECOND,
+    is_clipped,
+    is_noisy,
+    is_silent,
+    levels,
+    pause_depth,
+)
 from avtts.corpus.listen import chunks, listen
 from avtts.corpus.records import Recording, Stretch, describe_span
 from avtts.corpus.script import read_script
 from avtts.corpus.sphinx import RATE, Token
-from avtts.corpus.verify import misfit
+from avtts.corpus.verify import WRONG_WORDS, misfit, unsaid_word
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples, read_sound, read_stretches
 from avtts.store.records import Alignment, LeftOut
@@ -33,7 +40,7 @@ WORTH_TELLING = 1.0
 
 SILENT = "it is silent"
 CLIPPED = "it is clipped: record it again at a lower level"
-NOISY = "noise hides its words: record in a quieter place, or nearer the microphone"
+NOISY = "noise hides its words, or they differ from its text: record in a quieter place"
 
 
 def split_recording(recording: Recording) -> list[Recording]:
@@ -86,6 +93,8 @@ def _clip(
     try:
         return [_utterance(samples, 0.0, recording.text, phrases)]
     except UnusableRecording as error:
+        if recording.shares_text:
+            return list(_long_take(recording, lexicon, whole_lines=True))
         parts: list[Stretch | LeftOut] = []
         with suppress(UnusableRecording):
             parts += _long_take(recording, lexicon, whole_lines=True)
@@ -100,9 +109,7 @@ def _utterance(samples: Samples, offset: float, text: str, phrases: Sequence[Phr
     """Align and judge sound that starts at `offset`, and drop its needless silence."""
     if is_clipped(samples):
         raise UnusableRecording(CLIPPED)
-    alignment = align(samples, phrases)
-    if reason := misfit(alignment):
-        raise UnusableRecording(reason)
+    alignment = _believed(samples, phrases)
     bounds = alignment.bounds
     start = max(0.0, round(float(bounds[1]) - MARGIN, 2))
     end = min(float(bounds[-1]), round(float(bounds[-2]) + MARGIN, 2))
@@ -110,6 +117,19 @@ def _utterance(samples: Samples, offset: float, text: str, phrases: Sequence[Phr
     bounds = np.concatenate([[start], bounds[1:-1], [end]]) - start
     alignment = Alignment((*alignment.phrases[:-1], last), bounds, alignment.scores)
     return Stretch(round(offset + start, 6), round(offset + end, 6), text, alignment)
+
+
+def _believed(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
+    """The alignment, if the text can be what was said. Loud noise makes any text misfit."""
+    try:
+        alignment = align(samples, phrases)
+        if reason := misfit(alignment) or unsaid_word(alignment, levels(samples)):
+            raise UnusableRecording(reason)
+    except UnusableRecording as error:
+        if str(error).startswith(WRONG_WORDS) and is_noisy(samples):
+            raise UnusableRecording(NOISY) from None
+        raise
+    return alignment
 
 
 def _long_take(

@@ -37,6 +37,9 @@ _NAMES = {
 _FESTIVAL_ROW = re.compile(r'\(\s*([^"\s][^"]*)"(.*)"\s*\)')
 _TIMING = re.compile(r"\d[.,:]\d+\s*-->\s*\d")
 _UNSPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|[♪♫]|^\s*(?:-\s|>>)", re.MULTILINE)
+_LABELS = re.compile(r"^\s*(?:\([^()]*\)\s*|[A-Z][A-Z\d .'-]{1,30}:(?:\s+|$))+")
+"""At the start of a line of subtitles: "(coughs)" and "TOM:"."""
+_NUMBERING = re.compile(r"^[ \t]*\(?\d{1,6}[.):][ \t]+", re.MULTILINE)
 
 
 def read_list(path: Path) -> Iterator[tuple[str, str]]:
@@ -64,9 +67,13 @@ def _most_lines_hold(separator: str, text: str) -> bool:
 
 
 def read_words(path: Path) -> str:
-    """The words of a plain text, or of subtitles without their numbers, times and markup."""
+    """The words of a text without its line numbers, or of subtitles without their markup."""
     text = _text(path, MAX_SCRIPT_BYTES)
-    return "\n".join(_spoken_lines(text)) if path.suffix.lower() in SUBTITLES else text.strip()
+    if path.suffix.lower() in SUBTITLES:
+        return "\n".join(_spoken_lines(text))
+    unnumbered, count = _NUMBERING.subn("", text)
+    is_numbered = count > 1 and 2 * count > sum(bool(line.strip()) for line in text.splitlines())
+    return (unnumbered if is_numbered else text).strip()
 
 
 def _text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -97,7 +104,7 @@ def _spoken_lines(subtitles: str) -> Iterator[str]:
         elif not line:
             in_cue = in_cue and not has_words
         elif in_cue and not (line.isdigit() and _TIMING.search(following)):
-            words = html.unescape(_UNSPOKEN.sub("", line)).strip()
+            words = _LABELS.sub("", html.unescape(_UNSPOKEN.sub("", line))).strip()
             # Rolling captions start each cue with the last line of the cue before.
             if words and (has_words or words != shown):
                 yield words

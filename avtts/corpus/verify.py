@@ -10,7 +10,9 @@ from itertools import pairwise, starmap
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.corpus.levels import FRAMES_PER_SECOND
 from avtts.store.records import Alignment
+from avtts_frontend.features import word_ranges
 from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, bare
 
 Floats = NDArray[np.float64]
@@ -22,6 +24,8 @@ WORST_MEAN = -3.8
 POOR_SCORE, WORST_RUN = -4.0, 2.5
 """A run of phones may fall short of a poor score by this much, times its seconds."""
 WORST_PAUSE = -8.0
+FAINTEST_WORD = 22.0
+"""Decibels by which a word's peak may lie below the usual word's. A weak "to" is 18 below."""
 
 ALLOWANCE = 1.3
 """By how much a phone's score may fall short of the usual before that counts."""
@@ -49,6 +53,16 @@ def misfit(alignment: Alignment) -> str | None:
         return "it has speech that is not in its text"
     worst, place = worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
     return wrong_near(alignment, place) if worst > WORST_RUN else None
+
+
+def unsaid_word(alignment: Alignment, level: NDArray[np.float32]) -> str | None:
+    """Name a word that the aligner hid in silence, given the `levels` of the sound."""
+    spans = (alignment.bounds[word_ranges(alignment.phrases)] * FRAMES_PER_SECOND).astype(int)
+    peaks = np.array([level[min(start, len(level) - 1) : end + 1].max() for start, end in spans])
+    if peaks.min() > np.median(peaks) - FAINTEST_WORD:
+        return None
+    words = [word for phrase in alignment.phrases for word in phrase.words]
+    return f'its text has "{words[peaks.argmin()].text}", which was not heard'
 
 
 def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:

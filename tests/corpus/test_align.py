@@ -92,6 +92,13 @@ def test_boundaries_move_to_where_the_sound_changes(error):
     assert bounds == pytest.approx([0, 0.2, 0.4, 0.6, 0.8], abs=0.008)
 
 
+@pytest.mark.parametrize("start", [0.005, 0.2])
+def test_a_stop_gives_the_pause_before_it_back(start):
+    samples = np.concatenate([np.zeros(9600, np.float32), vowel(0.2)[0]])
+    heard = [Heard(w, p, 0, 0, 0) for w, p in [(None, "SIL"), (0, "P"), (0, "AA")]]
+    assert refined(samples, heard, np.array([0, start, 0.6, 0.8]))[1] == pytest.approx(0.4)
+
+
 def test_wrong_texts_are_doubted_and_right_ones_are_not(aligned, grid):
     right = [stretch.alignment for _, stretch in aligned]
     assert doubted(right) == {}

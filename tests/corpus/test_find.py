@@ -114,6 +114,26 @@ def test_a_take_finds_its_subtitles_or_script(tmp_path, name, content):
     assert texts(corpus)["take"].split() == ["Tom", "&", "I", "have", "12"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        (
+            "take.srt",
+            "1\n0:01,0 --> 0:02,0\n- TOM: (coughs) Go (now).\nNote: no",
+            "Go (now).\nNote: no",
+        ),
+        (
+            "script.txt",
+            "Script\n1. Go.\n\n2) Stop at\n3: 4. Then",
+            "Script\nGo.\n\nStop at\n4. Then",
+        ),
+        ("take.txt", "1984. What a year.", "1984. What a year."),
+    ],
+)
+def test_labels_and_line_numbers_are_not_words(tmp_path, name, content, words):
+    assert texts(lay_out(tmp_path, {"take.wav": "", name: content})) == {"take": words}
+
+
 @pytest.mark.parametrize("wav", ["a.wav", "sound/a.wav"])
 @pytest.mark.parametrize("track", [None, np.zeros(16000, np.float32)])
 def test_a_silent_video_takes_the_sound_of_its_name(tmp_path, wav, track):

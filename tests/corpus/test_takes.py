@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from avtts.corpus import takes
+from avtts.corpus.find import find_corpus
 from avtts.corpus.records import Recording, Stretch
 from avtts.corpus.takes import align_recording, split_recording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import probe
 from avtts.store.records import LeftOut
-from tests.corpus.making import RATE, syllable, word_starts, write
+from tests.corpus.making import RATE, in_noise, syllable, word_starts, write
 
 LIVE = {"format": "webm", "options": {"live": "1"}}
 
@@ -61,6 +62,34 @@ def test_another_sentence_is_left_out(grid, arctic):
     for recording, other in [(grid[0], grid[850]), (arctic[3], arctic[9]), (arctic[1], grid[0])]:
         (part,) = heard(recording.sound, other.text)
         assert "its text" in part.reason
+
+
+def test_a_word_that_was_not_said_is_not_hidden_in_a_pause(tmp_path, grid):
+    lines = grid[5], grid[102], grid[199]
+    path = write(tmp_path / "a.wav", np.concatenate([sound(line) for line in lines]))
+    parts = heard(path, f"{lines[0].text} Tom: {lines[1].text} {lines[2].text}")
+    kept = [part.text for part in parts if isinstance(part, Stretch)]
+    assert lines[2].text in " ".join(kept)
+    assert "Tom" not in " ".join(kept)
+
+
+def test_loud_noise_is_blamed_and_ordinary_noise_is_borne(tmp_path, clip):
+    text, samples, _ = clip
+    (part,) = heard(write(tmp_path / "a.wav", in_noise(samples, 3)), text)
+    assert part.reason == takes.NOISY
+    (part,) = heard(write(tmp_path / "b.wav", in_noise(samples, 17)), text)
+    assert part.text == text
+
+
+def test_clips_that_share_a_short_script_each_give_their_line(tmp_path, grid):
+    lines = grid[5], grid[199], grid[296]
+    for number, line in enumerate(lines):
+        write(tmp_path / f"{number}.wav", sound(line))
+    (tmp_path / "script.txt").write_text(
+        "".join(f"{n}. {r.text}\n" for n, r in enumerate(lines, 1))
+    )
+    parts = [part for r in find_corpus(tmp_path).recordings for part in align_recording(r, None)]
+    assert [part.text for part in parts] == [line.text for line in lines]
 
 
 def test_a_text_that_cannot_be_read_is_named(tmp_path):
