@@ -31,7 +31,7 @@ FACE_MOMENTS = (0.5, 0.25, 0.75)
 
 # What a second of recording costs, in CPU seconds and in bytes. See docs/corpus.md.
 CLIP_TIME, TAKE_TIME = 0.05, 0.08
-FACE_TIME, MEGAPIXEL_TIME = 0.12, 0.12
+FACE_TIME, MEGAPIXEL_TIME = 0.11, 0.09
 FACE_BYTES, FACE_HEIGHT = 30_000, 288
 START_TIME = 3.0
 
