@@ -52,7 +52,10 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def kill_in(cluster, tmp_path):
     """Add a second worker. Gives a progress function that kills it at work, in a chosen stage."""
-    with worker(cluster, "doomed", tmp_path) as doomed, Client(cluster, set_as_default=False) as client:
+    with (
+        worker(cluster, "doomed", tmp_path) as doomed,
+        Client(cluster, set_as_default=False) as client,
+    ):
         client.wait_for_workers(2, timeout=300)
         known = client.scheduler_info(n_workers=-1)["workers"]
         (address,) = [address for address, facts in known.items() if facts["name"] == "doomed"]
@@ -77,7 +80,9 @@ def test_a_batch_that_loses_a_worker_equals_a_local_one(cluster, kill_in, tmp_pa
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
 
 
-def test_a_build_that_loses_a_worker_equals_a_local_one(cluster, kill_in, shared, tmp_path, monkeypatch):
+def test_a_build_that_loses_a_worker_equals_a_local_one(
+    cluster, kill_in, shared, tmp_path, monkeypatch
+):
     monkeypatch.delenv("AVTTS_CACHE", raising=False)
     corpus = arctic_corpus(shared, tmp_path / "corpus", range(10))
     build_voice(corpus, tmp_path / "far", scheduler=cluster, progress=kill_in("Aligning"))

@@ -42,5 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
 
         if not isinstance(error, AvttsError | TextError | OSError):
             raise
-        print(f"avtts: {error}", file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"Cannot use {error.filename}: {error.strerror}. Check its name and access."
+        print(f"avtts: {message}", file=sys.stderr)
         raise SystemExit(1) from None

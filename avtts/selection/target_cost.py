@@ -120,7 +120,7 @@ class TargetCost:
         errors = index.contexts.take(demiphones, axis=0).astype(np.float32)
         errors -= self.traits[steps, None, COLOUR]
         costs += np.sqrt(np.einsum("...i,...i->...", errors, errors)) * self._context[steps, None]
-        return costs
+        return costs.astype(np.float32, copy=False)
 
     def shortfalls(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
         """How much shorter each demiphone's phone is than its step asks for, in log seconds."""

@@ -53,6 +53,7 @@ def test_speech_shows_itself_in_a_notebook_and_gives_rgb_frames():
         (["", "-o", "a.mp4"], "nothing to say"),
         (["Hello.", "-o", "a.mp4", "--voice", "nowhere"], "nowhere"),
         (["-f", "gone.txt", "-o", "a.mp4"], "gone.txt"),
+        (["Hello.", "-o", "a.mp4", "--lexicon", "gone.lex"], "Cannot use gone.lex: No such file"),
         (["Say привет.", "-o", "a.mp4"], "line 1, column 5"),
     ],
 )
