@@ -30,6 +30,9 @@ def dub(
     force: Annotated[
         bool, typer.Option("--force", help="Trust the text, even where it seems not to match.")
     ] = False,
+    lossless: Annotated[
+        bool, typer.Option("--lossless", help="Keep every sample, as FLAC. Fewer players take it.")
+    ] = False,
 ) -> None:
     """Give a face to speech that you already have. The sound stays as it is."""
     from avtts.dub.dubbing import dub_speech
@@ -47,5 +50,6 @@ def dub(
             lexicon=lexicon,
             approximate=approximate,
             force=force,
+            lossless=lossless,
             progress=progress,
         )

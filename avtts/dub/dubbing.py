@@ -15,7 +15,7 @@ from avtts.dub.mouths import Mouths
 from avtts.dub.timing import fit_timeline
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.files import whole_file
-from avtts.media.encode import FORMATS
+from avtts.media.encode import FORMATS, Format
 from avtts.media.soundtrack import Soundtrack, lay_sound, read_soundtrack
 from avtts.progress import Progress, no_progress
 from avtts.render.sound import Sound
@@ -27,7 +27,6 @@ from avtts.speak.voice import Voice
 from avtts_frontend import Lexicon, TextError, read
 
 COMMENT = "Synthetic face, dubbed with avtts"
-_FORMATS = {"mp4": FORMATS["mp4"]._replace(sound_codec="flac"), "webm": FORMATS["webm"]}
 
 
 def dub_speech(
@@ -41,17 +40,20 @@ def dub_speech(
     lexicon: FilePath | Lexicon | None = None,
     approximate: bool = False,
     force: bool = False,
+    lossless: bool = False,
     progress: Progress = no_progress,
 ) -> None:
     """Write an .mp4 or .webm of a voice's face saying `text` in time with the file `audio`.
 
     The sound stays as it is. If it does not say `text`, nothing is written, and the error is an
-    `avtts.dub.hearing.Mismatch`; `force` lets pass any text that can be aligned at all. The other
-    keywords are those of `Voice.write`.
+    `avtts.dub.hearing.Mismatch`; `force` lets pass any text that can be aligned at all. With
+    `lossless` an .mp4 holds FLAC, which fewer players take than AAC. The other keywords are those
+    of `Voice.write`.
     """
     audio, outputs = Path(audio), Outputs.of(path, subtitles, marks)
     voice = voice if isinstance(voice, Voice) else Voice.load(voice)
     _check_files(audio, outputs, voice)
+    format = _format(outputs.speech, lossless)
     settings = make_settings(lexicon=lexicon, approximate=approximate)
     mouths = Mouths(voice, settings)
     phrases = [phrase for sentence in read(text, settings.lexicon) for phrase in sentence.phrases]
@@ -65,7 +67,7 @@ def dub_speech(
         parts, duration = hear(audio, text, phrases, force)
         progress("Listening", 1, 1)
         passages = _passages(voice, mouths, text, parts, duration, progress)
-        _write(text, passages, sound, voice, outputs)
+        _write(text, passages, sound, voice, outputs, format)
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
 
@@ -80,8 +82,20 @@ def _check_files(audio: Path, outputs: Outputs, voice: Voice) -> None:
         raise AvttsError(f"The dub would replace {audio}. Give it another name.")
 
 
+def _format(video: Path, lossless: bool) -> Format:
+    format = FORMATS[video.suffix.lower()[1:]]
+    if lossless and format.container != "mp4":
+        raise AvttsError(f"A .webm cannot hold lossless sound. End the name {video} with .mp4.")
+    return format._replace(sound_codec="flac") if lossless else format
+
+
 def _write(
-    text: str, passages: Iterable[Passage], sound: Soundtrack, voice: Voice, outputs: Outputs
+    text: str,
+    passages: Iterable[Passage],
+    sound: Soundtrack,
+    voice: Voice,
+    outputs: Outputs,
+    format: Format,
 ) -> None:
     """Write the mute video and its companions as drafts, then lay the sound under it."""
     with ExitStack() as stack:
@@ -91,7 +105,6 @@ def _write(
         mute = {name: Path(folder, "mute" + name.suffix) for name in names}
         companions = (name and mute[name] for name in (outputs.subtitles, outputs.marks))
         write_outputs(text, passages, voice.media, Outputs(mute[outputs.speech], *companions))
-        format = _FORMATS[outputs.speech.suffix.lower()[1:]]
         lay_sound(mute[outputs.speech], sound, drafts[0], format, COMMENT)
         for name, draft in zip(names[1:], drafts[1:], strict=True):
             shutil.copyfile(mute[name], draft)

@@ -51,8 +51,7 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
     ):
         file.metadata["comment"] = comment
         pictures = file.add_stream_from_template(source.streams.video[0], opaque=True)
-        rate = _OPUS_RATE if format.sound_codec == "libopus" else sound.sample_rate
-        track = file.add_stream(format.sound_codec, rate)
+        track = file.add_stream(format.sound_codec, _rate(format.sound_codec, sound.sample_rate))
         assert isinstance(track, av.AudioStream)
         track.layout = _LAYOUTS[sound.channels - 1]
         if format.sound_codec == "flac":
@@ -71,6 +70,14 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
 
         for packet in merge(copied(), _encoded(sound, track), key=_seconds):
             file.mux(packet)
+
+
+def _rate(codec: str, wanted: int) -> int:
+    """The lowest sample rate of `codec` that is not below `wanted`, or else its highest."""
+    if codec == "libopus":
+        return _OPUS_RATE
+    rates = av.Codec(codec, "w").audio_rates or [wanted]
+    return min((rate for rate in rates if rate >= wanted), default=max(rates))
 
 
 def _seconds(packet: av.Packet) -> Fraction:

@@ -55,7 +55,7 @@ def test_the_command_keeps_the_sound_and_times_the_words(cli, said, tmp_path):
     audio, text, words = said
     out, marks, subtitles = (tmp_path / f"out.{kind}" for kind in ("mp4", "json", "srt"))
     files = "-o", out, "--marks", marks, "--subtitles", subtitles
-    assert cli("dub", audio, text, *files, "--voice", TINY_VOICE).returncode == 0
+    assert cli("dub", audio, text, *files, "--voice", TINY_VOICE, "--lossless").returncode == 0
     assert set(tmp_path.iterdir()) == {audio, out, marks, subtitles}
     np.testing.assert_array_equal(read_sound(out, 24000), given := read_sound(audio, 24000))
     with av.open(str(out)) as file:
@@ -67,6 +67,17 @@ def test_the_command_keeps_the_sound_and_times_the_words(cli, said, tmp_path):
     errors = [word["start"] - true.start for word, true in zip(timed["words"], words, strict=True)]
     assert np.median(np.abs(errors)) < 0.02
     assert text.split()[0] in subtitles.read_text()
+
+
+@pytest.mark.parametrize(("rate", "written"), [(16000, 16000), (20000, 22050), (192000, 96000)])
+def test_an_mp4_holds_the_sound_as_aac_at_its_time_and_level(tiny, said, tmp_path, rate, written):
+    audio = wav(tmp_path / "given.wav", [read_sound(said[0], rate)], rate)
+    dub_speech(audio, said[1], out := tmp_path / "out.mp4", voice=tiny)
+    with av.open(str(out)) as file:
+        track = file.streams.audio[0]
+        assert (track.codec_context.name, track.rate) == ("aac", written)
+    given = read_sound(audio, 8000)
+    assert np.std(read_sound(out, 8000)[: len(given)] - given) < 0.05 * np.std(given)
 
 
 def test_a_webm_can_be_made_of_a_video(tiny, said, tmp_path):
@@ -84,6 +95,7 @@ def test_a_webm_can_be_made_of_a_video(tiny, said, tmp_path):
         ({"text": "Far too many words. " * 40}, "does not match the sound"),
         ({"text": "..."}, "no words"),
         ({"path": "out.wav"}, "A dub is a video"),
+        ({"path": "out.webm", "lossless": True}, "cannot hold lossless"),
         ({"marks": "out.txt"}, r"\.json"),
         ({"audio": "missing.wav"}, "There is no file"),
         ({"audio": "broken.mp4"}, "cannot be read"),
