@@ -148,8 +148,6 @@ def test_participants_keep_their_own_positions(tmp_path):
     ("column", "value", "message"),
     [
         ("report", "touch", "report is 'touch'"),
-        ("response", "left", "response is 'left'"),
-        ("response", 99, "response is 99"),
         ("visual", 400, "visual is 400"),
         ("visual", 19, "visual is '19', which only 1"),
         ("condition", "tlak", "condition is 'tlak', which only 1"),
@@ -163,6 +161,19 @@ def test_a_bad_cell_is_named_with_its_line(tmp_path, column, value, message):
     rows[1][COLUMNS.index(column)] = value
     with pytest.raises(AvttsError, match=f"line 3: .*{message}"):
         read_experiment(saved(tmp_path, rows))
+
+
+def test_stray_key_presses_fall_to_the_nearest_position_or_are_missed(tmp_path):
+    def with_responses(*responses):
+        extra = [["p1", "talk", 0, 0, "auditory", response] for response in responses]
+        return read_experiment(saved(tmp_path, trials() + extra))
+
+    found = with_responses(99, -120, "space", "q", 999)
+    assert (found.participants[0].counts == with_responses(9, -9).participants[0].counts).all()
+    assert (found.moved, found.attendance.missed) == (2, {"p1": 3})
+    assert "'space', 'q', '999'" in found.describe()
+    with pytest.raises(AvttsError, match=r"line 146: .*response is 'left'"):
+        with_responses(*["left"] * 50)
 
 
 def test_a_report_of_an_absent_stimulus_is_refused(tmp_path):

@@ -46,7 +46,7 @@ class Experiment:
 
 
 def read_experiment(path: Path) -> Experiment:
-    rows, names, attendance = read_answered(path, COLUMNS)
+    rows, names, attendance = read_answered(path, COLUMNS, _degrees)
     labelled = any(row["condition"] for row in rows)
     labels = names_in(rows, "condition") if labelled else ["all"] * len(rows)
     check_levels("condition", zip(rows, labels, strict=True), MAX_CONDITIONS)
@@ -66,11 +66,6 @@ def read_experiment(path: Path) -> Experiment:
 
     stimuli = np.append(auditory, visual)
     positions = np.unique(stimuli[~np.isnan(stimuli)])
-    if (far := np.abs(response) > max(90, 1.5 * np.abs(positions).max())).any():
-        raise rows[far.argmax()].error(
-            f"response is {response[far.argmax()]:g}, far from every stimulus. "
-            "Write degrees, and leave the cell of a missed response empty."
-        )
 
     numbers: dict[str, list[int]] = {name: [] for name in attendance.answered}
     for number, name in enumerate(names):
