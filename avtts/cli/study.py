@@ -37,7 +37,7 @@ def serve(
     require_extra("serve", "fastapi", "uvicorn")
     from avtts.lab.study.design import open_study
     from avtts.lab.study.store import DEFAULT_FOLDER, open_store
-    from avtts.web.guard import run_server
+    from avtts.web.server import run_server
     from avtts.web.study import study_app
 
     with open_store(open_study(folder), output or folder / DEFAULT_FOLDER, seed) as store:

@@ -1,21 +1,15 @@
-"""Run a web application so that only its owner, and those whom they admit, can use it."""
+"""Let only its owner, and those whom they admit, use a web application."""
 
 import asyncio
-import errno
 import ipaddress
 import logging
 import os
 import re
 import secrets
-import socket
-import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
-import uvicorn
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -24,7 +18,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from avtts.errors import AvttsError
 
-LOOPBACK = "127.0.0.1"
 TOKEN_VARIABLE = "AVTTS_TOKEN"
 MIN_TOKEN_LENGTH = 16
 MAX_BODY = 64_000
@@ -199,38 +192,6 @@ def access_for(host: str, allow_origins: Iterable[str] = (), token: str | None =
     return Access(frozenset(map(_origin, allow_origins)), chosen)
 
 
-def run_server(
-    app: ASGIApp,
-    *,
-    host: str = LOOPBACK,
-    port: int,
-    allow_origins: Iterable[str] = (),
-    token: str | None = None,
-    max_bodies: Mapping[str, int] | None = None,
-    refuse: Refuse = plain_refusal,
-    on_ready: Callable[[], None] = lambda: None,
-) -> None:
-    """Guard `app` and serve it until interrupted. Port 0 takes any free port.
-
-    Once it listens, this calls `on_ready` and prints the link to open on standard output.
-    """
-    access = access_for(host, allow_origins, token)
-    config = uvicorn.Config(
-        Guard(app, access, max_bodies or {}, refuse),
-        access_log=False,  # Addresses may hold users' text, or the token.
-        log_level="critical",  # The guard logs what fails. The rest is about clients that left.
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=3,
-        ws="none",
-    )
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
-        on_ready()
-        print(_link(listener, access), flush=True)
-        print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
-        uvicorn.Server(config).run([listener])
-
-
 def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback
@@ -247,32 +208,3 @@ def _origin(text: str) -> str:
             "such as https://example.org or http://localhost:3000."
         )
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host.strip("[]"), port), family=family)
-    except (OSError, OverflowError) as error:
-        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-            raise AvttsError(
-                f"Port {port} is in use. Stop the program that has it, or choose another "
-                "with --port."
-            ) from error
-        raise AvttsError(
-            f"Cannot listen on {host}, port {port}. Give --host an address of this machine, "
-            "and --port a number from 1024 to 65535."
-        ) from error
-    # Connections inherit this. Without it, a body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def _link(listener: socket.socket, access: Access) -> str:
-    address, port = listener.getsockname()[:2]
-    if ipaddress.ip_address(address).is_unspecified:
-        address = socket.gethostname()
-    elif ":" in address:
-        address = f"[{address}]"
-    query = f"?token={quote(access.token, safe='')}" if access.token else ""
-    return f"http://{address}:{port}/{query}"

@@ -7,7 +7,8 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from avtts.errors import AvttsError
-from avtts.web.guard import MAX_BODY, TOKEN_VARIABLE, Guard, access_for, run_server
+from avtts.web.guard import MAX_BODY, TOKEN_VARIABLE, Guard, access_for
+from avtts.web.server import run_server
 
 FRIEND = "https://friend.example"
 app = FastAPI()

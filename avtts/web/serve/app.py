@@ -16,13 +16,13 @@ from avtts.pages import render_page
 from avtts.speak.settings import FASTEST, SLOWEST, make_settings
 from avtts.speak.shelf import DEFAULT_NAME, Shelf
 from avtts.speak.streaming import speech_bytes
-from avtts.web.guard import run_server
 from avtts.web.serve import recording
 from avtts.web.serve.desk import Desk
 from avtts.web.serve.errors import explain_errors, refuse
 from avtts.web.serve.openai_speech import openai_routes
 from avtts.web.serve.reference import reference_page
 from avtts.web.serve.speech import MAX_TEXT, Speaker, speech_routes
+from avtts.web.server import run_server
 
 QUEUE_DEPTH = 16
 """Requests for speech, marks or subtitles that may be in hand at once."""

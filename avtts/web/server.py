@@ -1,0 +1,78 @@
+"""Listen on a port, and serve a web application behind its guard."""
+
+import errno
+import ipaddress
+import socket
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from urllib.parse import quote
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from avtts.errors import AvttsError
+from avtts.web.guard import Access, Guard, Refuse, access_for, plain_refusal
+
+LOOPBACK = "127.0.0.1"
+
+
+def run_server(
+    app: ASGIApp,
+    *,
+    host: str = LOOPBACK,
+    port: int,
+    allow_origins: Iterable[str] = (),
+    token: str | None = None,
+    max_bodies: Mapping[str, int] | None = None,
+    refuse: Refuse = plain_refusal,
+    on_ready: Callable[[], None] = lambda: None,
+) -> None:
+    """Guard `app` and serve it until interrupted. Port 0 takes any free port.
+
+    Once it listens, this calls `on_ready` and prints the link to open on standard output.
+    """
+    access = access_for(host, allow_origins, token)
+    config = uvicorn.Config(
+        Guard(app, access, max_bodies or {}, refuse),
+        access_log=False,  # Addresses may hold users' text, or the token.
+        log_level="critical",  # The guard logs what fails. The rest is about clients that left.
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        ws="none",
+    )
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        on_ready()
+        print(_link(listener, access), flush=True)
+        print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except (OSError, OverflowError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise AvttsError(
+                f"Port {port} is in use. Stop the program that has it, or choose another "
+                "with --port."
+            ) from error
+        raise AvttsError(
+            f"Cannot listen on {host}, port {port}. Give --host an address of this machine, "
+            "and --port a number from 1024 to 65535."
+        ) from error
+    # Connections inherit this. Without it, a body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _link(listener: socket.socket, access: Access) -> str:
+    address, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(address).is_unspecified:
+        address = socket.gethostname()
+    elif ":" in address:
+        address = f"[{address}]"
+    query = f"?token={quote(access.token, safe='')}" if access.token else ""
+    return f"http://{address}:{port}/{query}"
