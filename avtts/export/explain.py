@@ -4,7 +4,7 @@ import io
 import shlex
 from base64 import b64encode
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -88,7 +88,7 @@ def _draw_wave(axes: Axes, passage: "Passage") -> None:
     axes.plot(
         np.arange(len(samples)) / passage.media.sample_rate, samples, color=COLOURS[0], lw=0.4
     )
-    place = {"transform": axes.get_xaxis_transform(), "ha": "center"}
+    place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center"}
     for word in passage.words():
         axes.text((word.start + word.end) / 2, 1.02, plain_text(word.word), **place)
     for phone in passage.phones():

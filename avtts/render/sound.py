@@ -20,6 +20,8 @@ _SOUND_BEFORE, _SOUND_AFTER = 0.07, 0.12
 _FADE_SECONDS = 0.02
 _LEAST_STRETCH, _MOST_STRETCH = 0.04, 0.3
 """In log seconds. A unit that is nearer than the least to its due length is left as recorded."""
+_WIDEST_WISH = 10
+"""In log seconds. Large weights can ask for lengths that no float holds."""
 _LONG_PAUSE = 1.8
 """A pause after a complete statement or question, as a multiple of the speaker's usual one."""
 
@@ -39,6 +41,11 @@ class Sound(NamedTuple):
     """(units + 1,) the step of the selection at which each unit starts."""
     pitch: tuple[NDArray[np.float64], NDArray[np.float64]]
     """The output sample and the F0, in Hz, of each voiced period."""
+
+    def heard_length(self, sample_rate: int) -> int:
+        """The samples after which there is only the room's sound."""
+        last_word = self.timeline.phone_bounds[-2]
+        return min(round(last_word + _SOUND_AFTER * sample_rate), len(self.samples))
 
 
 def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacing) -> Sound:
@@ -106,9 +113,8 @@ def _unit_stretches(index: Index, selection: Selection, first_steps: NDArray) ->
     """(units,) one factor for each, so that its phones have their due length between them."""
     demiphones = selection.demiphones
     lengths = (index.bounds[demiphones + 1] - index.bounds[demiphones]) * (selection.phones > 0)
-    due, have = np.add.reduceat(
-        [lengths * np.exp(selection.stretches), lengths], first_steps[:-1], 1
-    )
+    factors = np.exp(selection.stretches.clip(-_WIDEST_WISH, _WIDEST_WISH))
+    due, have = np.add.reduceat([lengths * factors, lengths], first_steps[:-1], 1)
     changes = np.log((due + 1) / (have + 1))
     return np.exp(changes.clip(-_MOST_STRETCH, _MOST_STRETCH) * (np.abs(changes) > _LEAST_STRETCH))
 

@@ -27,7 +27,7 @@ class Inventory:
     @property
     def phones(self) -> frozenset[str]:
         """The phones of which there are both halves."""
-        whole = np.diff(self.first_of_kind).reshape(-1, 2).all(axis=1)
+        whole = np.diff(self.first_of_kind).reshape(-1, 2).min(axis=1)
         return frozenset(phone for phone, has in zip(PHONES, whole, strict=True) if has)
 
     def like(self, keys: NDArray[np.int32], count: int) -> tuple[NDArray, NDArray[np.bool_]]:

@@ -16,7 +16,7 @@ from avtts_frontend.records import Phrase
 
 def recall(media: Media, inventory: Inventory, phrases: Sequence[Phrase]) -> Selection | None:
     """The least flawed recording of the whole of `phrases`, if one says them as they ask."""
-    if any(phrase.pause for phrase in phrases[:-1]):
+    if any(phrase.pause is not None for phrase in phrases[:-1]):
         return None
     index = inventory.index
     places = index.sentence_places[index.sentences == np.uint64(sentence_digest(phrases))]

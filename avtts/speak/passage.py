@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,8 +64,11 @@ class Passage:
     def marks(self, offset: float = 0) -> Iterator[TimedMark]:
         if self.ssml_marks:
             words = list(self.words(offset))
-            times = [*(word.start for word in words), words[-1].end]
-            yield from (TimedMark(mark.name, times[mark.word]) for mark in self.ssml_marks)
+            starts = [*(word.start for word in words), words[-1].end]
+            ends = [offset, *(word.end for word in words)]
+            for mark in self.ssml_marks:
+                time = starts[mark.word] if mark.delay is None else ends[mark.word] + mark.delay
+                yield TimedMark(mark.name, min(time, offset + self.duration))
 
     def units(self, offset: float = 0) -> Iterator[TimedUnit]:
         media, timeline = self.media, self.sound.timeline
@@ -92,7 +96,7 @@ def make_passage(
 ) -> Passage:
     sound = render_sound(media, index, selection, pacing)
     fps, rate = media.pictures.fps if media.pictures else _TICKS, media.sample_rate
-    count = max(round(len(sound.samples) * fps / rate), 1)
+    count = max(round(len(sound.samples) * fps / rate), ceil(sound.heard_length(rate) * fps / rate))
     length = frame_start(first_frame + count, fps, rate) - frame_start(first_frame, fps, rate)
     samples = _fitted(sound.samples, length, index.room)
     return Passage(media, selection, sound._replace(samples=samples), first_frame, count, marks)

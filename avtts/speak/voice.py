@@ -26,6 +26,8 @@ LEAD_SECONDS = 0.24
 _SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
 _SHORTEST_PAUSE = 0.52
 """Between sentences, at any rate: time for the mouth to come to rest and to leave it."""
+_LEAST_BREAK = 0.01
+"""Even a break of nothing has a sample or more, so that each phone has a length."""
 
 
 class Voice:
@@ -93,24 +95,29 @@ class Voice:
         """Select and render each sentence in turn."""
         inventory, frame, lead = self.inventory(settings), 0, LEAD_SECONDS
         for sentence in self.sentences(text, settings):
-            phrases, pause = sentence.phrases, self._pause_after(sentence, settings.rate)
+            phrases = sentence.phrases
             selection = recall(self.media, inventory, phrases) or select(
                 inventory, phrases, settings.weights
             )
-            # The pause between two sentences is shared between them.
-            after = max(pause - LEAD_SECONDS, pause / 2)
+            after, next_lead = _shared_pause(sentence, settings.rate)
             pacing = Pacing(settings.rate, max(lead, sentence.pause_before), after)
             passage = make_passage(self.media, self.index, selection, pacing, frame, sentence.marks)
             yield passage
-            frame, lead = frame + passage.frame_count, pause - after
+            frame, lead = frame + passage.frame_count, next_lead
             progress("Speaking", sentence.span[1], len(text))
 
-    def _pause_after(self, sentence: Sentence, rate: float) -> float:
-        last = sentence.phrases[-1]
-        if last.pause:
-            return last.pause
+
+def _shared_pause(sentence: Sentence, rate: float) -> tuple[float, float]:
+    """The seconds of the pause after a sentence that go with it, and with the next one."""
+    pause = sentence.phrases[-1].pause
+    if pause is None:
         usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
-        return max(usual / rate, _SHORTEST_PAUSE)
+        pause = max(usual / rate, _SHORTEST_PAUSE)
+    elif sentence.ends_text:  # A closing break is all its own, and leaves the mouth time to shut.
+        return max(pause, _SHORTEST_PAUSE - LEAD_SECONDS), 0.0
+    pause = max(pause, _LEAST_BREAK)
+    lead = min(LEAD_SECONDS, pause / 2)
+    return pause - lead, lead
 
 
 def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:

@@ -1,7 +1,7 @@
 """Tokens into sentences and phrases."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from avtts_frontend.records import Mark, PhraseKind
 from avtts_frontend.tokens import Token
@@ -58,6 +58,7 @@ class Draft:
     pause_before: float = 0.0
     complete: bool = False
     ends_paragraph: bool = False
+    ends_text: bool = False
 
 
 def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
@@ -65,6 +66,10 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
     draft, count, rate = Draft(), 0, 1.0
     marks: list[str] = []
     for token in tokens:
+        if marks and token.kind == "pause":
+            paused = draft.clauses[-1].pause if draft.clauses else draft.pause_before
+            draft.marks += [Mark(name, count, paused or 0.0) for name in marks]
+            marks = []
         if token.kind == "ending" and not _takes_ending(draft):
             token = Token("letter", "s", token.span)
         if token.kind in ("word", "letter"):
@@ -91,8 +96,8 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
         elif token.kind == "pause":
             draft.pause_before += token.value
     if draft.clauses:
-        draft.marks += [Mark(name, count) for name in marks]
-        draft.complete = draft.ends_paragraph = True
+        draft.marks += [Mark(name, count, draft.clauses[-1].pause) for name in marks]
+        draft.complete = draft.ends_paragraph = draft.ends_text = True
         yield _phrased(draft)
 
 
@@ -152,8 +157,8 @@ def _parted(draft: Draft) -> tuple[Draft, Draft]:
     places = range(len(clauses) // 2 + 1, len(clauses))
     cut = max((i for i in places if clauses[i - 1].punctuation != " "), default=len(clauses) - 1)
     count = sum(len(clause.words) for clause in clauses[:cut])
-    earlier = [mark for mark in draft.marks if mark.word < count]
-    later = [Mark(mark.name, mark.word - count) for mark in draft.marks[len(earlier) :]]
+    earlier = [mark for mark in draft.marks if mark.word < count + (mark.delay is not None)]
+    later = [replace(mark, word=mark.word - count) for mark in draft.marks[len(earlier) :]]
     return Draft(clauses[:cut], 0, earlier, draft.pause_before), Draft(clauses[cut:], 0, later)
 
 

@@ -22,7 +22,14 @@ def read(text: str, lexicon: Lexicon | None = None) -> Iterator[Sentence]:
             for number, words in enumerate(pronounce(draft, lexicon))
         )
         span = (phrases[0].words[0].span[0], max(draft.end, phrases[-1].words[-1].span[1]))
-        yield Sentence(phrases, span, tuple(draft.marks), draft.pause_before, draft.ends_paragraph)
+        yield Sentence(
+            phrases,
+            span,
+            tuple(draft.marks),
+            draft.pause_before,
+            draft.ends_paragraph,
+            draft.ends_text,
+        )
 
 
 def read_drafts(text: str, lexicon: Lexicon | None = None) -> Iterator[Draft]:

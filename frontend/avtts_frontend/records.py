@@ -46,6 +46,8 @@ class Mark:
     name: str
     word: int
     """How many words of the sentence come before it."""
+    delay: float | None = None
+    """Seconds after the last of those words, for a mark in a break. None puts it at the next."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,7 @@ class Sentence:
     pause_before: float = 0.0
     """Seconds of silence asked for before the first word of a text."""
     ends_paragraph: bool = False
+    ends_text: bool = False
 
     @property
     def words(self) -> tuple[Word, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, TextError
+from avtts.selection.weights import MAX_WEIGHT, Weights
 from tests.toy_voice import RATE, sentences, varied_takes
 
 TEXT = "See my lamb, may me pay. Law saw pie?\n\nLow mass."
@@ -97,3 +98,10 @@ def test_bad_input_leaves_things_as_they_were(
     with pytest.raises((AvttsError, TextError), match=message):
         toy.write(text, name, **options)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.wav", "earlier")]
+
+
+@pytest.mark.parametrize("weight", [0, MAX_WEIGHT])
+def test_the_most_extreme_weights_still_speak(toy, weight):
+    speech = toy.say(TEXT, weights=Weights(*[weight] * len(Weights._fields)))
+    assert np.isfinite(speech.audio).all()
+    assert speech.duration < 2 * toy.say(TEXT).duration
