@@ -11,6 +11,7 @@ from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.recall import recall
 from avtts.selection.search import select
+from avtts.speak.breaths import BREATH_SECONDS, breath_groups
 from avtts.speak.output import Outputs, write_outputs
 from avtts.speak.passage import Passage, make_passage
 from avtts.speak.settings import FilePath, Options, Settings, make_settings
@@ -51,7 +52,7 @@ class Voice:
         return Speech(text, list(self.passages(text, make_settings(**options))))
 
     def stream(self, text: str, **options: Unpack[Options]) -> Iterator[Speech]:
-        """Speak a text sentence by sentence. End to end, the parts are what `say` gives."""
+        """Speak a sentence or a breath at a time. End to end, the parts are what `say` gives."""
         passages = self.passages(text, make_settings(**options))
         return (Speech(text, [passage]) for passage in passages)
 
@@ -92,25 +93,27 @@ class Voice:
     def passages(
         self, text: str, settings: Settings, progress: Progress = no_progress
     ) -> Iterator[Passage]:
-        """Select and render each sentence in turn."""
-        inventory, frame, lead = self.inventory(settings), 0, LEAD_SECONDS
+        """Select and render each sentence in turn, or each breath of a long one."""
+        media, inventory, frame, lead = self.media, self.inventory(settings), 0, LEAD_SECONDS
         for sentence in self.sentences(text, settings):
-            phrases = sentence.phrases
-            selection = recall(self.media, inventory, phrases) or select(
-                inventory, phrases, settings.weights
-            )
-            after, next_lead = _shared_pause(sentence, settings.rate)
-            pacing = Pacing(settings.rate, max(lead, sentence.pause_before), after)
-            passage = make_passage(self.media, self.index, selection, pacing, frame, sentence.marks)
-            yield passage
-            frame, lead = frame + passage.frame_count, next_lead
+            recalled = recall(media, inventory, sentence.phrases)
+            for part in [sentence] if recalled else breath_groups(sentence):
+                selection = recalled or select(inventory, part.phrases, settings.weights)
+                after, next_lead = _shared_pause(part, settings.rate)
+                pacing = Pacing(settings.rate, max(lead, part.pause_before), after)
+                passage = make_passage(media, self.index, selection, pacing, frame, part.marks)
+                yield passage
+                frame, lead = frame + passage.frame_count, next_lead
             progress("Speaking", sentence.span[1], len(text))
 
 
 def _shared_pause(sentence: Sentence, rate: float) -> tuple[float, float]:
     """The seconds of the pause after a sentence that go with it, and with the next one."""
     pause = sentence.phrases[-1].pause
-    if pause is None:
+    goes_on = sentence.phrases[-1].kind == "continuation" and not sentence.ends_paragraph
+    if pause is None and goes_on and not sentence.ends_text:
+        pause = BREATH_SECONDS / min(rate, 1)
+    elif pause is None:
         usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
         pause = max(usual / rate, _SHORTEST_PAUSE)
     elif sentence.ends_text:  # A closing break is all its own, and leaves the mouth time to shut.

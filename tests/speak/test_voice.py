@@ -105,3 +105,15 @@ def test_the_most_extreme_weights_still_speak(toy, weight):
     speech = toy.say(TEXT, weights=Weights(*[weight] * len(Weights._fields)))
     assert np.isfinite(speech.audio).all()
     assert speech.duration < 2 * toy.say(TEXT).duration
+
+
+def test_a_long_sentence_comes_a_breath_at_a_time_with_all_its_words_and_marks(toy):
+    clauses = [text[:-1].lower() for text in sentences(6, seed=8, words=7)]
+    marked = (f'<mark name="{n}"/>{clause}' for n, clause in enumerate(clauses))
+    text = f'<speak>{", ".join(marked)}<mark name="end"/>.</speak>'
+    assert [len(part.words) for part in toy.stream(text)] == [14, 14, 14]
+    speech = toy.say(text)
+    assert [word.word for word in speech.words] == " ".join(clauses).split()
+    times = [*(word.start for word in speech.words[::7]), speech.words[-1].end]
+    assert [mark.time for mark in speech.marks] == pytest.approx(times)
+    assert speech.words[14].start - speech.words[13].end == pytest.approx(0.4, abs=0.02)
