@@ -13,6 +13,10 @@ RIVALS = 2
 """How many of the best wrong words a token's own word is set against."""
 FIRST_STEP, MOST_STEPS, SETTLED = 10.0, 50, 0.01
 """The descent moves among the trial weights, and these count in places of that list."""
+CLEAR_LEAD = 1.64
+"""Standard deviations by which a mix must beat the better stream alone: 5% by McNemar's test."""
+CLEAN_PERCENTILE = 5
+"""Estimates for clean sound vary from word to word, and nearly all should get its weight."""
 
 
 class Schedule(NamedTuple):
@@ -37,7 +41,8 @@ def tune_schedules(
     weights: dict[str, list[float]] = {}
     for snr in SNRS:
         noisy = [in_noise(token, snr) for token in tokens]
-        estimates.append(float(np.median([estimated_snr(token) for token in noisy])))
+        percentile = CLEAN_PERCENTILE if snr == np.inf else 50
+        estimates.append(float(np.percentile([*map(estimated_snr, noisy)], percentile)))
         for method, scores in score(noisy).items():
             weights.setdefault(method, []).append(descend(scores, labels, trials, steepness))
     order = np.argsort(estimates)
@@ -55,14 +60,20 @@ def smooth_errors(scores: np.ndarray, labels: np.ndarray, steepness: float) -> f
 def descend(scores: np.ndarray, labels: np.ndarray, trials: np.ndarray, steepness: float) -> float:
     """The weight of least loss, by ever shorter steps down the gradient from the best trial.
 
-    Between two trial weights, scores (trials, tokens, words) are interpolated.
+    Between two trial weights, scores (trials, tokens, words) are interpolated. The first and the
+    last trial are the streams alone, and the better of them stands unless it is clearly beaten.
     """
     last = len(trials) - 1
 
-    def loss(place: float) -> float:
+    def scores_at(place: float) -> np.ndarray:
         below = min(max(int(place), 0), last - 1)
-        between = scores[below] + (place - below) * (scores[below + 1] - scores[below])
-        return smooth_errors(between, labels, steepness)
+        return scores[below] + (place - below) * (scores[below + 1] - scores[below])
+
+    def loss(place: float) -> float:
+        return smooth_errors(scores_at(place), labels, steepness)
+
+    def hits(place: float) -> np.ndarray:
+        return (scores_at(place).argmax(axis=1) == labels).astype(int)
 
     place = float(min(range(len(trials)), key=loss))
     for step in range(1, MOST_STEPS + 1):
@@ -70,4 +81,8 @@ def descend(scores: np.ndarray, labels: np.ndarray, trials: np.ndarray, steepnes
         before, place = place, min(max(place - FIRST_STEP / step * slope, 0), last)
         if abs(place - before) < SETTLED:
             break
+    alone = min((0, last), key=lambda end: (-hits(end).sum(), loss(end)))
+    lead = hits(place) - hits(alone)
+    if lead.sum() <= CLEAR_LEAD * np.sqrt(abs(lead).sum()):
+        place = alone
     return float(np.interp(place, np.arange(len(trials)), trials))

@@ -86,6 +86,14 @@ def test_descent_finds_a_weight_between_the_trials():
     assert found == pytest.approx(best, abs=0.03)
 
 
+def test_a_mix_that_wins_by_a_word_or_two_does_not_replace_the_better_stream():
+    labels, trials = np.zeros(100, int), np.array([0, 0.5, 1])
+    for hits, expected in (((60, 62, 10), 0), ((10, 62, 60), 1), ((60, 70, 10), 0.5)):
+        margins = np.where(np.arange(100) < np.array(hits)[:, None], 20.0, -20.0)
+        scores = np.stack([margins, np.zeros_like(margins)], axis=2)
+        assert descend(scores, labels, trials, 1) == pytest.approx(expected, abs=0.01)
+
+
 @given(st.lists(st.sets(st.sampled_from("abc"), min_size=1), max_size=30), st.integers(0, 99))
 def test_each_clip_is_in_one_part_and_each_word_is_trained(contents, seed):
     contents += [set("abc")] * 5
