@@ -1,5 +1,6 @@
 """The clips of a corpus that hold a vocabulary's words, aligned and tracked as for a voice."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,8 @@ from avtts_frontend.features import word_ranges
 
 JOB_UTTERANCES = 32
 """Of one long take. Each job has to decode its sound from the top."""
+MOST_COPIES = 2
+"""More files than this with one name and the same words are takes, such as `day3/yes.mp4`."""
 _FORMAT = VoiceFormat(RATE, compact=False, pictures=PictureFormat())
 
 
@@ -44,13 +47,22 @@ class Source:
 
     @property
     def fingerprints(self) -> set[str]:
-        """One that a renamed copy shares, and one that a re-encoded copy does."""
+        """One that a renamed copy shares, and those that a re-encoded copy does."""
         content = f"{self.utterance.take.sound_digest} {self.utterance.stretch.start:.0f}"
-        return {content, fingerprint(self.name, self.words)}
+        return {content, *name_prints(self.name, self.words)}
 
 
-def fingerprint(name: str, words: Sequence[Said]) -> str:
-    return " ".join([name.rpartition("/")[2], *(said.word for said in words)])
+def name_prints(name: str, words: Sequence[Said]) -> set[str]:
+    """An utterance's words after its name, with and without its folders."""
+    text = " ".join(said.word for said in words)
+    return {f"/{name} {text}", f"{name.rpartition('/')[2]} {text}"}
+
+
+def telling_prints(used: Sequence[Source], corpus: Sequence[Source]) -> frozenset[str]:
+    """The fingerprints of the `used` sources, less the names that the corpus gives to many."""
+    counts = Counter(mark for source in corpus for mark in name_prints(source.name, source.words))
+    marks = (mark for source in used for mark in source.fingerprints)
+    return frozenset(mark for mark in marks if counts[mark] <= MOST_COPIES)
 
 
 def find_sources(

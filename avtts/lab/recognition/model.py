@@ -75,6 +75,9 @@ def load_model(path: Path) -> Model:
         raise AvttsError(f"There is no recogniser {path}. Make one with 'avtts recognise train'.")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            # NumPy believes an array's own header, and may stop short of the checksum.
+            if archive.zip.testzip():
+                raise zipfile.BadZipFile
             arrays = dict(archive)
         header = json.loads(arrays["header"].item())
         if header["kind"] == KIND and header["format"] != FORMAT:
@@ -83,10 +86,15 @@ def load_model(path: Path) -> Model:
                 f"format {FORMAT}. Update avtts, or train the recogniser again."
             )
         return _model(header, arrays)
+    except PermissionError as error:
+        raise AvttsError(
+            f"Cannot read {path}: {error.strerror}. Ask its owner for access."
+        ) from None
     except (
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
+        OSError,
         KeyError,
         TypeError,
         ValueError,

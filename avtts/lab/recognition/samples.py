@@ -13,7 +13,7 @@ from avtts.build.cache import Cache, cache_key
 from avtts.build.level import levelled
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.jobs import Crashed, Workers
-from avtts.lab.recognition.corpus import fingerprint
+from avtts.lab.recognition.corpus import name_prints
 from avtts.lab.recognition.model import Model
 from avtts.lab.recognition.mouths import MOUTH_VERSION, watch
 from avtts.lab.recognition.noise import SURROUNDINGS
@@ -63,7 +63,7 @@ def read_groups(
     for name, some in sentences.items():
         if sorted(sample.group for sample in some) != sorted(groups):
             left_out.append(LeftOut(name, "it is not in each group exactly once"))
-        elif fingerprint(name, some[0].words) in model.fingerprints:
+        elif name_prints(name, some[0].words) & model.fingerprints:
             left_out.append(LeftOut(name, MET))
         else:
             jobs.append(some)

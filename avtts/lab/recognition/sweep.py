@@ -59,7 +59,12 @@ class Sweep:
         return list(dict.fromkeys(condition.method for condition in self.answers))
 
     def accuracy(self, condition: Condition) -> Estimate:
-        return _estimate(self._accuracies(condition))
+        estimate = _estimate(self._accuracies(condition))
+        # With all right or all wrong, resamples cannot differ: take the exact binomial bound.
+        bound = 0.025 ** (1 / (int(self.clips.max()) + 1))
+        if estimate.value == 1:
+            return estimate._replace(low=round(bound, 6))
+        return estimate if estimate.value else estimate._replace(high=round(1 - bound, 6))
 
     def gain(self, condition: Condition) -> Estimate:
         """Accuracy with the face, less that of the same recogniser on sound alone."""

@@ -10,7 +10,7 @@ from avtts.errors import AvttsError, require_extra
 from avtts.files import whole_file
 from avtts.jobs import open_workers
 from avtts.lab.recognition.cepstra import Cepstrum
-from avtts.lab.recognition.corpus import find_sources, read_clips
+from avtts.lab.recognition.corpus import find_sources, read_clips, telling_prints
 from avtts.lab.recognition.hmm_recogniser import HmmRecogniser
 from avtts.lab.recognition.model import Model, save_model
 from avtts.lab.recognition.records import seen_tokens
@@ -74,8 +74,7 @@ def train_recogniser(
             vae = VaeRecogniser.train(training, tuning, vocabulary, cepstrum, seed, progress)
         used = [sources[place] for place in parts[0] + parts[1]]
         recordings = frozenset(source.utterance.take.recording.name for source in used)
-        fingerprints = frozenset(mark for source in used for mark in source.fingerprints)
-        model = Model(vocabulary, hmm, vae, recordings, fingerprints)
+        model = Model(vocabulary, hmm, vae, recordings, telling_prints(used, sources))
         save_model(model, draft)
     return Trained(model, tuple(map(len, parts)), tuple(left_out), cache.folder)
 

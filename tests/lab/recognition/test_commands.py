@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from typer.testing import CliRunner
 from avtts.build.cache import Cache
 from avtts.cli.recognise import app
 from avtts.errors import AvttsError
-from avtts.lab.recognition import samples
+from avtts.lab.recognition import samples, sweep, train
 from avtts.lab.recognition.model import load_model
 from avtts.lab.recognition.report import report_on
 from avtts.lab.recognition.run import name_word
@@ -77,6 +78,7 @@ def test_a_test_on_the_training_corpus_uses_only_what_was_held_back(folder):
     rows = {(r["method"], r["snr"]): r for r in table(folder / "results/accuracy.csv")}
     assert len(rows) == 5 * 8
     assert (rows["product", "inf"]["accuracy"], rows["early", "-15.0"]["words"]) == ("1.0", "2")
+    assert float(rows["product", "inf"]["low"]) == pytest.approx(0.158, abs=0.001)  # Two of two.
     assert sum(int(row["count"]) for row in table(folder / "results/confusions.csv")) == 2 * 40
     assert (folder / "results/report.html").read_text().count("<img") == 2
 
@@ -86,6 +88,25 @@ def test_a_renamed_copy_of_a_training_clip_is_not_tested(folder, model, tmp_path
         shutil.copyfile(folder / f"corpus/{min(model.recordings)}{suffix}", tmp_path / f"a{suffix}")
     with pytest.raises(AvttsError, match="besides those on which it was trained"):
         read_tokens(tmp_path, model, Cache.of_voice(folder / "model"), jobs=1)
+
+
+def test_takes_of_one_name_in_several_folders_are_not_copies(folder, said, tmp_path, monkeypatch):
+    monkeypatch.setenv("AVTTS_CACHE", str(folder / "model.cache"))
+    found = train.find_sources
+
+    def as_takes(*given):
+        """Each clip as if it were `NAME/two.mp4` or `NAME/five.mp4`, and held that word alone."""
+        sources, left_out = found(*given)
+        words = [tuple(w for w in s.words if w.word in DIGITS.values()) for s in sources]
+        pairs = zip(sources, words, strict=True)
+        return [replace(s, name=f"{s.name}/{w[0].word}", words=w) for s, w in pairs], left_out
+
+    for module in (train, sweep):
+        monkeypatch.setattr(module, "find_sources", as_takes)
+    model = train_recogniser(folder / "corpus", ["2", "5"], tmp_path / "model", jobs=1).model
+    groups, _ = read_tokens(folder / "corpus", model, Cache.of_voice(tmp_path / "model"), jobs=1)
+    tested = {token.clip.partition("/")[0] for token in groups["ORI"]}
+    assert tested == said.keys() - model.recordings
 
 
 def test_a_set_is_tested_by_group_and_each_film_is_tracked_once(

@@ -104,3 +104,14 @@ def test_a_file_that_is_not_a_whole_model_is_refused(hmm, tmp_path):
     np.savez(path, **arrays | {"header": json.dumps(header).encode()})
     with pytest.raises(AvttsError, match="format 2"):
         load_model(path)
+
+
+def test_one_wrong_bit_in_an_arrays_header_or_the_zips_end_is_noticed(hmm, tmp_path):
+    path = tmp_path / "model"
+    save_model(hmm, path)
+    whole = path.read_bytes()
+    header = whole.index(b"NUMPY", whole.index(b"sound/means"))
+    for place in [*range(header, header + 85), len(whole) - 4]:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        with pytest.raises(AvttsError, match="is damaged"):
+            load_model(path)
