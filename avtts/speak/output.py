@@ -1,6 +1,8 @@
 """Writing passages to files as they come, in flat memory."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +21,7 @@ from avtts.speak.settings import FilePath
 from avtts.store.media import Media
 
 VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm"), ("wav", "flac")
+_FRAMES_AHEAD = 16
 _EXPLAINED = 10
 """The page that explains a speech draws this many sentences at most."""
 
@@ -87,8 +90,31 @@ def encode_passages(
     painter = Painter(media) if FORMATS[format].picture_codec else None
     screen = Screen(*media.pictures.size, media.pictures.fps) if media.pictures else None
     with Encoder(target, FORMATS[format], media.sample_rate, screen) as encoder:
-        for passage in passages:
-            encoder.write(passage.sound.samples, painter.frames(passage) if painter else ())
+        if painter is None:
+            for passage in passages:
+                encoder.write(passage.sound.samples)
+            return
+        # Drawing is the slowest step, so it has its own thread, which begins on one passage
+        # while the next is being selected.
+        with ThreadPoolExecutor(1) as easel:
+            drawn: Iterator[NDArray[np.uint8]] = iter(())
+            samples = np.zeros(0, np.float32)
+            for passage in passages:
+                encoder.write(samples, drawn)
+                samples, drawn = passage.sound.samples, _ahead(painter.frames(passage), easel)
+            encoder.write(samples, drawn)
+
+
+def _ahead(items: Iterator[NDArray], thread: ThreadPoolExecutor) -> Iterator[NDArray]:
+    """`items`, of which `thread` starts at once to keep some ready."""
+    ready = deque(thread.submit(next, items, None) for _ in range(_FRAMES_AHEAD))
+
+    def taken() -> Iterator[NDArray]:
+        while (item := ready.popleft().result()) is not None:
+            ready.append(thread.submit(next, items, None))
+            yield item
+
+    return taken()
 
 
 def write_outputs(text: str, passages: Iterable[Passage], media: Media, outputs: Outputs) -> None:
