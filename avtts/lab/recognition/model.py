@@ -76,7 +76,7 @@ def load_model(path: Path) -> Model:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             # NumPy believes an array's own header, and may stop short of the checksum.
-            if archive.zip.testzip():
+            if archive.zip is None or archive.zip.testzip():
                 raise zipfile.BadZipFile
             arrays = dict(archive)
         header = json.loads(arrays["header"].item())
