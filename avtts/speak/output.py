@@ -134,8 +134,7 @@ def write_outputs(text: str, passages: Iterable[Passage], media: Media, outputs:
         def noted() -> Iterator[Passage]:
             for passage, offset in with_offsets(passages):
                 if marks_writer:
-                    timed = passage.words, passage.phones, passage.units, passage.marks
-                    marks_writer.add(offset + passage.duration, *(of(offset) for of in timed))
+                    marks_writer.add(offset + passage.duration, *passage.timings(offset))
                 if subtitles:
                     words.extend(passage.words(offset))
                 if explain and len(explained) < _EXPLAINED:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,10 @@ class Passage:
     def _bounds(self, offset: float) -> list[float]:
         bounds = self.sound.timeline.phone_bounds[:-1] / self.media.sample_rate
         return (offset + np.append(bounds, self.duration)).tolist()
+
+    def timings(self, offset: float) -> tuple[Iterator[NamedTuple], ...]:
+        """Its words, phones, units and marks, in the order of the marks file."""
+        return self.words(offset), self.phones(offset), self.units(offset), self.marks(offset)
 
     def phones(self, offset: float = 0) -> Iterator[TimedPhone]:
         phones = phone_sequence(self.selection.phrases)

@@ -56,8 +56,7 @@ def marks_bytes(voice: Voice, text: str, settings: Settings) -> Pieces:
     with TemporaryDirectory() as folder:
         with MarksWriter(path := Path(folder, "marks"), pictures.fps if pictures else None) as out:
             for part, at in with_offsets(voice.passages(text, settings)):
-                timed = part.words(at), part.phones(at), part.units(at), part.marks(at)
-                out.add(at + part.duration, *timed)
+                out.add(at + part.duration, *part.timings(at))
                 yield b""
         yield from _content(path)
 
