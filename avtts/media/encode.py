@@ -26,6 +26,8 @@ class Format(NamedTuple):
     """Whether each frame comes out as soon as it goes in, at some cost in size."""
     sample_rate: int | None = None
     """The rate to convert to, if the format cannot say which it has."""
+    fine: bool = False
+    """Whether to keep every movement of the lips, at three times the size."""
 
 
 FORMATS = {
@@ -50,11 +52,13 @@ _OPTIONS = {
         "crf": "18",
         # A talking head has no cuts, fades or fast movement, so searching for them only costs time.
         "x264-params": "partitions=none:me=dia:subme=1:weightp=0:b-adapt=0:scenecut=0",
+        "aq-mode": "0",  # It would take bits from the lips and teeth, and give them to the wall.
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
 }
 _LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
 _LIVE_PICTURES = {"preset": "superfast", "crf": "20", "tune": "zerolatency", "threads": "1"}
+_FINE_PICTURES = {"crf": "14", "mbtree": "0"}
 
 
 class Screen(NamedTuple):
@@ -85,7 +89,7 @@ class Encoder:
         self._file.metadata["comment"] = comment
         self._pictures = None
         if format.picture_codec and screen:
-            self._pictures = self._add_pictures(format.picture_codec, screen, format.live)
+            self._pictures = self._add_pictures(format.picture_codec, screen, format)
         self._layout = "mono" if channels == 1 else "stereo"
         sound = self._file.add_stream(
             format.sound_codec,
@@ -99,8 +103,9 @@ class Encoder:
         self._sound, self._sample_rate = sound, sample_rate
         self._samples = self._frames = 0
 
-    def _add_pictures(self, codec: str, screen: Screen, live: bool) -> av.VideoStream:
-        options = _OPTIONS[codec] | (_LIVE_PICTURES if live else {})
+    def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
+        options = _OPTIONS[codec] | (_LIVE_PICTURES if format.live else {})
+        options |= _FINE_PICTURES if format.fine else {}
         stream = self._file.add_stream(codec, screen.fps, options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = screen.width, screen.height, "yuv420p"

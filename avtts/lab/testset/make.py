@@ -172,7 +172,7 @@ def _write_samples(
     painter: Painter,
 ) -> Iterator[dict[str, object]]:
     """Write a sentence's files, and yield their rows. Each film is encoded once."""
-    format, fps = FORMATS["mp4"], pictures.fps
+    format, fps = FORMATS["mp4"]._replace(fine=True), pictures.fps
     with TemporaryDirectory(dir=folder) as scratch:
         real, drawn = Path(scratch, "real"), Path(scratch, "drawn")
         for path, frames in (
