@@ -43,6 +43,7 @@ RATES = [Fraction(24000, 1001), Fraction(24), Fraction(25), Fraction(30000, 1001
 MESH_COMPONENTS = 16
 MESH_STEP = 0.006  # eye distances in one step of a mesh's code, at the finest
 HEADROOM = 1.15  # The background's face may be this much larger than the usual one.
+BEND_FAULT = 20  # times as bad as head movement of the same size
 
 
 def plan_pictures(size: int | None, compact: bool, background: Path | None) -> PictureFormat:
@@ -144,18 +145,24 @@ class PictureWriter:
         save_arrays(self._folder, **arrays)
 
     def _best_passage(self) -> Passage:
-        """The calmest passage among recordings of the usual distance, light and angle."""
+        """The calmest passage among recordings of the usual distance, light and angle.
+
+        Every mouth is bent to fit it, so a tilt of its head or a pout would show in every word.
+        """
 
         def oddness(values: list) -> np.ndarray:
             table = np.array(values).reshape(len(values), -1)
             return abs(table - np.median(table, axis=0)).mean(axis=1)
 
         utterances = self._utterances
+        usual = np.mean([u.mesh for u in utterances], axis=0)
+        stills = np.array([u.passage.mesh for u in utterances])
+        bends = stills - self._model.shaped_like(usual, stills)
         faults = (
             np.array([u.passage.fault for u in utterances])
             + 0.3 * oddness([np.log(u.eye_distance) for u in utterances])
             + 0.3 * oddness([np.log(u.light[4:20, 8:24].mean((0, 1)) + 1) for u in utterances])
-            + oddness([u.mesh.view(np.float32) for u in utterances])
+            + BEND_FAULT * abs(bends - bends.mean(axis=1, keepdims=True)).mean(axis=1)
         )
         return utterances[faults.argmin()].passage
 

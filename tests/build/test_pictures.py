@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -17,7 +18,7 @@ from avtts.media.colour import to_rgb
 from avtts.media.frames import Frame
 from avtts.render import face as face_module
 from avtts.render.face import Face
-from avtts.store.pictures import Pictures, Square, view_between
+from avtts.store.pictures import LIPS, Pictures, Square, view_between
 from tests.picture_clips import (
     RATE,
     grid_clip,
@@ -236,6 +237,16 @@ def test_a_given_background_is_looped_and_the_mouth_follows_it(shared, tmp_path,
     assert len(pictures.poses) == frames
     assert pictures.poses[:6, 1] - pictures.poses[0, 1] == pytest.approx(shifts, abs=0.5)
     assert abs(to_rgb(drawn(pictures, 0, 2)).astype(int) - moving[2])[200:250, 135:185].mean() < 3
+
+
+def test_a_tilted_head_is_not_the_background_though_it_is_the_calmest(tracks, tmp_path):
+    path, usual = tracks[0]
+    bent = usual.meshes + 0.06j * usual.meshes.real**2
+    tilted = replace(usual, meshes=bent, poses=np.broadcast_to(usual.poses[0], usual.poses.shape))
+    pictures = write_pictures(tmp_path, [(path, tilted), *[(path, usual)] * 6])
+    drawn_lips, recorded = pictures.mesh(slice(75, 150))[:, LIPS], usual.meshes[:, LIPS]
+    bend = (drawn_lips - recorded).mean(axis=0)
+    assert abs(bend - bend.mean()).max() < 0.002
 
 
 def test_frames_without_the_face_stay_out_of_the_background(shared, tmp_path):
