@@ -33,8 +33,8 @@ Trial = Callable[[int], Score]
 """Draws the sentences of a numbered trial."""
 
 SPREAD, STEP = 0.5, 0.35
-FIXED = ("lengthen", "retime")
-"""Slower speech is clearer, so these may not be tuned."""
+FIXED = ("retime",)
+"""Slower speech is clearer, so this may not be tuned."""
 JOINS_PER_SECOND_COST = 0.002
 """Recognisers hardly mind joins, but people do."""
 SMOOTHNESS_LIMIT = 1.1

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from avtts.mel import BANDS, CEPSTRA, band_places
+
 FRAME_SECONDS = 0.025
-CEPSTRA = 12
-_BANDS = 32
-_LOWEST, _HIGHEST = 60.0, 7600.0
 _FLOOR = 1e-8
 """Mean square below which sound counts as silence: -80 dB of full scale."""
 
@@ -17,9 +16,7 @@ _FLOOR = 1e-8
 @cache
 def _mel_bands(rate: int, size: int) -> NDArray[np.float32]:
     """(bins, bands) triangular filters, evenly spaced in mel."""
-    mel = np.log1p(fft.rfftfreq(size, 1 / rate) / 700)
-    edges = np.linspace(np.log1p(_LOWEST / 700), np.log1p(_HIGHEST / 700), _BANDS + 2)
-    distance = np.abs(mel[:, None] - edges[1:-1]) / (edges[1] - edges[0])
+    distance = np.abs(band_places(rate, size)[:, None] - np.arange(BANDS))
     return np.maximum(1 - distance, 0).astype(np.float32)
 
 
@@ -35,5 +32,5 @@ def spectra(
     energy = 10 * np.log10(np.einsum("ij,ij->i", frames, frames) / window_power + _FLOOR)
     size = fft.next_fast_len(length, real=True)
     power = np.abs(fft.rfft(frames, size)) ** 2 / (window_power * size)
-    bands = np.log(power @ _mel_bands(rate, size) + _FLOOR / _BANDS)
+    bands = np.log(power @ _mel_bands(rate, size) + _FLOOR / BANDS)
     return energy, fft.dct(bands, norm="ortho")[:, 1 : CEPSTRA + 1]

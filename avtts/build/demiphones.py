@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from avtts.analysis.spectrum import spectra
 from avtts.selection.context import BILABIAL, COLUMN, MANNER, feature_array, sentence_digest
-from avtts.store.index import EDGES, TRAITS
+from avtts.store.index import EDGES, PARTS, TRAITS
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.store.records import Alignment
@@ -35,6 +35,8 @@ class Demiphones(NamedTuple):
     """(2P,) on the sample axis."""
     traits: NDArray[np.float16]
     """(2P, traits) as in `TRAITS`: log seconds, log Hz, dB, a share, MFCC and mouth shape."""
+    timbres: NDArray[np.float16]
+    """(2P, parts, timbre) as in `TIMBRE`."""
     edges: NDArray[np.float16]
     """(2P, edge features) as in `EDGES`, at each demiphone's start."""
     glimpses: NDArray[np.float16]
@@ -117,10 +119,13 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
     at_starts = np.column_stack([voiced, pitch, energy, mfcc])[frames(starts)]
     transitions = mfcc[frames(bounds.repeat(2)[1:-1]), :_TRANSITION_CEPSTRA]
     traits = np.column_stack([duration.repeat(2), _means(track, first, last), transitions])
+    parts = np.linspace(first, last, PARTS + 1, axis=1).round().astype(np.int64)
+    timbres = _means(np.column_stack([energy, mfcc]), parts[:, :-1], parts[:, 1:])
     return Demiphones(
         features=features,
         starts=start + starts,
         traits=traits.astype(np.float16),
+        timbres=timbres.astype(np.float16),
         edges=at_starts.astype(np.float16),
         glimpses=np.column_stack([duration, glimpses]).astype(np.float16),
         scores=np.asarray(alignment.scores, np.float32),
@@ -131,7 +136,7 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
 def _means(track: NDArray, first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray:
     """The mean of the rows from each `first` to its `last`, both included."""
     sums = np.cumsum(np.pad(track, ((1, 0), (0, 0))), axis=0, dtype=np.float64)
-    return (sums[last + 1] - sums[first]) / (last + 1 - first)[:, None]
+    return (sums[last + 1] - sums[first]) / (last + 1 - first)[..., None]
 
 
 def _pitch_track(media: Media, places: NDArray[np.int64]) -> tuple[NDArray, NDArray[np.bool_]]:

@@ -9,17 +9,31 @@ from threadpoolctl import threadpool_limits
 
 from avtts.build.demiphones import Measurements, measure_voice
 from avtts.build.habits import find_habits
-from avtts.build.learning import train_trait_model
+from avtts.build.learning import Way, train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict_traits
-from avtts.store.index import COLOUR, DURATION_SPREAD, EDGES, STEPS, TRAITS, Index, save_index
+from avtts.store.index import (
+    COLOUR,
+    DURATION_SPREAD,
+    EDGES,
+    FLAWS,
+    STEPS,
+    TIMBRE,
+    TRAITS,
+    Index,
+    save_index,
+)
 from avtts.store.media import Media
 
 _ROOM_SECONDS = 0.08
 _ROOM_PIECES = 12
 _USUAL_PAUSE = 0.25
 _PAUSE_RANGE = (0.18, 0.4)
+_CLEAR_LEISURE = 1.2
+"""How much longer than expected a clear phone is, in spreads. Only its timbre is taken."""
+_CLEAR_DOUBT = -0.4
+"""The root of its `unclear` flaw: a little beyond the clearest that was recorded."""
 
 
 def write_index(media: Media, folder: Path) -> None:
@@ -35,18 +49,19 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     rows = np.flatnonzero(kept_phones)
     speech = kept_phones & (features[:, COLUMN["phone"]] > 0)
 
-    traits = _standardised(demiphones.traits, TRAITS, speech.repeat(2))
+    traits, _ = _standardised(demiphones.traits, TRAITS, speech.repeat(2))
     durations = demiphones.traits[:, TRAITS["duration"]].astype(np.float32)
     durations -= durations[speech.repeat(2)].mean()
     traits[:, TRAITS["duration"]] = _quantised(durations / DURATION_SPREAD)
-    edges = _standardised(demiphones.edges, EDGES, speech.repeat(2))
+    edges, _ = _standardised(demiphones.edges, EDGES, speech.repeat(2))
     edges[:, EDGES["voiced"]] = demiphones.edges[:, EDGES["voiced"]]
+    timbres, timbre_steps = _standardised(demiphones.timbres, TIMBRE, speech.repeat(2))
     with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
-        wanted = (traits / np.float16(STEPS)).reshape(len(features), -1)
-        model = train_trait_model(features, wanted, rows)
+        model = train_trait_model(features, traits, rows)
         batches = np.array_split(features, len(features) // 1024 + 1)
-        contexts = [_quantised(predict_traits(model, batch)[:, COLOUR]) for batch in batches]
+        expected = np.concatenate([_quantised(predict_traits(model, batch)) for batch in batches])
         flaws = find_flaws(measured, rows)
+        clear_model = train_trait_model(features, timbres, rows, _clearly(traits, expected, flaws))
 
     usable = kept_phones.repeat(2)
     usable[2 * first_phones[:-1]] = usable[2 * first_phones[1:] - 1] = (
@@ -63,7 +78,9 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         bounds=bounds,
         marks=_nearest_marks(media.marks, bounds),
         traits=traits,
-        contexts=np.concatenate(contexts),
+        contexts=np.ascontiguousarray(expected[:, COLOUR]),
+        timbres=timbres,
+        timbre_steps=timbre_steps,
         edges=np.pad(edges, ((0, 1), (0, 0))),
         flaws=flaws,
         order=order.astype(np.int32),
@@ -72,25 +89,38 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         sentence_places=measured.sentence_places,
         room=_room_sound(media, bounds[2 * pauses], bounds[2 * pauses + 2]),
         model=tuple(model),
+        clear_model=tuple(clear_model),
         habits=find_habits(media, np.flatnonzero(kept).tolist()),
         pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
     )
 
 
-def _standardised(values: NDArray, groups: dict[str, slice], rows: NDArray) -> NDArray[np.int8]:
-    """Quantise each group of columns so that their mean variance is 1 among `rows`.
+def _clearly(traits: NDArray, expected: NDArray, flaws: NDArray) -> tuple[Way, Way]:
+    """A clear phone is said without haste, and could not be taken for another."""
+    duration = TRAITS["duration"].start
+    leisure = (traits[::2, duration].astype(np.float32) - expected[::2, duration]) / STEPS
+    doubt = np.sqrt(flaws[::2, FLAWS.index("unclear")] / np.float32(STEPS))
+    return Way(leisure, _CLEAR_LEISURE), Way(doubt, _CLEAR_DOUBT)
+
+
+def _standardised(
+    values: NDArray, groups: dict[str, slice], rows: NDArray
+) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Quantise each group of columns to a mean variance of 1 among `rows`, and give their steps.
 
     Within a group, the columns are brought halfway to equal spreads: fine detail counts, but not
     as much as the broad shape.
     """
-    result = np.zeros(values.shape, np.int8)
+    result, units = np.zeros(values.shape, np.int8), np.ones(values.shape[-1], np.float32)
     for columns in groups.values():
-        group = values[:, columns].astype(np.float32)
+        group = values[..., columns].astype(np.float32)
         if group.size:
-            group -= group[rows].mean(axis=0)
-            spreads = group[rows].std(axis=0) + 1e-6
-            result[:, columns] = _quantised(group / np.sqrt(spreads * spreads.mean()))
-    return result
+            sample = group[rows].reshape(-1, group.shape[-1])
+            group -= sample.mean(axis=0)
+            spreads = sample.std(axis=0) + 1e-6
+            units[columns] = np.sqrt(spreads * spreads.mean())
+            result[..., columns] = _quantised(group / units[columns])
+    return result, units / np.float32(STEPS)
 
 
 def _quantised(spreads: NDArray[np.float32]) -> NDArray[np.int8]:

@@ -1,13 +1,23 @@
 """Training of small networks, by Adam in numpy. The same data give the same network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.selection.context import FIRST_VALUES, VALUE_COUNTS
+from avtts.selection.context import (
+    COLUMN,
+    FIRST_VALUES,
+    MANNER,
+    PLACE,
+    VALUE_COUNTS,
+    VOCALIC,
+    VOICED,
+)
 from avtts.selection.network import Layers, activations
+from avtts.store.index import STEPS
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
@@ -16,6 +26,14 @@ _BATCH = 256
 _MIN_STEPS, _MAX_STEPS = 150, 4000
 _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.15
+
+
+class Way(NamedTuple):
+    """A measure of how phones are said that their text does not give, such as their haste."""
+
+    said: Floats
+    """(phones,) in the recordings."""
+    wanted: float
 
 
 def _train(
@@ -55,22 +73,44 @@ def _train(
     return layers
 
 
-def train_trait_model(features: NDArray[np.uint8], traits: NDArray, rows: Rows) -> Layers:
-    """Learn (phones, 2 * traits) from symbolic features, on the phones in `rows`."""
-    width = sum(VALUE_COUNTS)
+def _articulations() -> Floats:
+    """(feature values, classes) the manner, place and voicing of a phone and of its neighbours.
 
-    def one_hot(batch: Rows) -> Floats:
-        inputs = np.zeros((len(batch), width), np.float32)
-        np.put_along_axis(inputs, features[batch] + FIRST_VALUES, 1, axis=1)
-        return inputs
+    As inputs, they let a rare phone learn from those that are like it.
+    """
+    classes = np.hstack([c[:, None] == np.unique(c) for c in (MANNER, PLACE, VOICED, VOCALIC)])
+    names = ("phone", "previous", "next")
+    table = np.zeros((sum(VALUE_COUNTS), len(names), classes.shape[1]), np.float32)
+    for number, name in enumerate(names):
+        table[FIRST_VALUES[COLUMN[name]] :][: len(classes), number] = classes
+    return table.reshape(len(table), -1)
+
+
+def train_trait_model(
+    features: NDArray[np.uint8], traits: NDArray[np.int8], rows: Rows, ways: Sequence[Way] = ()
+) -> Layers:
+    """Learn the quantised `traits` of demiphones from symbolic features, on the phones in `rows`.
+
+    The model learns what each of `ways` does to the traits, and then always predicts them for
+    phones that are said as `wanted`.
+    """
+    width, shared = sum(VALUE_COUNTS), _articulations()
+    traits = traits.reshape(len(features), -1)
+
+    def inputs(batch: Rows) -> Floats:
+        values = np.zeros((len(batch), width), np.float32)
+        np.put_along_axis(values, features[batch] + FIRST_VALUES, 1, axis=1)
+        return np.column_stack([values, values @ shared, *(way.said[batch] for way in ways)])
 
     def huber_gradient(predicted: Floats, batch: Rows) -> Floats:
-        return np.clip(predicted - traits[batch], -1.5, 1.5)
+        return np.clip(predicted - traits[batch] / np.float32(STEPS), -1.5, 1.5)
 
-    layers = _train([width, 256, 128, traits.shape[1]], rows, one_hot, huber_gradient, epochs=14)
-    unseen = np.bincount((features[rows] + FIRST_VALUES).ravel(), minlength=width) == 0
-    layers[0][unseen] = 0
-    return layers
+    sizes = [width + shared.shape[1] + len(ways), 256, 128, traits.shape[1]]
+    first, bias, *rest = _train(sizes, rows, inputs, huber_gradient, epochs=14)
+    by_value, by_class, by_way = np.split(first, [width, width + shared.shape[1]])
+    seen = np.bincount((features[rows] + FIRST_VALUES).ravel(), minlength=width) > 0
+    by_value = by_value * seen[:, None] + shared @ (by_class * (seen @ shared > 0)[:, None])
+    return [by_value, bias + np.array([way.wanted for way in ways], np.float32) @ by_way, *rest]
 
 
 def phone_surprise(sounds: NDArray, phones: NDArray[np.uint8], rows: Rows) -> Floats:

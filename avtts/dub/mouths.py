@@ -31,10 +31,9 @@ _SHORTEST_SECONDS = 0.04
 
 def _weights() -> Weights:
     """Those of the best video, less all that concerns the sound."""
-    paper, learned = preset_weights("best-video", "paper"), preset_weights("best-video")
-    seen = {name: getattr(learned, name) for name in _SEEN}
-    lips = LIPS_FACTOR * learned.lips
-    return paper._replace(**seen, lips=lips, join_energy=0, join_spectrum=0, join_pitch=0)
+    video = preset_weights("best-video")
+    heard = {*Weights._field_defaults, "join_energy", "join_spectrum", "join_pitch"} - {*_SEEN}
+    return video._replace(**dict.fromkeys(heard, 0))._replace(lips=LIPS_FACTOR * video.lips)
 
 
 def stand_ins(recorded: frozenset[str]) -> dict[str, str]:

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.render.intonation import ending_changes
+from avtts.render.lead import Leads
 from avtts.render.periods import Periods, level_glides, pitch_glides, unit_periods
 from avtts.render.psola import lay_grains, synthesise
+from avtts.render.timbre import change_timbre
 from avtts.render.timeline import Timeline
 from avtts.render.units import cut_units, unit_steps
 from avtts.selection.search import Selection
@@ -52,7 +54,9 @@ def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacin
     stretch, pauses = _timing(index, selection, pacing, media.sample_rate)
     first_steps = unit_steps(selection)
     stretch *= _unit_stretches(index, selection, first_steps).repeat(np.diff(first_steps))
-    units = cut_units(media, index, selection, first_steps, pauses / stretch)
+    steady = media.pictures and not selection.recalled and (stretch == 1).all()
+    leads = Leads(media) if steady else None
+    units = cut_units(media, index, selection, first_steps, pauses / stretch, leads)
     periods = unit_periods(media, index, selection, units)
     lengths = periods.lengths * np.exp(pitch_glides(media, units, periods))
     pitch = np.zeros(len(lengths))
@@ -60,20 +64,25 @@ def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacin
         pitch = ending_changes(selection, periods, -np.log(lengths))
     grains = lay_grains(lengths, stretch[periods.steps], np.exp(pitch))
     joined = synthesise(media, units, periods, grains, np.exp(level_glides(units, periods)))
+    step_times = np.interp(periods.step_starts, np.arange(len(lengths) + 1), grains.period_times)
+    joined = change_timbre(joined, media.sample_rate, step_times, selection.timbre_changes)
 
     # Each pause between units is brought to its length by a hold.
-    step_times = np.interp(periods.step_starts, np.arange(len(lengths) + 1), grains.period_times)
     lacking = np.pad(np.where(pauses > 0, pauses - np.diff(step_times), 0), 1)
     silent = np.pad(selection.phones == 0, 1, constant_values=True)
     paused = (silent[:-1] & silent[1:])[units.first_steps]
     holds = np.maximum((lacking[:-1] + lacking[1:])[units.first_steps], 0) * paused
+    runs = np.flatnonzero(paused)
+    if leads:
+        firsts = periods.first_periods[runs[:-1]]
+        places, times = periods.places[firsts], grains.period_times[firsts]
+        holds[runs[:-1]] = leads.fit_holds(holds[runs[:-1]], places, times)
     delays = np.cumsum(np.rint(holds))
     starts = step_times[:-1] + delays[:-1].repeat(np.diff(units.first_steps))
     phone_bounds = np.concatenate([[0], starts[1::2], [len(joined) + delays[-1]]])
     timeline = _timeline(periods, grains.period_times, delays, selection, phone_bounds)
 
     samples = np.resize(index.room, round(phone_bounds[-1]))
-    runs = np.flatnonzero(paused)
     for first, stop in zip(runs[:-1], runs[1:], strict=True):  # noqa: RUF007
         first_step, stop_step = units.first_steps[[first, stop]]
         start = step_times[first_step + 1] - _SOUND_BEFORE * media.sample_rate

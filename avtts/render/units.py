@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.render.lead import Leads
 from avtts.selection.search import Selection
 from avtts.store.index import Index
 from avtts.store.media import Media
@@ -42,9 +43,17 @@ def unit_steps(selection: Selection) -> NDArray[np.int64]:
 
 
 def cut_units(
-    media: Media, index: Index, selection: Selection, first_steps: NDArray, pauses: NDArray
+    media: Media,
+    index: Index,
+    selection: Selection,
+    first_steps: NDArray,
+    pauses: NDArray,
+    leads: Leads | None,
 ) -> Units:
-    """`pauses` (steps,) gives the recorded samples that each half of a pause may take."""
+    """`pauses` (steps,) gives the recorded samples that each half of a pause may take.
+
+    With `leads`, the cuts also keep the picture's lead small.
+    """
     demiphones, marks = selection.demiphones, media.marks
     heads, tails = demiphones[first_steps[:-1]], demiphones[first_steps[1:] - 1]
     first, last = index.marks[heads].astype(np.int64), index.marks[tails + 1].astype(np.int64)
@@ -72,8 +81,17 @@ def cut_units(
     room_before = last - np.maximum(index.marks[tails], first)
     sides = np.array([last[:-1], first[1:]])
     room = np.array([room_before[:-1], room_after[1:]]) // 3 * ~closes[:-1]
-    moves, levels = _best_pairs(media, samples, sides, np.array([offsets[:-1], offsets[1:]]), room)
-    last[:-1], first[1:] = sides + moves
+    numbers = sides[..., None] + _SHIFTS
+    costs, levels = _pair_costs(
+        media, samples, numbers, np.array([offsets[:-1], offsets[1:]]), room
+    )
+    if leads:
+        pairs = leads.choose_cuts(costs, mark_places(media, numbers), closes[:-1])
+    else:
+        pairs = costs.argmin(axis=1)
+    best = np.array(np.divmod(pairs, len(_SHIFTS)))
+    last[:-1], first[1:] = sides + _SHIFTS[best]
+    levels = np.take_along_axis(levels, best[..., None], axis=2)[..., 0]
     return Units(first_steps, first, last, samples, offsets, levels)
 
 
@@ -91,14 +109,13 @@ def _window(sample_rate: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     return offsets, (weights / np.linalg.norm(weights)).astype(np.float32)
 
 
-def _best_pairs(
-    media: Media, samples: NDArray[np.float32], sides: NDArray, offsets: NDArray, room: NDArray
-) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """How far to move the cuts on the two `sides` (2, joins) of each join, and the levels there.
+def _pair_costs(
+    media: Media, samples: NDArray[np.float32], numbers: NDArray, offsets: NDArray, room: NDArray
+) -> tuple[NDArray, NDArray[np.float32]]:
+    """(joins, pairs) the cost of each pair of marks in `numbers` (2, joins, cuts); their levels.
 
     The best pair of marks has the most alike waveform, level, period and voicing.
     """
-    numbers = sides[..., None] + _SHIFTS
     places = mark_places(media, numbers)
     around, weights = _window(media.sample_rate)
     waves = samples[(places + offsets[..., None])[..., None] + around] * weights
@@ -117,5 +134,4 @@ def _best_pairs(
     costs += 0.04 * np.abs(_SHIFTS[:, None] - _SHIFTS)  # Keep the phone's length,
     moving = np.where(np.abs(_SHIFTS) > room[..., None], np.inf, 0.02 * np.abs(_SHIFTS))
     costs += moving[0, :, :, None] + moving[1, :, None, :]  # and stay where the search cut.
-    best = np.array(np.divmod(costs.reshape(-1, len(_SHIFTS) ** 2).argmin(axis=1), len(_SHIFTS)))
-    return _SHIFTS[best], np.take_along_axis(levels, best[..., None], axis=2)[..., 0]
+    return costs.reshape(-1, len(_SHIFTS) ** 2), levels

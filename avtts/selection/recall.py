@@ -56,5 +56,6 @@ def _take(
         target_costs=free,
         join_costs=free[1:],
         stretches=free,
+        timbre_changes=np.zeros((len(run), *index.timbres.shape[1:]), np.float32),
         recalled=True,
     )

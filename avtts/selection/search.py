@@ -11,6 +11,7 @@ from avtts.selection.context import COLUMN, CONTEXTS, context_keys, feature_arra
 from avtts.selection.inventory import Inventory
 from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
+from avtts.selection.timbre import timbre_gaps
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights
 from avtts_frontend.records import Phrase
@@ -52,6 +53,8 @@ class Selection:
     """(steps - 1,)"""
     stretches: NDArray[np.float32]
     """(steps,) the log of the factor by which each demiphone should be made longer."""
+    timbre_changes: NDArray[np.float32]
+    """(steps, parts, timbre) what should be added to each one's energy and spectrum."""
     recalled: bool = False
     """Whether the sentence is one recording, to be left as it is."""
 
@@ -88,6 +91,7 @@ def select(
         target_costs=targets[steps, path],
         join_costs=joins[steps[:-1], path[1:], path[:-1]],
         stretches=weights.retime * target_cost.shortfalls(steps + 1, demiphones),
+        timbre_changes=weights.clarify * timbre_gaps(inventory.index, features, demiphones),
     )
 
 

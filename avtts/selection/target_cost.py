@@ -97,7 +97,6 @@ class TargetCost:
 
         self.traits = predict_traits(index.model, features) * STEPS
         """(steps, traits) what each demiphone should be like, quantised as in the index."""
-        self.traits[:, TRAITS["duration"]] += weights.lengthen * STEPS
         factors = column_weights(TRAITS, weights._asdict())[: index.traits.shape[1]]
         self._squared_factors = np.tile(factors**2, (len(prominence), 1))
         self._squared_factors[:, TRAITS["pitch"]] *= VOICED[phone].repeat(2)[:, None]

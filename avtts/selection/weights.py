@@ -1,4 +1,4 @@
-"""The weights of the costs. `weights.json` holds them, and the factors that each preset applies."""
+"""The weights of the costs. `weights.json` holds them, and the factors of presets and methods."""
 
 import json
 from functools import cache
@@ -42,9 +42,9 @@ class Weights(NamedTuple):
     transition: float = 0
     mouth: float = 0
     context: float = 0
-    # How much longer than predicted to aim, and how far to bring each unit to that length.
-    lengthen: float = 0
+    # Not costs: how far to bring units to their predicted length, and to a clear timbre.
     retime: float = 0
+    clarify: float = 0
     # Flaws.
     outlier: float = 0
     unclear: float = 0
@@ -63,9 +63,10 @@ def preset_weights(preset: Preset = "balanced", method: Method = "learned") -> W
     for what, given, known in (("preset", preset, Preset), ("method", method, Method)):
         if given not in get_args(known):
             raise AvttsError(f"There is no {what} {given!r}. Use {' or '.join(get_args(known))}.")
-    presets = json.loads(Path(__file__).with_name("weights.json").read_bytes())
-    factors = {} if preset == "balanced" else presets[preset]
-    values = {name: value * factors.get(name, 1) for name, value in presets["balanced"].items()}
+    tables = json.loads(Path(__file__).with_name("weights.json").read_bytes())
+    values = tables.pop("balanced")
+    for factors in (tables.get(preset, {}), tables.get(method, {})):
+        values |= {name: values[name] * factor for name, factor in factors.items()}
     return Weights(**values)._replace(**(Weights._field_defaults if method == "paper" else {}))
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from avtts.errors import AvttsError
 from avtts.store.arrays import load_array, save_arrays
 
-VERSION = 1
+VERSION = 2
 STEPS = 16
 """Quantised features count in sixteenths of their spread."""
 DURATION_SPREAD = 0.5
@@ -33,6 +33,10 @@ The transition is the spectrum where the demiphone meets the neighbouring phone.
 """
 COLOUR = slice(TRAITS["spectrum"].start, TRAITS["transition"].stop)
 """The traits that `Index.contexts` holds."""
+TIMBRE = _columns(energy=1, spectrum=12)
+"""The last axis of `Index.timbres`: what a filter can change."""
+PARTS = 2
+"""The equal parts of a demiphone that each have a timbre."""
 EDGES = _columns(
     voiced=1, pitch=1, energy=1, spectrum=12, landmarks=6, teeth=1, opening=2, motion=1, pca=8
 )
@@ -55,6 +59,10 @@ class Index:
     """(demiphones, traits)"""
     contexts: NDArray[np.int8]
     """(demiphones, colour) what the model expects of each demiphone, from its context alone."""
+    timbres: NDArray[np.int8]
+    """(demiphones, parts, timbre)"""
+    timbre_steps: NDArray[np.float32]
+    """(timbre,) what one step of `timbres` is, in decibels and MFCC."""
     edges: NDArray[np.int8]
     """(demiphones + 1, edge features) the sound and the mouth at each boundary."""
     flaws: NDArray[np.uint8]
@@ -71,24 +79,25 @@ class Index:
     """Samples of the room's own sound."""
     model: tuple[NDArray[np.float32], ...]
     """The weights and biases, layer by layer, of the network that predicts traits."""
+    clear_model: tuple[NDArray[np.float32], ...]
+    """Likewise for the timbres that a phone has when the speaker says it clearly."""
     habits: dict[str, list[str]]
     """The words that the speaker keeps saying otherwise than the front end, by `habit_key`."""
     pause: float
     """The speaker's usual pause within a sentence, in seconds."""
 
 
-_ARRAYS = [field.name for field in fields(Index) if field.name not in ("model", "habits", "pause")]
+_MODELS, _FACTS = ("model", "clear_model"), ("habits", "pause")
+_ARRAYS = [field.name for field in fields(Index) if field.name not in _MODELS + _FACTS]
 
 
 def save_index(index: Index, folder: Path) -> None:
     save_arrays(folder, **{name: getattr(index, name) for name in _ARRAYS})
-    save_arrays(folder, **{f"model{number}": part for number, part in enumerate(index.model)})
-    facts = {
-        "version": VERSION,
-        "model_parts": len(index.model),
-        "pause": index.pause,
-        "habits": index.habits,
-    }
+    facts = {"version": VERSION} | {name: getattr(index, name) for name in _FACTS}
+    for name in _MODELS:
+        parts = getattr(index, name)
+        save_arrays(folder, **{f"{name}{number}": part for number, part in enumerate(parts)})
+        facts[f"{name}_parts"] = len(parts)
     (folder / "index.json").write_text(json.dumps(facts, sort_keys=True), encoding="utf-8")
 
 
@@ -98,11 +107,11 @@ def load_index(folder: Path) -> Index:
         facts = json.loads((folder / "index.json").read_bytes())
         if facts["version"] != VERSION:
             raise AvttsError(f"This voice's index is from another release of avtts. {remedy}")
-        return Index(
-            **{name: load_array(folder, name) for name in _ARRAYS},
-            model=tuple(load_array(folder, f"model{n}") for n in range(facts["model_parts"])),
-            habits=facts["habits"],
-            pause=facts["pause"],
-        )
+        parts = {name: facts[name] for name in _FACTS}
+        parts |= {name: load_array(folder, name) for name in _ARRAYS}
+        for name in _MODELS:
+            numbers = range(facts[f"{name}_parts"])
+            parts[name] = tuple(load_array(folder, f"{name}{number}") for number in numbers)
+        return Index(**parts)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise AvttsError(f"This voice's index is damaged. {remedy}") from error

@@ -6,6 +6,7 @@ import pytest
 
 from avtts.build.demiphones import measure_voice
 from avtts.build.index import make_index
+from avtts.build.learning import Way, train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.errors import AvttsError
 from avtts.selection.network import predict_traits
@@ -24,14 +25,27 @@ def test_nothing_is_learned_from_what_is_held_out_yet_it_is_predicted(toy, measu
     index = make_index(toy.media, measured, held)
     assert index.order.max() < 2 * first
 
-    traits = measured.demiphones.traits.copy()
-    traits[2 * first :] = 0
-    spoiled = replace(measured, demiphones=measured.demiphones._replace(traits=traits))
-    assert all(map(np.array_equal, make_index(toy.media, spoiled, held).model, index.model))
+    traits, timbres = measured.demiphones.traits.copy(), measured.demiphones.timbres.copy()
+    traits[2 * first :] = timbres[2 * first :] = 0
+    spoiled = measured.demiphones._replace(traits=traits, timbres=timbres)
+    other = make_index(toy.media, replace(measured, demiphones=spoiled), held)
+    assert all(
+        map(np.array_equal, other.model + other.clear_model, index.model + index.clear_model)
+    )
 
     predicted = predict_traits(index.model, index.features[first:])[:, TRAITS["spectrum"]]
     true = index.traits[2 * first :, TRAITS["spectrum"]] / STEPS
     assert np.mean((predicted - true) ** 2) < 0.2 * true.var()
+
+
+@pytest.mark.parametrize("wanted", [-1, 0, 1.5])
+def test_a_model_predicts_for_the_way_of_speaking_that_is_wanted(toy, wanted):
+    features = toy.index.features
+    haste = np.random.default_rng(0).normal(size=len(features)).astype(np.float32)
+    usual = np.where(features[:, 0] == PHONE_NUMBERS["M"], 1, -1)
+    traits = np.rint(STEPS * (usual + haste)).astype(np.int8).repeat(2)[:, None]
+    model = train_trait_model(features, traits, np.arange(len(features)), [Way(haste, wanted)])
+    assert np.abs(predict_traits(model, features)[::2, 0] - usual - wanted).mean() < 0.15
 
 
 @pytest.mark.parametrize("fault", ["long", "misaligned", "mispitched", "clipped", "lips"])

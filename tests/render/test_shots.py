@@ -85,6 +85,24 @@ def test_a_frame_is_the_first_at_or_after_its_sound(toy):
         assert ((lead >= 0) & (lead <= RATE / 25)).all()
 
 
+@pytest.mark.parametrize("fps", [Fraction(25), Fraction(30000, 1001)])
+@pytest.mark.parametrize("options", [{"method": "paper"}, {"preset": "best-video"}])
+def test_units_at_their_own_speed_are_placed_for_a_small_lead(toy, fps, options):
+    voice, leads = with_frames(toy, fps), []
+    frames = voice.media.pictures.times
+    for text in sentences(30, seed=5):
+        text = text.replace(" ", ", ", 1)
+        speech = voice.say(text, **options)
+        timeline = speech.passages[0].sound.timeline
+        times = np.arange(*timeline.phone_bounds[[0, -1]], float(RATE / fps))
+        times = times[timeline.phones[timeline.phone_bounds.searchsorted(times, "right") - 1] > 0]
+        sounding = np.interp(times, timeline.output, timeline.source)
+        leads += list((frames[frames.searchsorted(sounding)] - sounding) * float(fps / RATE))
+        pause = speech.words[1].start - speech.words[0].end
+        assert -0.5 / fps - 0.001 < pause - toy.index.pause < 1 / fps + 0.001
+    assert np.mean(leads) < 0.3  # By chance it is half a frame.
+
+
 @pytest.mark.parametrize("rate", [0.5, 1, 2])
 def test_the_lips_shut_on_every_p_and_m_and_rest_in_pauses(toy, rate):
     voice = with_frames(toy, 25)

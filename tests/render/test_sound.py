@@ -6,8 +6,9 @@ from scipy.signal import find_peaks
 
 from avtts.render.sound import Pacing, render_sound
 from avtts.selection.recall import recall
-from avtts.selection.weights import preset_weights
 from avtts.speak.settings import make_settings
+from avtts.speak.voice import Voice
+from avtts.store.index import TRAITS
 from avtts_frontend import read
 from tests.toy_voice import RATE, make_voice, sentences, varied_takes
 
@@ -118,9 +119,14 @@ def test_pauses_have_the_length_asked_for_and_the_sound_of_the_room(toy):
 
 
 def test_units_are_brought_to_their_due_length_but_not_by_the_papers_method(toy):
+    *layers, bias = toy.index.model
+    longer = bias.reshape(2, -1).copy()
+    longer[:, TRAITS["duration"]] += 1
+    slow = Voice(toy.stored, replace(toy.index, model=(*layers, longer.ravel())))
+
     def stretches(**options):
-        units = toy.say("Law may lie low see my lamb.", **options).units
+        units = slow.say("Law may lie low see my lamb.", **options).units
         return np.array([(u.end - u.start) / (u.source_end - u.source_start) for u in units])
 
-    assert np.median(stretches(weights=preset_weights()._replace(lengthen=1))) > 1.1
+    assert np.median(stretches()) > 1.1
     assert np.abs(stretches(method="paper") - 1).max() < 0.08
