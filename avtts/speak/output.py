@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ from avtts.media.pcm import write_wav
 from avtts.speak.passage import Passage
 from avtts.speak.settings import FilePath
 from avtts.store.media import Media
+
+if TYPE_CHECKING:
+    from avtts.media.encode import Encoder
 
 VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm"), ("wav", "flac")
 _FRAMES_AHEAD = 16
@@ -81,15 +84,22 @@ class Painter:
             yield self._face.draw(number, shots)
 
 
-def encode_passages(
-    passages: Iterable[Passage], media: Media, target: Path | BinaryIO, format: str
-) -> None:
-    """Encode to a file or a stream, in one of `avtts.media.encode.FORMATS`."""
+def open_encoder(
+    media: Media, target: Path | BinaryIO, format: str
+) -> tuple["Encoder", Painter | None]:
+    """An encoder of one of `avtts.media.encode.FORMATS`, and a painter if that has pictures."""
     from avtts.media.encode import FORMATS, Encoder, Screen
 
     painter = Painter(media) if FORMATS[format].picture_codec else None
     screen = Screen(*media.pictures.size, media.pictures.fps) if media.pictures else None
-    with Encoder(target, FORMATS[format], media.sample_rate, screen) as encoder:
+    return Encoder(target, FORMATS[format], media.sample_rate, screen), painter
+
+
+def encode_passages(
+    passages: Iterable[Passage], media: Media, target: Path | BinaryIO, format: str
+) -> None:
+    encoder, painter = open_encoder(media, target, format)
+    with encoder:
         if painter is None:
             for passage in passages:
                 encoder.write(passage.sound.samples)

@@ -14,8 +14,8 @@ from avtts.errors import AvttsError
 from avtts.export.marks import MarksWriter
 from avtts.export.records import TimedWord
 from avtts.export.subtitles import subtitles
-from avtts.media.encode import FORMATS, Encoder, Format, Screen
-from avtts.speak.output import Painter, with_offsets
+from avtts.media.encode import FORMATS
+from avtts.speak.output import open_encoder, with_offsets
 from avtts.speak.settings import Settings
 from avtts.speak.voice import Voice
 from avtts_frontend import TextError
@@ -38,14 +38,14 @@ def speech_bytes(
         raise AvttsError("This voice has no face. Ask for a format of sound, such as wav or mp3.")
     yield from _checked(voice, text, settings)
     if stream and format not in _NEVER_STREAMED:
-        pipe, live = _Pipe(), FORMATS["fragmented-mp4" if format == "mp4" else format]
+        pipe, live = _Pipe(), "fragmented-mp4" if format == "mp4" else format
         for _ in _encoded(voice, text, settings, pipe, live):
             yield pipe.take()
         yield pipe.take()
         return
     with TemporaryDirectory() as folder:
         path = Path(folder, "speech")
-        yield from (b"" for _ in _encoded(voice, text, settings, path, FORMATS[format]))
+        yield from (b"" for _ in _encoded(voice, text, settings, path, format))
         yield from _content(path)
 
 
@@ -84,12 +84,10 @@ def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
 
 
 def _encoded(
-    voice: Voice, text: str, settings: Settings, target: Path | BinaryIO, format: Format
+    voice: Voice, text: str, settings: Settings, target: Path | BinaryIO, format: str
 ) -> Iterator[None]:
-    pictures = voice.media.pictures
-    screen = Screen(*pictures.size, pictures.fps) if pictures else None
-    painter = Painter(voice.media) if format.picture_codec else None
-    with Encoder(target, format, voice.media.sample_rate, screen) as encoder:
+    encoder, painter = open_encoder(voice.media, target, format)
+    with encoder:
         for passage in voice.passages(text, settings):
             frames = painter.frames(passage) if painter else ()
             yield from encoder.steps(passage.sound.samples, frames)
