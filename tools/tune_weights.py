@@ -25,7 +25,7 @@ from avtts.lab.evaluation.agreement import measure_agreement
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.lab.evaluation.lips import score_lips
 from avtts.lab.evaluation.tracks import planned_lips
-from avtts.selection.weights import Weights, preset_weights
+from avtts.selection.weights import SHARES, Weights, preset_weights
 
 Score = Callable[[Weights], float]
 """Lower is better."""
@@ -33,8 +33,6 @@ Trial = Callable[[int], Score]
 """Draws the sentences of a numbered trial."""
 
 SPREAD, STEP = 0.5, 0.35
-FIXED = ("retime",)
-"""Slower speech is clearer, so this may not be tuned."""
 JOINS_PER_SECOND_COST = 0.002
 """Recognisers hardly mind joins, but people do."""
 SMOOTHNESS_LIMIT = 1.1
@@ -74,7 +72,7 @@ def picture_trials(voice: Voice) -> Trial:
 
 def search(trials: list[Trial], rounds: int, pairs: int) -> Weights:
     chance, logs = np.random.default_rng(0), np.log(preset_weights())
-    free = ~np.isin(Weights._fields, FIXED)
+    free = ~np.isin(Weights._fields, SHARES)
 
     def at(place: np.ndarray) -> Weights:
         return Weights(*np.exp(place).round(3).tolist())

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from avtts.build.demiphones import Measurements, measure_voice
 from avtts.build.habits import find_habits
-from avtts.build.learning import Way, train_trait_model
+from avtts.build.learning import Delivery, train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict_traits
@@ -95,12 +95,12 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     )
 
 
-def _clearly(traits: NDArray, expected: NDArray, flaws: NDArray) -> tuple[Way, Way]:
+def _clearly(traits: NDArray, expected: NDArray, flaws: NDArray) -> tuple[Delivery, Delivery]:
     """A clear phone is said without haste, and could not be taken for another."""
     duration = TRAITS["duration"].start
     leisure = (traits[::2, duration].astype(np.float32) - expected[::2, duration]) / STEPS
     doubt = np.sqrt(flaws[::2, FLAWS.index("unclear")] / np.float32(STEPS))
-    return Way(leisure, _CLEAR_LEISURE), Way(doubt, _CLEAR_DOUBT)
+    return Delivery(leisure, _CLEAR_LEISURE), Delivery(doubt, _CLEAR_DOUBT)
 
 
 def _standardised(

@@ -28,7 +28,7 @@ _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.15
 
 
-class Way(NamedTuple):
+class Delivery(NamedTuple):
     """A measure of how phones are said that their text does not give, such as their haste."""
 
     said: Floats
@@ -87,11 +87,14 @@ def _articulations() -> Floats:
 
 
 def train_trait_model(
-    features: NDArray[np.uint8], traits: NDArray[np.int8], rows: Rows, ways: Sequence[Way] = ()
+    features: NDArray[np.uint8],
+    traits: NDArray[np.int8],
+    rows: Rows,
+    deliveries: Sequence[Delivery] = (),
 ) -> Layers:
     """Learn the quantised `traits` of demiphones from symbolic features, on the phones in `rows`.
 
-    The model learns what each of `ways` does to the traits, and then always predicts them for
+    The model learns what each of `deliveries` does to the traits, and then always predicts them for
     phones that are said as `wanted`.
     """
     width, shared = sum(VALUE_COUNTS), _articulations()
@@ -100,17 +103,23 @@ def train_trait_model(
     def inputs(batch: Rows) -> Floats:
         values = np.zeros((len(batch), width), np.float32)
         np.put_along_axis(values, features[batch] + FIRST_VALUES, 1, axis=1)
-        return np.column_stack([values, values @ shared, *(way.said[batch] for way in ways)])
+        return np.column_stack(
+            [values, values @ shared, *(each.said[batch] for each in deliveries)]
+        )
 
     def huber_gradient(predicted: Floats, batch: Rows) -> Floats:
         return np.clip(predicted - traits[batch] / np.float32(STEPS), -1.5, 1.5)
 
-    sizes = [width + shared.shape[1] + len(ways), 256, 128, traits.shape[1]]
+    sizes = [width + shared.shape[1] + len(deliveries), 256, 128, traits.shape[1]]
     first, bias, *rest = _train(sizes, rows, inputs, huber_gradient, epochs=14)
-    by_value, by_class, by_way = np.split(first, [width, width + shared.shape[1]])
+    by_value, by_class, by_delivery = np.split(first, [width, width + shared.shape[1]])
     seen = np.bincount((features[rows] + FIRST_VALUES).ravel(), minlength=width) > 0
     by_value = by_value * seen[:, None] + shared @ (by_class * (seen @ shared > 0)[:, None])
-    return [by_value, bias + np.array([way.wanted for way in ways], np.float32) @ by_way, *rest]
+    return [
+        by_value,
+        bias + np.array([each.wanted for each in deliveries], np.float32) @ by_delivery,
+        *rest,
+    ]
 
 
 def phone_surprise(sounds: NDArray, phones: NDArray[np.uint8], rows: Rows) -> Floats:

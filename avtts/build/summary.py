@@ -10,6 +10,7 @@ from avtts.build.ledger import list_reasons
 from avtts.corpus.prompts import Coverage, coverage
 from avtts.store.blocking import describe_block
 from avtts.store.blocks import block_fields
+from avtts.store.index import load_index
 from avtts.store.manifest import FORMAT, read_manifest
 from avtts.store.records import Alignment
 from avtts.store.revision import verify_part
@@ -101,6 +102,7 @@ def summarise(path: str | PathLike[str] | None = None) -> Summary:
     for part in (manifest.media, manifest.index):
         verify_part(voice.path, part)
         size += sum(part.files.values())
+    load_index(voice.index_folder)  # A voice that cannot speak must not look sound.
     utterances = [voice.media.utterance(number) for number in range(len(voice.media))]
     said = [[bare(phone) for phone in alignment.phones] for _, alignment in utterances]
     counts = Counter(phone for phones in said for phone in phones)

@@ -32,8 +32,9 @@ _SHORTEST_SECONDS = 0.04
 def _weights() -> Weights:
     """Those of the best video, less all that concerns the sound."""
     video = preset_weights("best-video")
-    heard = {*Weights._field_defaults, "join_energy", "join_spectrum", "join_pitch"} - {*_SEEN}
-    return video._replace(**dict.fromkeys(heard, 0))._replace(lips=LIPS_FACTOR * video.lips)
+    changes = {name: 0.0 for name in Weights._field_defaults if name not in _SEEN}
+    changes["lips"] = LIPS_FACTOR * video.lips
+    return video._replace(**changes, join_energy=0, join_spectrum=0, join_pitch=0)
 
 
 def stand_ins(recorded: frozenset[str]) -> dict[str, str]:

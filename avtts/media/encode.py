@@ -27,7 +27,7 @@ class Format(NamedTuple):
     sample_rate: int | None = None
     """The rate to convert to, if the format cannot say which it has."""
     fine: bool = False
-    """Whether to keep every movement of the lips, at three times the size."""
+    """Whether H.264 keeps the smallest movements of the lips, at about three times the size."""
 
 
 FORMATS = {
@@ -43,6 +43,8 @@ FORMATS = {
     "wav": Format("wav", "pcm_s16le"),
     "pcm": Format("s16le", "pcm_s16le", sample_rate=24000),
 }
+FINE_MP4 = FORMATS["mp4"]._replace(fine=True)
+"""For experiments."""
 _OPTIONS = {
     "aac": {"aac_coder": "fast", "b": "80k"},
     "libopus": {"b": "64k"},

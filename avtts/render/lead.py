@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from avtts.store.media import Media
 
-_AIM_SECONDS, _LEAST_SECONDS = 0.005, 0.002
+_AIM_SECONDS, _LEAST_SECONDS = 0.007, 0.004
 """A glide of pitch moves the sound a little, and a lead just under zero becomes a whole frame."""
 _FRAME_COST = 2.0
 """The cost of a frame's lead, on the scale on which two unrelated waveforms cost 1."""

@@ -1,6 +1,7 @@
 """A smooth, changing filter that brings each demiphone nearer to the speaker's clearest timbre."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,19 +10,31 @@ from numpy.typing import NDArray
 from avtts.mel import BANDS, CEPSTRA, band_places
 
 _HOP_SECONDS = 0.008
-_NEPERS_PER_DB = np.log(10) / 20
+_NEPERS_PER_DB = float(np.log(10) / 20)
 WIDEST_CHANGE = 12.0
-"""Decibels, of the level and of any one frequency. More would bring up a recording's noise."""
+"""Decibels at any frequency. More would bring up a recording's noise."""
+_FADE_BANDS = 3
+"""Above the highest band nothing is measured, so the filter fades out over the width of these."""
+
+
+class _Layout(NamedTuple):
+    window: NDArray[np.float32]
+    """Its squares add to one at half overlap."""
+    cosines: NDArray[np.float32]
+    """(cepstra, bins) the log gain that each makes."""
+    reach: NDArray[np.float32]
+    """(bins,) the share of a change that is made."""
 
 
 @cache
-def _layout(rate: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """A window whose squares add to one at half overlap, and each cepstrum's log gain by bin."""
+def _layout(rate: int) -> _Layout:
     size = 2 * round(_HOP_SECONDS * rate)
     window = np.sin(np.pi * (np.arange(size) + 0.5) / size)
-    places = band_places(rate, size).clip(0, BANDS - 1) + 0.5
-    cosines = np.cos(np.pi / BANDS * np.outer(np.arange(1, CEPSTRA + 1), places))
-    return window.astype(np.float32), (cosines / np.sqrt(2 * BANDS)).astype(np.float32)
+    places = band_places(rate, size)
+    angles = np.pi / BANDS * np.outer(np.arange(1, CEPSTRA + 1), places.clip(0, BANDS - 1) + 0.5)
+    reach = np.clip(1 - (places - BANDS) / _FADE_BANDS, 0, 1)
+    parts = window, np.cos(angles) / np.sqrt(2 * BANDS), reach
+    return _Layout(*(part.astype(np.float32) for part in parts))
 
 
 def change_timbre(
@@ -34,8 +47,8 @@ def change_timbre(
     """
     if not changes.any():
         return samples
-    window, cosines = _layout(rate)
-    hop, widest = len(window) // 2, np.float32(WIDEST_CHANGE * _NEPERS_PER_DB)
+    window, cosines, reach = _layout(rate)
+    hop, widest = len(window) // 2, WIDEST_CHANGE * _NEPERS_PER_DB
     padded = np.pad(samples, (hop, 2 * hop - len(samples) % hop))
     spectra = np.fft.rfft(sliding_window_view(padded, 2 * hop)[::hop] * window)
     count, parts, width = changes.shape
@@ -43,9 +56,9 @@ def change_timbre(
     times, columns = np.arange(len(spectra)) * hop, changes.reshape(-1, width).T
     glided = np.array([np.interp(times, middles, column) for column in columns], np.float32)
 
-    gains = np.exp((glided[1:].T @ cosines).clip(-widest, widest))
-    power = spectra.real**2 + spectra.imag**2 + np.float32(1e-12)
-    level = np.exp((glided[0] * np.float32(_NEPERS_PER_DB)).clip(-widest, widest))
-    gains *= (level * np.sqrt(power.sum(axis=1) / (power * gains**2).sum(axis=1)))[:, None]
-    frames = np.fft.irfft(spectra * gains).astype(np.float32, copy=False) * window
+    shapes = (glided[1:].T @ cosines).clip(-widest, widest)
+    power = spectra.real**2 + spectra.imag**2 + 1e-12
+    unasked = np.log((power * np.exp(2 * shapes)).sum(axis=1) / power.sum(axis=1)) / 2
+    gains = (shapes + (glided[0] * _NEPERS_PER_DB - unasked)[:, None]).clip(-widest, widest)
+    frames = np.fft.irfft(spectra * np.exp(gains * reach)).astype(np.float32, copy=False) * window
     return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[: len(samples)]

@@ -5,7 +5,10 @@ from numpy.typing import NDArray
 
 from avtts.selection.context import COLUMN
 from avtts.selection.network import predict_traits
-from avtts.store.index import STEPS, Index
+from avtts.store.index import STEPS, TIMBRE, Index
+
+_HALF_TRUSTED = 600
+"""Demiphones, about half a minute's. A model that has learned from so few is only half believed."""
 
 
 def timbre_gaps(index: Index, features: NDArray[np.uint8], demiphones: NDArray) -> NDArray:
@@ -13,4 +16,11 @@ def timbre_gaps(index: Index, features: NDArray[np.uint8], demiphones: NDArray) 
     have = index.timbres.take(demiphones, axis=0)
     wanted = predict_traits(index.clear_model, features)[1:-1].reshape(have.shape) * STEPS
     speech = (features[:, COLUMN["phone"]] > 0).repeat(2)[1:-1]
-    return (wanted - have) * index.timbre_steps * speech[:, None, None]
+    gaps = (wanted - have) * index.timbre_steps
+
+    # The sentence stays as loud as the recordings that it is heard among.
+    energy = TIMBRE["energy"].start
+    decibels = (wanted + have)[..., energy] * index.timbre_steps[energy] / 2
+    gaps[..., energy] -= np.average(gaps[speech, :, energy], weights=10 ** (decibels[speech] / 10))
+    trust = len(index.order) / (len(index.order) + _HALF_TRUSTED)
+    return gaps * trust * speech[:, None, None]

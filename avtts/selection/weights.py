@@ -12,6 +12,8 @@ Preset = Literal["balanced", "best-video", "best-audio"]
 Method = Literal["learned", "paper"]
 
 MAX_WEIGHT = 1000
+SHARES = ("retime", "clarify")
+"""These are not costs, and go from 0 to 1."""
 
 
 class Weights(NamedTuple):
@@ -42,7 +44,7 @@ class Weights(NamedTuple):
     transition: float = 0
     mouth: float = 0
     context: float = 0
-    # Not costs: how far to bring units to their predicted length, and to a clear timbre.
+    # How far to bring units to their predicted length, and to a clear timbre.
     retime: float = 0
     clarify: float = 0
     # Flaws.
@@ -83,6 +85,7 @@ def read_weights(path: Path, base: Weights) -> Weights:
         if name not in Weights._fields:
             known = ", ".join(Weights._fields)
             raise AvttsError(f"{path}: there is no weight {name!r}. The weights are: {known}.")
-        if type(value) not in (int, float) or not 0 <= value <= MAX_WEIGHT:
-            raise AvttsError(f"{path}: {name} is {value!r}. Give a number from 0 to {MAX_WEIGHT}.")
+        most = 1 if name in SHARES else MAX_WEIGHT
+        if type(value) not in (int, float) or not 0 <= value <= most:
+            raise AvttsError(f"{path}: {name} is {value!r}. Give a number from 0 to {most}.")
     return base._replace(**changes)

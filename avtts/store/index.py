@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
+from avtts.mel import CEPSTRA
 from avtts.store.arrays import load_array, save_arrays
 
 VERSION = 2
@@ -33,7 +34,7 @@ The transition is the spectrum where the demiphone meets the neighbouring phone.
 """
 COLOUR = slice(TRAITS["spectrum"].start, TRAITS["transition"].stop)
 """The traits that `Index.contexts` holds."""
-TIMBRE = _columns(energy=1, spectrum=12)
+TIMBRE = _columns(energy=1, spectrum=CEPSTRA)
 """The last axis of `Index.timbres`: what a filter can change."""
 PARTS = 2
 """The equal parts of a demiphone that each have a timbre."""

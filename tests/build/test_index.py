@@ -6,7 +6,7 @@ import pytest
 
 from avtts.build.demiphones import measure_voice
 from avtts.build.index import make_index
-from avtts.build.learning import Way, train_trait_model
+from avtts.build.learning import Delivery, train_trait_model
 from avtts.build.pruning import find_flaws
 from avtts.errors import AvttsError
 from avtts.selection.network import predict_traits
@@ -44,7 +44,7 @@ def test_a_model_predicts_for_the_way_of_speaking_that_is_wanted(toy, wanted):
     haste = np.random.default_rng(0).normal(size=len(features)).astype(np.float32)
     usual = np.where(features[:, 0] == PHONE_NUMBERS["M"], 1, -1)
     traits = np.rint(STEPS * (usual + haste)).astype(np.int8).repeat(2)[:, None]
-    model = train_trait_model(features, traits, np.arange(len(features)), [Way(haste, wanted)])
+    model = train_trait_model(features, traits, np.arange(len(features)), [Delivery(haste, wanted)])
     assert np.abs(predict_traits(model, features)[::2, 0] - usual - wanted).mean() < 0.15
 
 

@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.signal import correlate
+from scipy.signal import butter, correlate, sosfilt, welch
 
 from avtts.analysis.spectrum import spectra
+from avtts.build.demiphones import measure_voice
+from avtts.build.index import make_index
 from avtts.render.timbre import WIDEST_CHANGE, change_timbre
-from avtts.selection.weights import MAX_WEIGHT, preset_weights
-from avtts.store.index import PARTS, TIMBRE
+from avtts.selection.weights import preset_weights
+from avtts.speak.voice import Voice
+from avtts.store.index import PARTS, TIMBRE, TRAITS
 from tests.toy_voice import RATE, sentences
 
 WIDTH = TIMBRE["spectrum"].stop
@@ -23,7 +28,7 @@ def timbre(samples, rate, start, end):
 @pytest.mark.parametrize("rate", [16000, 22050, 24000, 48000])
 def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
     asked = np.random.default_rng(rate).normal(0, 1.5, (2, WIDTH)).astype(np.float32)
-    before = noise(2 * rate)
+    before = sosfilt(butter(10, 7700, fs=rate, output="sos"), noise(2 * rate)).astype(np.float32)
     changes = asked.repeat(4 * PARTS, axis=0).reshape(8, PARTS, WIDTH)
     after = change_timbre(before, rate, np.linspace(0, 2 * rate, 9), changes)
     for wanted, span in zip(asked, [(0.1, 0.9), (1.1, 1.9)], strict=True):
@@ -32,23 +37,59 @@ def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
     assert correlate(after, before).argmax() == len(before) - 1
 
 
-@pytest.mark.parametrize("count", [1, 127, 128, 129, 256, 5000])
+@pytest.mark.parametrize("count", [1, 111, 112, 113, 224, 5000])
 def test_a_change_of_level_alone_leaves_the_wave_as_it_was(count):
     before, changes = noise(count), np.zeros((1, PARTS, WIDTH), np.float32)
     changes[..., TIMBRE["energy"]] = 20 * np.log10(2)
-    after = change_timbre(before, RATE, np.array([0, count]), changes)
+    after = change_timbre(before, 14000, np.array([0, count]), changes)  # All of it in the bands.
     assert after.dtype == np.float32
     np.testing.assert_allclose(after, 2 * before, atol=1e-6)
 
 
-def test_silence_stays_silent_and_no_change_is_beyond_the_limit():
-    before, changes = (
-        np.append(noise(RATE), np.zeros(RATE, np.float32)),
-        np.full((1, 1, WIDTH), 1e4),
-    )
-    after = change_timbre(before, RATE, np.array([0, 2 * RATE]), changes.astype(np.float32))
-    assert 20 * np.log10(after.std() / before.std()) == pytest.approx(WIDEST_CHANGE, abs=1)
+def test_silence_stays_silent():
+    before = np.append(noise(RATE), np.zeros(RATE, np.float32))
+    changes = np.full((1, PARTS, WIDTH), 3, np.float32)
+    after = change_timbre(before, RATE, np.array([0, 2 * RATE]), changes)
     assert not after[RATE + RATE // 50 :].any()
+
+
+@pytest.mark.parametrize("decibels", [-30, 0, 30])
+def test_no_frequency_changes_beyond_the_limit_and_unmeasured_ones_not_at_all(decibels):
+    rate, changes = 48000, np.zeros((1, PARTS, WIDTH), np.float32)
+    changes[..., :3] = decibels, 20, -10
+    before = noise(rate)
+    after = change_timbre(before, rate, np.array([0, rate]), changes)
+    (hertz, had), (_, has) = welch(before, rate), welch(after, rate)
+    gains = abs(10 * np.log10(has / had))[1:]
+    assert gains.max() == pytest.approx(WIDEST_CHANGE, abs=0.5)
+    assert gains[hertz[1:] > 11000].max() < 0.1
+
+
+def test_the_timbre_that_is_sought_is_that_of_unhurried_speech(toy):
+    """Here the longer a phone is, the more of the first cepstrum it has."""
+    measured = measure_voice(toy.media)
+    parts = measured.demiphones
+    durations = parts.traits[:, TRAITS["duration"]].astype(np.float32)
+    timbres = parts.timbres.copy()
+    timbres[..., 1] += 10 * durations
+    index = make_index(toy.media, replace(measured, demiphones=parts._replace(timbres=timbres)))
+
+    def sought(voice):
+        passages = voice.say(" ".join(sentences(10, seed=8))).passages
+        return np.concatenate([p.selection.timbre_changes[..., 1] for p in passages]).mean()
+
+    assert sought(Voice(toy.stored, index)) > sought(toy) + 1
+
+
+@pytest.mark.parametrize("text", ["Pie.", "Low, see my lamb?", "Mass may seem low."])
+def test_loudness_and_pauses_stay_as_they_were(toy, text):
+    *layers, bias = toy.index.clear_model
+    louder = bias.reshape(-1, WIDTH) + np.eye(WIDTH, dtype=np.float32)[0]
+    voice = Voice(toy.stored, replace(toy.index, clear_model=(*layers, louder.ravel())))
+    speech, plain = voice.say(text), voice.say(text, weights=preset_weights()._replace(clarify=0))
+    assert abs(20 * np.log10(speech.audio.std() / plain.audio.std())) < 1
+    selection = speech.passages[0].selection
+    assert not selection.timbre_changes[selection.phones == 0].any()
 
 
 def test_takes_of_different_loudness_are_brought_together(toy):
@@ -63,14 +104,9 @@ def test_takes_of_different_loudness_are_brought_together(toy):
                     levels[text, phone.start] = middle[0]
         return np.std(list(levels.values()))
 
-    assert spread() < 0.7 * spread(clarify=0)
+    assert spread() < 0.85 * spread(clarify=0)
 
 
 def test_the_papers_method_leaves_the_timbre_alone(toy):
     (passage,) = toy.say("Law may lie low see.", method="paper").passages
     assert not passage.selection.timbre_changes.any()
-
-
-def test_the_largest_weight_still_gives_sound(toy):
-    weights = preset_weights()._replace(clarify=MAX_WEIGHT)
-    assert 0.005 < toy.say("Law may lie low see.", weights=weights).audio.std() < 0.5

@@ -107,6 +107,15 @@ def test_the_most_extreme_weights_still_speak(toy, weight):
     assert speech.duration < 2 * toy.say(TEXT).duration
 
 
+@pytest.mark.parametrize(("name", "most"), [("clarify", 1), ("retime", 1), ("join", MAX_WEIGHT)])
+def test_a_weight_beyond_its_range_is_refused(toy, tmp_path, name, most):
+    (path := tmp_path / "weights.json").write_text(f'{{"{name}": {most}}}')
+    assert toy.say(TEXT, weights=path).duration > 1
+    path.write_text(f'{{"{name}": {most + 0.5}}}')
+    with pytest.raises(AvttsError, match=rf"{name} is .* from 0 to {most}\."):
+        toy.say(TEXT, weights=path)
+
+
 def test_a_long_sentence_comes_a_breath_at_a_time_with_all_its_words_and_marks(toy):
     clauses = [text[:-1].lower() for text in sentences(6, seed=8, words=7)]
     marked = (f'<mark name="{n}"/>{clause}' for n, clause in enumerate(clauses))

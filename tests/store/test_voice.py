@@ -79,6 +79,17 @@ def test_one_changed_bit_is_found_by_inspect_and_reindex(voice):
             command(voice)
 
 
+def test_an_earlier_index_is_named_by_say_and_inspect_and_mended_by_reindex(voice, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("avtts.store.index.VERSION", 1)
+        reindex_voice(voice)
+    for command in (Voice.load, summarise):
+        with pytest.raises(AvttsError, match=r"another release.*avtts reindex"):
+            command(voice)
+    reindex_voice(voice)
+    assert len(Voice.load(voice).say("Is it possible?").words) == 3
+
+
 def test_a_newer_format_asks_for_an_upgrade(voice):
     edit_manifest(voice, lambda fields: fields.update(format=2, media="who knows"))
     with pytest.raises(AvttsError, match=r"newer.*Upgrade"):

@@ -16,7 +16,7 @@ from avtts.files import whole_folder
 from avtts.jobs import Crashed, open_workers
 from avtts.lab.stimuli.clips import RATE
 from avtts.media.decode_sound import Samples
-from avtts.media.encode import FORMATS, Encoder, Screen
+from avtts.media.encode import FINE_MP4, FORMATS, Encoder, Screen
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress
 from avtts.tables import read_rows, write_table
@@ -100,7 +100,7 @@ def write_tables(draft: Path, settings: Mapping[str, object], trials: Sequence[T
 
 def write_film(path: Path, screen: Screen, pictures: Iterable[np.ndarray]) -> None:
     """Encode yuv420p pictures once, for `write_video` to put many sounds under."""
-    with Encoder(path, FORMATS["mp4"], RATE, screen) as encoder:
+    with Encoder(path, FINE_MP4, RATE, screen) as encoder:
         encoder.write(np.zeros(0, np.float32), pictures)
 
 

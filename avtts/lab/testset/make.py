@@ -18,7 +18,7 @@ from avtts.lab.testset.footage import find_view, footage
 from avtts.lab.testset.groups import Groups, Presets, make_groups
 from avtts.lab.testset.sentences import Original, drawn, named, wording
 from avtts.lab.testset.speaker import Speaker
-from avtts.media.encode import FORMATS, Encoder, Screen
+from avtts.media.encode import FINE_MP4, Encoder, Screen
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress, no_progress
 from avtts.selection.weights import Method
@@ -172,7 +172,7 @@ def _write_samples(
     painter: Painter,
 ) -> Iterator[dict[str, object]]:
     """Write a sentence's files, and yield their rows. Each film is encoded once."""
-    format, fps = FORMATS["mp4"]._replace(fine=True), pictures.fps
+    format, fps = FINE_MP4, pictures.fps
     with TemporaryDirectory(dir=folder) as scratch:
         real, drawn = Path(scratch, "real"), Path(scratch, "drawn")
         for path, frames in (
