@@ -10,7 +10,7 @@ from avtts.store.index import FLAWS, STEPS, TRAITS
 from avtts_frontend.phones import PHONE_NUMBERS
 
 _OPEN_VOWELS = [PHONE_NUMBERS[phone] for phone in ("AY", "EY", "AW", "EH", "AE", "AA")]
-_SHUT, _OPEN = 0.008, 0.05
+_SHUT, _OPEN = 0.005, 0.05
 """Openings of the lips, in eye distances, that leave no doubt."""
 _CLIPPED = 0.99
 

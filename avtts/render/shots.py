@@ -26,7 +26,7 @@ _SLOW = 0.9
 """Below this many stored frames for each frame's time, frames are morphed and not repeated."""
 _FAINT = 0.06
 """A smaller share of a morph cannot be seen."""
-_SHUT = 0.01
+_SHUT = 0.005
 """An opening of the lips, in eye distances."""
 
 
