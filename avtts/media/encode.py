@@ -27,7 +27,7 @@ class Format(NamedTuple):
     sample_rate: int | None = None
     """The rate to convert to, if the format cannot say which it has."""
     fine: bool = False
-    """Whether H.264 keeps the smallest movements of the lips, at about three times the size."""
+    """Whether H.264 keeps the smallest movements of the lips, at over twice the size."""
 
 
 FORMATS = {
