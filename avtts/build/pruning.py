@@ -7,11 +7,12 @@ from avtts.build.demiphones import Measurements
 from avtts.build.learning import phone_surprise
 from avtts.selection.context import BILABIAL, COLUMN
 from avtts.store.index import FLAWS, STEPS, TRAITS
+from avtts.store.pictures import FIRMLY_SHUT
 from avtts_frontend.phones import PHONE_NUMBERS
 
 _OPEN_VOWELS = [PHONE_NUMBERS[phone] for phone in ("AY", "EY", "AW", "EH", "AE", "AA")]
-_SHUT, _OPEN = 0.005, 0.05
-"""Openings of the lips, in eye distances, that leave no doubt."""
+_OPEN = 0.05
+"""An opening of the lips, in eye distances, that leaves no doubt."""
 _CLIPPED = 0.99
 
 
@@ -47,7 +48,7 @@ def find_flaws(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[np.ui
     standard = (glimpses - mean.astype(np.float16)) / spread.astype(np.float16)
     unclear = np.minimum(phone_surprise(standard, phones, rows), 6)
 
-    never_shut = BILABIAL[phones] * np.clip(measured.openings / _SHUT - 1, 0, 2)
+    never_shut = BILABIAL[phones] * np.clip(measured.openings / FIRMLY_SHUT - 1, 0, 2)
     never_open = np.isin(phones, _OPEN_VOWELS) * np.clip(2 - 2 * measured.openings / _OPEN, 0, 1)
     lips = (never_shut + never_open) * measured.openings.any()
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from avtts.render.timeline import Timeline
 from avtts.selection.context import BILABIAL
 from avtts.store.media import Media
-from avtts.store.pictures import Pictures
+from avtts.store.pictures import FIRMLY_SHUT, Pictures
 
 _MORPH_SECONDS = 0.04
 """How far a morph reaches on each side of a join."""
@@ -26,8 +26,6 @@ _SLOW = 0.9
 """Below this many stored frames for each frame's time, frames are morphed and not repeated."""
 _FAINT = 0.06
 """A smaller share of a morph cannot be seen."""
-_SHUT = 0.005
-"""An opening of the lips, in eye distances."""
 
 
 class Shots(NamedTuple):
@@ -123,10 +121,10 @@ def _keep_closures(
         openings[shots.shares[near] == 0, 1] = np.inf
         # Of frames that are shut, take the one that changes the plan least.
         changes = np.abs(shots.shares[near, None] - [0, 1])
-        ranks = np.maximum(openings, _SHUT) + changes * _SHUT / 10
+        ranks = np.maximum(openings, FIRMLY_SHUT) + changes * FIRMLY_SHUT / 10
         place, side = divmod(int(ranks.argmin()), 2)
         number, frame = near.start + place, shots.frames[near.start + place, side]
-        if openings[place, side] > _SHUT:  # A cut or a fast rate may have skipped the closure.
+        if openings[place, side] > FIRMLY_SHUT:  # A cut or a fast rate may have skipped it.
             overlapping = np.flatnonzero((starts <= end) & (ends >= start))
             moments = np.linspace(start - _MORPH_SECONDS * media.sample_rate / 2, end, 9)
             units, moments = overlapping.repeat(len(moments)), np.tile(moments, len(overlapping))

@@ -78,6 +78,7 @@ HEADER = np.dtype(
     ]
 )
 OPENING_STEP = 0.002
+FIRMLY_SHUT = 0.005  # an opening that is still tracked as shut once the frame is drawn
 # How an utterance's patches are made to fit the background. Its patches show at z + shift(z) what
 # belongs at z; their luma is multiplied by exp(light(z)), and chroma takes (Y, U, V, 1) to (U, V).
 # Where light is all zeros, the colours are left alone.
