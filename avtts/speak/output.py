@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,8 @@ from avtts.speak.settings import FilePath
 from avtts.store.media import Media
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from avtts.media.encode import Encoder
 
 VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm"), ("wav", "flac")
@@ -98,6 +99,8 @@ def open_encoder(
 def encode_passages(
     passages: Iterable[Passage], media: Media, target: Path | BinaryIO, format: str
 ) -> None:
+    from concurrent.futures import ThreadPoolExecutor  # A WAV file starts sooner without it.
+
     encoder, painter = open_encoder(media, target, format)
     with encoder:
         if painter is None:
@@ -115,7 +118,7 @@ def encode_passages(
             encoder.write(samples, drawn)
 
 
-def _ahead(items: Iterator[NDArray], thread: ThreadPoolExecutor) -> Iterator[NDArray]:
+def _ahead(items: Iterator[NDArray], thread: "Executor") -> Iterator[NDArray]:
     """`items`, of which `thread` starts at once to keep some ready."""
     ready = deque(thread.submit(next, items, None) for _ in range(_FRAMES_AHEAD))
 
