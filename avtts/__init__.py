@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from avtts.build.pipeline import build_voice
+    from avtts.building.pipeline import build_voice
     from avtts.dub.dubbing import dub_speech
     from avtts.errors import AvttsError
     from avtts.speak.speech import Speech
@@ -22,7 +22,7 @@ _HOMES = {
     "Speech": "avtts.speak.speech",
     "TextError": "avtts_frontend",
     "Voice": "avtts.speak.voice",
-    "build_voice": "avtts.build.pipeline",
+    "build_voice": "avtts.building.pipeline",
     "dub_speech": "avtts.dub.dubbing",
 }
 

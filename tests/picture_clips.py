@@ -7,8 +7,8 @@ import av
 import cv2
 import numpy as np
 
-from avtts.build.framing import PictureFormat
-from avtts.build.pictures import PictureWriter, track_mouths
+from avtts.building.framing import PictureFormat
+from avtts.building.pictures import PictureWriter, track_mouths
 from avtts.media.decode_pictures import read_frames
 from avtts.store.pictures import Pictures
 

@@ -3,7 +3,7 @@
 whisper-tiny is given the true words, and the score is the chance that it would have written
 something else. That varies less between runs than its errors do. It takes as long over 30 seconds
 as over 3, so sentences are heard ten or so at a time. It is not the model that judges the
-result, so tuning cannot fit that judge's habits.
+result, so tuning cannot fit that judge's speaker_lexicon.
 """
 
 import random

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from avtts.analysis.pose import Sighting
-from avtts.store.pictures import Square, view_between
+from avtts.geometry import Square, view_between
 
 FACE = Square(-0.6 - 0.4j, 1.2)  # brows to upper lip: what speech leaves alone
 PIXELS = 40

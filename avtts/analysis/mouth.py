@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from avtts.analysis.components import Components
-from avtts.render.patches import BLACK, PatchReader
-from avtts.store.pictures import INNER, LIPS, OUTER, PATCH, Pictures, quadratic
+from avtts.geometry import INNER, LIPS, OUTER, PATCH, quadratic
+from avtts.store.patches import BLACK, PatchReader
+from avtts.store.pictures import Pictures
 
 SHAPE_COMPONENTS, APPEARANCE_COMPONENTS = 6, 8
 TEACHERS = 60  # utterances, spread over the voice, from which the components are learned

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from avtts.analysis.tracking import INNER_LIP, OUTER_LIP, Tracker
+from avtts.geometry import PATCH, Pose, view_between
 from avtts.media.frames import Frame
-from avtts.store.pictures import PATCH, Pose, view_between
 
 # Landmarks that speech does not move, and their places in face space on an average face.
 # fmt: off

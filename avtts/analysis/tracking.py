@@ -13,8 +13,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from avtts.geometry import pose_matrix
 from avtts.media.frames import Frame
-from avtts.store.pictures import pose_matrix
 
 MODELS = Path(__file__).with_name("models")
 

@@ -36,7 +36,7 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Make a voice from recordings and their words."""
-    from avtts.build.pipeline import build_voice
+    from avtts.building.pipeline import build_voice
     from avtts.progress import progress_bars
 
     with progress_bars() as progress:

@@ -21,11 +21,11 @@ def inspect(
     ] = None,
 ) -> None:
     """Show what a voice holds, what it lacks, and what was left out."""
-    from avtts.build.summary import summarise
+    from avtts.inspection.summary import summarise
 
     summary = summarise(voice)
     if output:
-        from avtts.build.report import write_report
+        from avtts.inspection.report import write_report
 
         write_report(summary, output)
     print(json.dumps(summary.as_json()) if as_json else summary.as_text())

@@ -101,7 +101,7 @@ def run(
 
 
 def _tell(left_out: Sequence["LeftOut"]) -> None:
-    from avtts.build.ledger import list_reasons
+    from avtts.building.corpus_filter import list_reasons
 
     if left_out:
         print(f"Left out:\n{list_reasons(left_out)}", file=sys.stderr)

@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-from avtts.corpus.align import FASTEST_PHONE, LONGEST_PASS, NO_WORDS, TOO_SHORT
+from avtts.aligner.align import FASTEST_PHONE, LONGEST_PASS, NO_WORDS, TOO_SHORT
+from avtts.aligner.levels import is_clipped, is_noisy, is_silent
+from avtts.aligner.sphinx import RATE
 from avtts.corpus.find import NO_RECORDING, find_corpus
-from avtts.corpus.levels import is_clipped, is_noisy, is_silent
 from avtts.corpus.records import NO_PICTURES, Recording
-from avtts.corpus.sphinx import RATE
 from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, NOISY, SILENT, read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
@@ -29,7 +29,7 @@ HEARD_SECONDS = 600.0
 SEEN_VIDEOS = 12
 FACE_MOMENTS = (0.5, 0.25, 0.75)
 
-# What a second of recording costs, in CPU seconds and in bytes. See docs/corpus.md.
+# What a second of recording costs, in CPU seconds and in bytes. See docs/voices/corpus.md.
 CLIP_TIME, TAKE_TIME = 0.05, 0.08
 FACE_TIME, MEGAPIXEL_TIME = 0.11, 0.09
 FACE_BYTES, FACE_HEIGHT = 30_000, 288

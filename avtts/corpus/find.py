@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from avtts.aligner.levels import is_silent
+from avtts.aligner.sphinx import RATE
 from avtts.corpus.folder import MEDIA, VIDEO, Directory, Key, key_of, list_files
-from avtts.corpus.levels import is_silent
 from avtts.corpus.records import Corpus, Recording
-from avtts.corpus.sphinx import RATE
 from avtts.corpus.transcripts import FESTIVAL_LIST, SUBTITLES, is_list, read_list, read_words
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.media.decode_sound import read_sound

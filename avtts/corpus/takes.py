@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from avtts.corpus.align import LONGEST_PASS, NO_WORDS, align
-from avtts.corpus.follow import Passage, follow, seconds_of_speech
-from avtts.corpus.levels import (
+from avtts.aligner.align import LONGEST_PASS, NO_WORDS, align
+from avtts.aligner.follow import Reading, follow, seconds_of_speech
+from avtts.aligner.levels import (
     FRAMES_PER_SECOND,
     is_clipped,
     is_noisy,
@@ -17,11 +17,11 @@ from avtts.corpus.levels import (
     levels,
     pause_depth,
 )
-from avtts.corpus.listen import chunks, listen
+from avtts.aligner.listen import chunks, listen
+from avtts.aligner.script import read_script
+from avtts.aligner.sphinx import RATE, Token
+from avtts.aligner.verify import WRONG_WORDS, misfit, unsaid_word
 from avtts.corpus.records import Recording, Stretch, describe_span
-from avtts.corpus.script import read_script
-from avtts.corpus.sphinx import RATE, Token
-from avtts.corpus.verify import WRONG_WORDS, misfit, unsaid_word
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples, read_sound, read_stretches
 from avtts.store.records import Alignment, LeftOut
@@ -182,7 +182,7 @@ def _long_take(
 
 
 def _unscripted(
-    recording: Recording, tokens: Sequence[Token], passages: Sequence[Passage]
+    recording: Recording, tokens: Sequence[Token], passages: Sequence[Reading]
 ) -> Iterator[LeftOut]:
     heard = tokens[passages[0].tokens.start : passages[-1].tokens.stop]
     if seconds_of_speech(heard) >= WORTH_TELLING:

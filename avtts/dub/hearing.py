@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.corpus.align import LONGEST_PASS, align
-from avtts.corpus.follow import best_chain
-from avtts.corpus.levels import is_silent
-from avtts.corpus.listen import listen
+from avtts.aligner.align import LONGEST_PASS, align
+from avtts.aligner.follow import best_chain
+from avtts.aligner.levels import is_silent
+from avtts.aligner.listen import listen
+from avtts.aligner.script import Entry, Script
+from avtts.aligner.sphinx import RATE, Token, name_of
+from avtts.aligner.verify import WRONG_WORDS, misfit, worst_run, wrong_near
 from avtts.corpus.records import Recording
-from avtts.corpus.script import Entry, Script
-from avtts.corpus.sphinx import RATE, Token, name_of
 from avtts.corpus.takes import MARGIN, SILENT
-from avtts.corpus.verify import WRONG_WORDS, misfit, worst_run, wrong_near
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.media.decode_sound import Samples, read_sound, read_stretches
 from avtts.store.records import Alignment

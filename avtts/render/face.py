@@ -6,13 +6,14 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
 from avtts.media.colour import Planes, planes
 from avtts.media.frames import warp
 from avtts.media.h264 import PacketDecoder
 from avtts.render.grid import Grid, Window
 from avtts.render.morph import morph
-from avtts.render.patches import Group, PatchReader
-from avtts.store.pictures import CHIN, FIELD, PATCH, Pictures, Pose, quadratic, view_between
+from avtts.store.patches import Group, PatchReader
+from avtts.store.pictures import Pictures
 
 BACKGROUND_BYTES = 80 * 2**20  # of decoded frames kept for each voice
 LEAST_PULL = 0.2  # pixels; the background is left alone where the jaw moves it less

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.phonetics import VOCALIC
 from avtts.render.periods import Periods
-from avtts.selection.context import COLUMN, VOCALIC
+from avtts.selection.context import COLUMN
 from avtts.selection.search import Selection
 from avtts_frontend.features import word_ranges
 

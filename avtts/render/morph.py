@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.store.pictures import INNER, JAW, MESH_POINTS, NOSE, OUTER
+from avtts.geometry import INNER, JAW, MESH_POINTS, NOSE, OUTER
 
 _POINTS = np.arange(MESH_POINTS)
 _OUTER, _INNER = _POINTS[OUTER].tolist(), _POINTS[INNER].tolist()

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.geometry import FIRMLY_SHUT
+from avtts.phonetics import BILABIAL
 from avtts.render.timeline import Timeline
-from avtts.selection.context import BILABIAL
 from avtts.store.media import Media
-from avtts.store.pictures import FIRMLY_SHUT, Pictures
+from avtts.store.pictures import Pictures
 
 _MORPH_SECONDS = 0.04
 """How far a morph reaches on each side of a join."""

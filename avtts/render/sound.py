@@ -54,13 +54,13 @@ def render_sound(media: Media, index: Index, selection: Selection, pacing: Pacin
     stretch, pauses = _timing(index, selection, pacing, media.sample_rate)
     first_steps = unit_steps(selection)
     stretch *= _unit_stretches(index, selection, first_steps).repeat(np.diff(first_steps))
-    steady = media.pictures and not selection.recalled and (stretch == 1).all()
+    steady = media.pictures and not selection.exact and (stretch == 1).all()
     leads = Leads(media) if steady else None
     units = cut_units(media, index, selection, first_steps, pauses / stretch, leads)
     periods = unit_periods(media, index, selection, units)
     lengths = periods.lengths * np.exp(pitch_glides(media, units, periods))
     pitch = np.zeros(len(lengths))
-    if not selection.recalled:
+    if not selection.exact:
         pitch = ending_changes(selection, periods, -np.log(lengths))
     grains = lay_grains(lengths, stretch[periods.steps], np.exp(pitch))
     joined = synthesise(media, units, periods, grains, np.exp(level_glides(units, periods)))

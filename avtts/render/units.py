@@ -36,9 +36,9 @@ class Units:
 
 
 def unit_steps(selection: Selection) -> NDArray[np.int64]:
-    """(units + 1,) the step at which each unit starts. A pause parts units, unless recalled."""
+    """(units + 1,) the step at which each unit starts. A pause parts units, unless exact."""
     in_pause = (selection.phones[1:] == 0) & (selection.phones[:-1] == 0)
-    cuts = (np.diff(selection.demiphones) != 1) | (in_pause & (not selection.recalled))
+    cuts = (np.diff(selection.demiphones) != 1) | (in_pause & (not selection.exact))
     return np.flatnonzero(np.concatenate([[True], cuts, [True]]))
 
 
@@ -54,9 +54,12 @@ def cut_units(
 
     With `leads`, the cuts also keep the picture's lead small.
     """
-    demiphones, marks = selection.demiphones, media.marks
+    demiphones, marks = selection.demiphones, media.pitch_marks
     heads, tails = demiphones[first_steps[:-1]], demiphones[first_steps[1:] - 1]
-    first, last = index.marks[heads].astype(np.int64), index.marks[tails + 1].astype(np.int64)
+    first, last = (
+        index.pitch_marks[heads].astype(np.int64),
+        index.pitch_marks[tails + 1].astype(np.int64),
+    )
 
     reach = np.minimum(pauses, MOVEMENT_SECONDS * media.sample_rate).astype(np.int64)
     opens = (selection.phones[first_steps[:-1]] == 0) & (first_steps[:-1] % 2 == 0)
@@ -77,8 +80,8 @@ def cut_units(
     offsets = np.cumsum(stops - starts) - stops
 
     # A cut may move into a demiphone by up to a third of it.
-    room_after = np.minimum(index.marks[heads + 1], last) - first
-    room_before = last - np.maximum(index.marks[tails], first)
+    room_after = np.minimum(index.pitch_marks[heads + 1], last) - first
+    room_before = last - np.maximum(index.pitch_marks[tails], first)
     sides = np.array([last[:-1], first[1:]])
     room = np.array([room_before[:-1], room_after[1:]]) // 3 * ~closes[:-1]
     numbers = sides[..., None] + _SHIFTS
@@ -97,7 +100,7 @@ def cut_units(
 
 def mark_places(media: Media, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where pitch marks lie on the voice's axis. Numbers past its ends give its ends."""
-    return media.marks.take(numbers, mode="clip").astype(np.int64)
+    return media.pitch_marks.take(numbers, mode="clip").astype(np.int64)
 
 
 @cache

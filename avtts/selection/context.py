@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts_frontend.features import PhoneFeatures, phone_features
-from avtts_frontend.phones import ARTICULATION, PHONES
+from avtts_frontend.phones import PHONES
 from avtts_frontend.records import Phrase
 
 COLUMN = {name: column for column, name in enumerate(PhoneFeatures._fields)}
@@ -15,12 +15,6 @@ _PHONE_COLUMNS = COLUMN["stress"]
 VALUE_COUNTS = [len(PHONES)] * _PHONE_COLUMNS + [8] * (len(COLUMN) - _PHONE_COLUMNS)
 FIRST_VALUES = np.cumsum([0, *VALUE_COUNTS[:-1]])
 """Added to a row of features, this numbers their values in one series."""
-
-MANNER = np.array([articulation.manner for articulation in ARTICULATION.values()])
-PLACE = np.array([articulation.place for articulation in ARTICULATION.values()])
-VOICED = np.array([articulation.voiced for articulation in ARTICULATION.values()])
-VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
-BILABIAL = PLACE == "bilabial"
 
 CONTEXTS = 1 << 14
 """A key over this is the demiphone's kind: twice its phone's number, plus its half."""

@@ -53,7 +53,7 @@ def make_inventory(media: Media, index: Index, blocks: Iterable[Block] = ()) -> 
         by_recording.setdefault(block.recording, []).append(block)
     order, keys = index.order, index.keys
     if by_recording:
-        allowed = np.ones(len(index.traits), bool)
+        allowed = np.ones(len(index.acoustic_targets), bool)
         for utterance, recording in enumerate(media.recordings):
             for block in by_recording.get(recording, ()):
                 first, stop = 2 * index.first_phones[utterance : utterance + 2]
@@ -61,7 +61,7 @@ def make_inventory(media: Media, index: Index, blocks: Iterable[Block] = ()) -> 
                 seconds = media.offsets[utterance] + samples / media.sample_rate
                 allowed[first:stop] &= (seconds[1:] <= block.start) | (seconds[:-1] >= block.end)
         order, keys = order[allowed[order]], keys[allowed[order]]
-    kinds = np.full(len(index.traits), -1, np.int8)
+    kinds = np.full(len(index.acoustic_targets), -1, np.int8)
     kinds[order] = keys // CONTEXTS
     starts = keys.searchsorted(np.arange(2 * len(PHONES) + 1, dtype=np.int32) * CONTEXTS)
     return Inventory(index, order, keys, kinds, starts)

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.selection.context import MANNER, VOCALIC
+from avtts.phonetics import MANNER, VOCALIC
 from avtts.selection.target_cost import column_weights
 from avtts.selection.weights import Weights
-from avtts.store.index import EDGES, Index
+from avtts.store.index import JOIN_FEATURES, Index
 
 _GLIDING = np.isin(MANNER, ["glide", "liquid"])
 
@@ -20,11 +20,11 @@ def join_costs(
     only if both are voiced. Neighbours in a recording join at no cost, and so do the halves of a
     pause, which meet in silence at the rest pose.
     """
-    named = {name: getattr(weights, f"join_{name}", 0) for name in EDGES}
-    factors = column_weights(EDGES, named)[: index.edges.shape[1]]
+    named = {name: getattr(weights, f"join_{name}", 0) for name in JOIN_FEATURES}
+    factors = column_weights(JOIN_FEATURES, named)[: index.join_features.shape[1]]
     ends, starts = candidates[:-1] + 1, candidates[1:]
-    before = _expanded(index.edges.take(ends, axis=0), factors, after=False)
-    after = _expanded(index.edges.take(starts, axis=0), factors, after=True)
+    before = _expanded(index.join_features.take(ends, axis=0), factors, after=False)
+    after = _expanded(index.join_features.take(starts, axis=0), factors, after=True)
     costs = after @ before.swapaxes(1, 2)
     np.sqrt(np.abs(costs, out=costs), out=costs)
 
@@ -38,18 +38,20 @@ def join_costs(
     return costs
 
 
-def _expanded(edges: NDArray[np.int8], factors: NDArray[np.float32], after: bool) -> NDArray:
+def _expanded(
+    join_features: NDArray[np.int8], factors: NDArray[np.float32], after: bool
+) -> NDArray:
     """Vectors whose dot products, one before a join with one after it, are squared distances.
 
     With v for voicing, f for pitch and x for the rest, the squared distance is
     |x|² + |x'|² - 2 x·x' + v v' (f² + f'² - 2 f f').
     """
-    vectors = np.empty((*edges.shape[:2], edges.shape[2] + 3), np.float32)
-    scaled = np.multiply(edges, factors, out=vectors[..., :-3])
-    voiced = edges[..., EDGES["voiced"].start]
-    pitch = scaled[..., EDGES["pitch"].start]
+    vectors = np.empty((*join_features.shape[:2], join_features.shape[2] + 3), np.float32)
+    scaled = np.multiply(join_features, factors, out=vectors[..., :-3])
+    voiced = join_features[..., JOIN_FEATURES["voiced"].start]
+    pitch = scaled[..., JOIN_FEATURES["pitch"].start]
     pitch *= voiced
-    rest = scaled[..., EDGES["energy"].start :]
+    rest = scaled[..., JOIN_FEATURES["energy"].start :]
     length, pitch_squared = np.einsum("...i,...i->...", rest, rest), pitch * pitch
     if after:
         scaled *= -2

@@ -20,8 +20,8 @@ def activations(layers: Layers, first: NDArray[np.float32]) -> list[NDArray[np.f
     return outputs
 
 
-def predict_traits(layers: Layers, features: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """(2 * phones, traits), in spreads. The input is one-hot, so its product is a sum of rows."""
+def predict(layers: Layers, features: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """(2 * phones, outputs), in spreads. The input is one-hot, so its product is a sum of rows."""
     first = layers[0][features.T + FIRST_VALUES[:, None]].sum(axis=0)
     # Row by row, or BLAS would wake its threads, which then spin on every other core.
     return activations(layers, first[:, None])[-1].reshape(2 * len(features), -1)

@@ -9,7 +9,7 @@ from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, VOWELS, bare
 from avtts_frontend.records import Pronunciation
 
 
-def habit_key(word: Word) -> str:
+def lexicon_key(word: Word) -> str:
     """What a speaker's habit is filed under: the word, and how the front end would say it."""
     return " ".join((word.text, *word.phones))
 
@@ -17,7 +17,7 @@ def habit_key(word: Word) -> str:
 def pronounce(
     text: str,
     sentence: Sentence,
-    habits: Mapping[str, list[str]],
+    speaker_lexicon: Mapping[str, list[str]],
     phones: frozenset[str],
     approximate: bool,
 ) -> Sentence:
@@ -25,7 +25,7 @@ def pronounce(
 
     def fitted(word: Word) -> Word:
         ways = (word.phones, *word.variants)
-        habit = tuple(habits.get(habit_key(word), ()))
+        habit = tuple(speaker_lexicon.get(lexicon_key(word), ()))
         for way in (habit, *ways) if habit in ways else ways:
             if phones.issuperset(map(bare, way)):
                 return word if way == word.phones else replace(word, phones=way, variants=ways)

@@ -20,7 +20,7 @@ Cost = Callable[[NDArray[np.int64], NDArray], NDArray[np.float32]]
 """A target cost, called as `TargetCost` is."""
 
 
-class Breadth(NamedTuple):
+class Preselection(NamedTuple):
     """How many demiphones the search looks at for each step."""
 
     scored: int = 128
@@ -33,7 +33,7 @@ class Breadth(NamedTuple):
     """and the demiphones that continue the cheapest in the phone's other half and beyond it."""
 
 
-BREADTH = Breadth()
+PRESELECTION = Preselection()
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Selection:
     """(steps,) the log of the factor by which each demiphone should be made longer."""
     timbre_changes: NDArray[np.float32]
     """(steps, parts, timbre) what should be added to each one's energy and spectrum."""
-    recalled: bool = False
+    exact: bool = False
     """Whether the sentence is one recording, to be left as it is."""
 
     @property
@@ -68,7 +68,7 @@ def select(
     inventory: Inventory,
     phrases: Sequence[Phrase],
     weights: Weights,
-    breadth: Breadth = BREADTH,
+    preselection: Preselection = PRESELECTION,
     extra_cost: Cost | None = None,
 ) -> Selection:
     """The cheapest way to say `phrases`, all of whose phones the inventory must have."""
@@ -79,7 +79,7 @@ def select(
         costs = target_cost(steps, demiphones)
         return costs + extra_cost(steps, demiphones) if extra_cost else costs
 
-    candidates, targets = _candidates(inventory, context_keys(features)[1:-1], cost, breadth)
+    candidates, targets = _candidates(inventory, context_keys(features)[1:-1], cost, preselection)
     phones = features[:, COLUMN["phone"]].repeat(2)[1:-1]
     joins = join_costs(inventory.index, candidates, phones, weights)
     path, steps = cheapest_path(targets, joins), np.arange(len(candidates))
@@ -96,21 +96,21 @@ def select(
 
 
 def _candidates(
-    inventory: Inventory, keys: NDArray[np.int32], target_cost: Cost, breadth: Breadth
+    inventory: Inventory, keys: NDArray[np.int32], target_cost: Cost, preselection: Preselection
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """(steps, candidates) demiphones and their target costs."""
     steps = np.arange(len(keys))
-    scored, repeats = inventory.like(keys, breadth.scored)
+    scored, repeats = inventory.like(keys, preselection.scored)
     costs = target_cost(steps + 1, scored)
-    ranks = np.where(repeats, np.inf, costs).argsort(axis=1)[:, : breadth.best]
+    ranks = np.where(repeats, np.inf, costs).argsort(axis=1)[:, : preselection.best]
     best, best_costs = scored[steps[:, None], ranks], costs[steps[:, None], ranks]
 
     across = 1 - 2 * (steps % 2)  # Towards the nearer phone boundary.
     neighbours = []
     for shift, count in (
-        (across, breadth.across),
-        (-across, breadth.within),
-        (-2 * across, breadth.within),
+        (across, preselection.across),
+        (-across, preselection.within),
+        (-2 * across, preselection.within),
     ):
         others = np.clip(steps + shift, 0, len(steps) - 1)
         continued = best[others, :count] - (others - steps).astype(np.int32)[:, None]

@@ -5,18 +5,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.selection.context import (
-    COLUMN,
-    FIRST_VALUES,
-    MANNER,
-    PLACE,
-    VALUE_COUNTS,
-    VOCALIC,
-    VOICED,
-)
-from avtts.selection.network import predict_traits
+from avtts.phonetics import MANNER, PLACE, VOCALIC, VOICED
+from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
+from avtts.selection.network import predict
 from avtts.selection.weights import Weights
-from avtts.store.index import COLOUR, DURATION_SPREAD, STEPS, TRAITS, Index
+from avtts.store.index import ACOUSTIC_TARGETS, DURATION_SPREAD, SPECTRAL, STEPS, Index
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
@@ -91,16 +84,20 @@ class TargetCost:
 
         phone, stress, word_class = features[:, [0, COLUMN["stress"], COLUMN["word_class"]]].T
         prominence = (0.5 + 0.25 * (stress > 0) + 0.25 * (word_class > 0)).repeat(2)
-        flaws = np.array([weights.outlier, weights.unclear, weights.lips, _FACELESS], np.float32)
-        self._flaws = np.tile(flaws / STEPS, (len(prominence), 1))
-        self._flaws[:, 1] *= prominence
+        penalties = np.array(
+            [weights.outlier, weights.unclear, weights.lips, _FACELESS], np.float32
+        )
+        self._penalties = np.tile(penalties / STEPS, (len(prominence), 1))
+        self._penalties[:, 1] *= prominence
 
-        self.traits = predict_traits(index.model, features) * STEPS
-        """(steps, traits) what each demiphone should be like, quantised as in the index."""
-        factors = column_weights(TRAITS, weights._asdict())[: index.traits.shape[1]]
+        self.acoustic_targets = predict(index.model, features) * STEPS
+        """(steps, columns) what each demiphone should be like, quantised as in the index."""
+        factors = column_weights(ACOUSTIC_TARGETS, weights._asdict())[
+            : index.acoustic_targets.shape[1]
+        ]
         self._squared_factors = np.tile(factors**2, (len(prominence), 1))
-        self._squared_factors[:, TRAITS["pitch"]] *= VOICED[phone].repeat(2)[:, None]
-        context = weights.context / STEPS / (COLOUR.stop - COLOUR.start) ** 0.5
+        self._squared_factors[:, ACOUSTIC_TARGETS["pitch"]] *= VOICED[phone].repeat(2)[:, None]
+        context = weights.context / STEPS / (SPECTRAL.stop - SPECTRAL.start) ** 0.5
         self._context = (context * np.where(VOCALIC[phone], 1, _CONSONANT_CONTEXT)).repeat(2)
 
     def __call__(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
@@ -108,21 +105,21 @@ class TargetCost:
         index = self._index
         features = index.features.take(demiphones >> 1, axis=0)
         starts = steps[:, None] * self._mismatches.shape[1]
-        flaws = index.flaws.take(demiphones, axis=0).astype(np.float32)
-        costs = (flaws @ self._flaws[steps, :, None])[..., 0]
+        penalties = index.penalties.take(demiphones, axis=0).astype(np.float32)
+        costs = (penalties @ self._penalties[steps, :, None])[..., 0]
         for column in _COMPARED:
             costs += self._mismatches.take(features[..., column] + (starts + FIRST_VALUES[column]))
-        errors = index.traits.take(demiphones, axis=0).astype(np.float32)
-        errors -= self.traits[steps, None]
+        errors = index.acoustic_targets.take(demiphones, axis=0).astype(np.float32)
+        errors -= self.acoustic_targets[steps, None]
         errors *= errors
         costs += np.sqrt((errors @ self._squared_factors[steps, :, None])[..., 0])
         errors = index.contexts.take(demiphones, axis=0).astype(np.float32)
-        errors -= self.traits[steps, None, COLOUR]
+        errors -= self.acoustic_targets[steps, None, SPECTRAL]
         costs += np.sqrt(np.einsum("...i,...i->...", errors, errors)) * self._context[steps, None]
         return costs.astype(np.float32, copy=False)
 
     def shortfalls(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
         """How much shorter each demiphone's phone is than its step asks for, in log seconds."""
-        column, index = TRAITS["duration"].start, self._index
-        lacking = self.traits[steps, column] - index.traits[demiphones, column]
+        column, index = ACOUSTIC_TARGETS["duration"].start, self._index
+        lacking = self.acoustic_targets[steps, column] - index.acoustic_targets[demiphones, column]
         return lacking * (DURATION_SPREAD / STEPS)

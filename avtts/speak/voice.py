@@ -7,9 +7,9 @@ from typing import Self, Unpack
 from avtts.errors import AvttsError
 from avtts.progress import Progress, no_progress
 from avtts.render.sound import Pacing
+from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
-from avtts.selection.recall import recall
 from avtts.selection.search import select
 from avtts.speak.breaths import BREATH_SECONDS, breath_groups
 from avtts.speak.output import Outputs, write_outputs
@@ -86,7 +86,9 @@ class Voice:
         """The sentences of `text`, as this speaker would pronounce them."""
         phones, sentence = self.inventory(settings).phones, None
         for sentence in read(text, settings.lexicon):
-            yield pronounce(text, sentence, self.index.habits, phones, settings.approximate)
+            yield pronounce(
+                text, sentence, self.index.speaker_lexicon, phones, settings.approximate
+            )
         if sentence is None:
             raise TextError("There is nothing to say: the text has no words. Give it some.")
 
@@ -96,9 +98,9 @@ class Voice:
         """Select and render each sentence in turn, or each breath of a long one."""
         media, inventory, frame, lead = self.media, self.inventory(settings), 0, LEAD_SECONDS
         for sentence in self.sentences(text, settings):
-            recalled = recall(media, inventory, sentence.phrases)
-            for part in [sentence] if recalled else breath_groups(sentence):
-                selection = recalled or select(inventory, part.phrases, settings.weights)
+            exact = exact_match(media, inventory, sentence.phrases)
+            for part in [sentence] if exact else breath_groups(sentence):
+                selection = exact or select(inventory, part.phrases, settings.weights)
                 after, next_lead = _shared_pause(part, settings.rate)
                 pacing = Pacing(settings.rate, max(lead, part.pause_before), after)
                 passage = make_passage(media, self.index, selection, pacing, frame, part.marks)

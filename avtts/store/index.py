@@ -27,23 +27,25 @@ def _columns(**widths: int) -> dict[str, slice]:
     return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
 
 
-TRAITS = _columns(duration=1, pitch=1, energy=1, voicing=1, spectrum=12, transition=8, mouth=4)
-"""The columns of `Index.traits`: what a demiphone is like, and what the learned model predicts.
+ACOUSTIC_TARGETS = _columns(
+    duration=1, pitch=1, energy=1, voicing=1, spectrum=12, transition=8, mouth=4
+)
+"""The columns of `Index.acoustic_targets`: what the learned model predicts of a demiphone.
 
 The transition is the spectrum where the demiphone meets the neighbouring phone.
 """
-COLOUR = slice(TRAITS["spectrum"].start, TRAITS["transition"].stop)
-"""The traits that `Index.contexts` holds."""
-TIMBRE = _columns(energy=1, spectrum=CEPSTRA)
-"""The last axis of `Index.timbres`: what a filter can change."""
+SPECTRAL = slice(ACOUSTIC_TARGETS["spectrum"].start, ACOUSTIC_TARGETS["transition"].stop)
+"""The acoustic_targets that `Index.contexts` holds."""
+ENVELOPE = _columns(energy=1, spectrum=CEPSTRA)
+"""The last axis of `Index.envelopes`: what a filter can change."""
 PARTS = 2
 """The equal parts of a demiphone that each have a timbre."""
-EDGES = _columns(
+JOIN_FEATURES = _columns(
     voiced=1, pitch=1, energy=1, spectrum=12, landmarks=6, teeth=1, opening=2, motion=1, pca=8
 )
-"""The columns of `Index.edges`. A voice without pictures has none past the spectrum."""
-FLAWS = ("outlier", "unclear", "lips", "faceless")
-"""The columns of `Index.flaws`."""
+"""The columns of `Index.join_features`. A voice without pictures has none past the spectrum."""
+PENALTIES = ("outlier", "unclear", "lips", "faceless")
+"""The columns of `Index.penalties`."""
 
 
 @dataclass(frozen=True)
@@ -54,20 +56,20 @@ class Index:
     """(utterances + 1,)"""
     bounds: NDArray[np.int64]
     """(demiphones + 1,) each boundary's place on the sample axis."""
-    marks: NDArray[np.int32]
+    pitch_marks: NDArray[np.int32]
     """(demiphones + 1,) the pitch mark nearest to each boundary."""
-    traits: NDArray[np.int8]
-    """(demiphones, traits)"""
+    acoustic_targets: NDArray[np.int8]
+    """(demiphones, acoustic_targets)"""
     contexts: NDArray[np.int8]
     """(demiphones, colour) what the model expects of each demiphone, from its context alone."""
-    timbres: NDArray[np.int8]
+    envelopes: NDArray[np.int8]
     """(demiphones, parts, timbre)"""
-    timbre_steps: NDArray[np.float32]
-    """(timbre,) what one step of `timbres` is, in decibels and MFCC."""
-    edges: NDArray[np.int8]
+    envelope_steps: NDArray[np.float32]
+    """(timbre,) what one step of `envelopes` is, in decibels and MFCC."""
+    join_features: NDArray[np.int8]
     """(demiphones + 1, edge features) the sound and the mouth at each boundary."""
-    flaws: NDArray[np.uint8]
-    """(demiphones, flaws) reasons to avoid each demiphone; 0 is none."""
+    penalties: NDArray[np.uint8]
+    """(demiphones, penalties) reasons to avoid each demiphone; 0 is none."""
     order: NDArray[np.int32]
     """The demiphones that selection may use, sorted so that like contexts lie together."""
     keys: NDArray[np.int32]
@@ -79,22 +81,34 @@ class Index:
     room: NDArray[np.float32]
     """Samples of the room's own sound."""
     model: tuple[NDArray[np.float32], ...]
-    """The weights and biases, layer by layer, of the network that predicts traits."""
+    """The weights and biases, layer by layer, of the network that predicts acoustic_targets."""
     clear_model: tuple[NDArray[np.float32], ...]
-    """Likewise for the timbres that a phone has when the speaker says it clearly."""
-    habits: dict[str, list[str]]
-    """The words that the speaker keeps saying otherwise than the front end, by `habit_key`."""
+    """Likewise for the envelopes that a phone has when the speaker says it clearly."""
+    speaker_lexicon: dict[str, list[str]]
+    """The words that the speaker keeps saying otherwise than the front end, by `lexicon_key`."""
     pause: float
     """The speaker's usual pause within a sentence, in seconds."""
 
 
-_MODELS, _FACTS = ("model", "clear_model"), ("habits", "pause")
+_MODELS, _FACTS = ("model", "clear_model"), ("speaker_lexicon", "pause")
 _ARRAYS = [field.name for field in fields(Index) if field.name not in _MODELS + _FACTS]
+_STORED_AS = {
+    "pitch_marks": "marks",
+    "acoustic_targets": "traits",
+    "envelopes": "timbres",
+    "envelope_steps": "timbre_steps",
+    "join_features": "edges",
+    "penalties": "flaws",
+    "speaker_lexicon": "habits",
+}
+"""The fields that have another name on disk, in this version."""
 
 
 def save_index(index: Index, folder: Path) -> None:
-    save_arrays(folder, **{name: getattr(index, name) for name in _ARRAYS})
-    facts = {"version": VERSION} | {name: getattr(index, name) for name in _FACTS}
+    save_arrays(folder, **{_STORED_AS.get(name, name): getattr(index, name) for name in _ARRAYS})
+    facts = {"version": VERSION} | {
+        _STORED_AS.get(name, name): getattr(index, name) for name in _FACTS
+    }
     for name in _MODELS:
         parts = getattr(index, name)
         save_arrays(folder, **{f"{name}{number}": part for number, part in enumerate(parts)})
@@ -108,8 +122,8 @@ def load_index(folder: Path) -> Index:
         facts = json.loads((folder / "index.json").read_bytes())
         if facts["version"] != VERSION:
             raise AvttsError(f"This voice's index is from another release of avtts. {remedy}")
-        parts = {name: facts[name] for name in _FACTS}
-        parts |= {name: load_array(folder, name) for name in _ARRAYS}
+        parts = {name: facts[_STORED_AS.get(name, name)] for name in _FACTS}
+        parts |= {name: load_array(folder, _STORED_AS.get(name, name)) for name in _ARRAYS}
         for name in _MODELS:
             numbers = range(facts[f"{name}_parts"])
             parts[name] = tuple(load_array(folder, f"{name}{number}") for number in numbers)

@@ -15,7 +15,7 @@ from avtts.store.arrays import damaged, load_array, save_arrays
 from avtts.store.manifest import read_json
 from avtts.store.packets import Packets, PacketWriter
 from avtts.store.records import Alignment, LeftOut
-from avtts.store.sound import SAMPLE_RATES, Sound
+from avtts.store.sound import SAMPLE_RATES, SoundReader
 from avtts.store.utterances import pack_utterance, unpack_utterance
 
 if TYPE_CHECKING:
@@ -95,11 +95,11 @@ class Media:
     """(utterances + 1,) where each utterance starts on the sample axis, and the last one ends."""
     offsets: NDArray[np.float64]
     """(utterances,) where each starts in its recording, in seconds."""
-    marks: NDArray[np.signedinteger]
+    pitch_marks: NDArray[np.signedinteger]
     """Pitch marks on the axis. Search with keys of its own dtype, or NumPy copies all of it."""
     voiced: NDArray[np.bool_]
     """Whether a true period starts at each mark."""
-    sound: Sound
+    sound: SoundReader
     """`sound(start, stop)` gives float32 samples of the axis."""
     pictures: "Pictures | None"
 
@@ -107,7 +107,7 @@ class Media:
         self.folder = folder
         facts = read_json(folder / "media.json")
         self.sample_rate, self.compact = facts.get("sample_rate", 0), bool(facts.get("compact"))
-        self.starts, self.offsets, self.marks, self.voiced = (
+        self.starts, self.offsets, self.pitch_marks, self.voiced = (
             load_array(folder, name) for name in ("starts", "offsets", "marks", "voiced")
         )
         self._utterances, self._recordings, self._left_out = (
@@ -115,7 +115,7 @@ class Media:
         )
         if not self._is_consistent():
             raise damaged(folder, "holds files that do not belong together")
-        self.sound = Sound(folder, self.starts.tolist(), self.sample_rate, self.compact)
+        self.sound = SoundReader(folder, self.starts.tolist(), self.sample_rate, self.compact)
         self.pictures = None
         if facts.get("pictures"):
             from avtts.store.pictures import Pictures
@@ -130,7 +130,7 @@ class Media:
             and self.starts[0] == 0
             and bool(np.all(np.diff(self.starts) > 0))
             and self.offsets.shape == (len(self),) == (len(self._recordings),)
-            and self.marks.shape == self.voiced.shape
+            and self.pitch_marks.shape == self.voiced.shape
         )
 
     def __len__(self) -> int:

@@ -33,7 +33,7 @@ def encode_sound(samples: NDArray[np.float32], rate: int, compact: bool) -> list
     return [whole.astype("<i2").tobytes()]
 
 
-class Sound:
+class SoundReader:
     """Reads any stretch of the axis, from any thread. `starts` are the utterances' bounds."""
 
     def __init__(self, folder: Path, starts: list[int], rate: int, compact: bool) -> None:

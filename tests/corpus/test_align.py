@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from avtts.corpus.align import align
-from avtts.corpus.boundaries import refined
+from avtts.aligner.align import align
+from avtts.aligner.boundaries import refined
+from avtts.aligner.sphinx import Heard
+from avtts.aligner.verify import doubted, misfit
 from avtts.corpus.records import Stretch
-from avtts.corpus.sphinx import Heard
 from avtts.corpus.takes import read_transcript
-from avtts.corpus.verify import doubted, misfit
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
 from tests.corpus.making import RATE, vowel, word_starts

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from avtts.corpus.follow import follow
-from avtts.corpus.script import read_script
-from avtts.corpus.sphinx import Token
+from avtts.aligner.follow import follow
+from avtts.aligner.script import read_script
+from avtts.aligner.sphinx import Token
 
 LINES = [
     "we found the old red boat",

@@ -5,10 +5,10 @@ import pytest
 from scipy.signal import find_peaks
 
 from avtts.render.sound import Pacing, render_sound
-from avtts.selection.recall import recall
+from avtts.selection.exact_match import exact_match
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
-from avtts.store.index import TRAITS
+from avtts.store.index import ACOUSTIC_TARGETS
 from avtts_frontend import read
 from tests.toy_voice import RATE, make_voice, sentences, varied_takes
 
@@ -28,7 +28,7 @@ def vowel_joined_in_the_middle(folder, first, second):
     voice = make_voice(folder, [("Law.", *first), ("Law.", *second)])
     phrases = next(read("Law.")).phrases
     one, other = (
-        recall(voice.media, voice.inventory(make_settings(exclude=name)), phrases)
+        exact_match(voice.media, voice.inventory(make_settings(exclude=name)), phrases)
         for name in ("take1", "take0")
     )
     mixed = replace(one, demiphones=np.append(one.demiphones[:4], other.demiphones[4:]))
@@ -121,7 +121,7 @@ def test_pauses_have_the_length_asked_for_and_the_sound_of_the_room(toy):
 def test_units_are_brought_to_their_due_length_but_not_by_the_papers_method(toy):
     *layers, bias = toy.index.model
     longer = bias.reshape(2, -1).copy()
-    longer[:, TRAITS["duration"]] += 1
+    longer[:, ACOUSTIC_TARGETS["duration"]] += 1
     slow = Voice(toy.stored, replace(toy.index, model=(*layers, longer.ravel())))
 
     def stretches(**options):

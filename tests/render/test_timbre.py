@@ -5,15 +5,15 @@ import pytest
 from scipy.signal import butter, correlate, sosfilt, welch
 
 from avtts.analysis.spectrum import spectra
-from avtts.build.demiphones import measure_voice
-from avtts.build.index import make_index
+from avtts.building.demiphones import measure_voice
+from avtts.building.index import make_index
 from avtts.render.timbre import WIDEST_CHANGE, change_timbre
 from avtts.selection.weights import preset_weights
 from avtts.speak.voice import Voice
-from avtts.store.index import PARTS, TIMBRE, TRAITS
+from avtts.store.index import ACOUSTIC_TARGETS, ENVELOPE, PARTS
 from tests.toy_voice import RATE, sentences
 
-WIDTH = TIMBRE["spectrum"].stop
+WIDTH = ENVELOPE["spectrum"].stop
 
 
 def noise(count, seed=0):
@@ -40,7 +40,7 @@ def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
 @pytest.mark.parametrize("count", [1, 111, 112, 113, 224, 5000])
 def test_a_change_of_level_alone_leaves_the_wave_as_it_was(count):
     before, changes = noise(count), np.zeros((1, PARTS, WIDTH), np.float32)
-    changes[..., TIMBRE["energy"]] = 20 * np.log10(2)
+    changes[..., ENVELOPE["energy"]] = 20 * np.log10(2)
     after = change_timbre(before, 14000, np.array([0, count]), changes)  # All of it in the bands.
     assert after.dtype == np.float32
     np.testing.assert_allclose(after, 2 * before, atol=1e-6)
@@ -69,10 +69,10 @@ def test_the_timbre_that_is_sought_is_that_of_unhurried_speech(toy):
     """Here the longer a phone is, the more of the first cepstrum it has."""
     measured = measure_voice(toy.media)
     parts = measured.demiphones
-    durations = parts.traits[:, TRAITS["duration"]].astype(np.float32)
-    timbres = parts.timbres.copy()
-    timbres[..., 1] += 10 * durations
-    index = make_index(toy.media, replace(measured, demiphones=parts._replace(timbres=timbres)))
+    durations = parts.acoustic_targets[:, ACOUSTIC_TARGETS["duration"]].astype(np.float32)
+    envelopes = parts.envelopes.copy()
+    envelopes[..., 1] += 10 * durations
+    index = make_index(toy.media, replace(measured, demiphones=parts._replace(envelopes=envelopes)))
 
     def sought(voice):
         passages = voice.say(" ".join(sentences(10, seed=8))).passages

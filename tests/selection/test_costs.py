@@ -11,7 +11,7 @@ from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights, preset_weights, read_weights
-from avtts.store.index import COLOUR, EDGES, FLAWS, TRAITS
+from avtts.store.index import ACOUSTIC_TARGETS, JOIN_FEATURES, PENALTIES, SPECTRAL
 from avtts_frontend import read
 from avtts_frontend.phones import PHONE_NUMBERS
 
@@ -27,9 +27,9 @@ def choice(index, weights):
 
 @pytest.fixture
 def rivals(toy):
-    """An index of two perfect examples of the phone, with room for mouth traits."""
+    """An index of two perfect examples of the phone, with room for mouth acoustic_targets."""
     *layers, weights, bias = toy.index.model
-    more = TRAITS["mouth"].stop - TRAITS["mouth"].start
+    more = ACOUSTIC_TARGETS["mouth"].stop - ACOUSTIC_TARGETS["mouth"].start
     wider = (
         np.pad(x.reshape(len(x), 2, -1), [(0, 0), (0, 0), (0, more)]) for x in (weights, bias[None])
     )
@@ -38,12 +38,12 @@ def rivals(toy):
         toy.index,
         model=(*layers, weights, bias[0]),
         features=FEATURES[[PHONE, PHONE]],
-        traits=np.zeros((4, TRAITS["mouth"].stop), np.int8),
-        contexts=np.zeros((4, COLOUR.stop - COLOUR.start), np.int8),
-        flaws=np.zeros((4, len(FLAWS)), np.uint8),
+        acoustic_targets=np.zeros((4, ACOUSTIC_TARGETS["mouth"].stop), np.int8),
+        contexts=np.zeros((4, SPECTRAL.stop - SPECTRAL.start), np.int8),
+        penalties=np.zeros((4, len(PENALTIES)), np.uint8),
     )
-    index.traits[:] = np.rint(TargetCost(index, FEATURES, NONE).traits[STEP])
-    index.contexts[:] = index.traits[:, COLOUR]
+    index.acoustic_targets[:] = np.rint(TargetCost(index, FEATURES, NONE).acoustic_targets[STEP])
+    index.contexts[:] = index.acoustic_targets[:, SPECTRAL]
     return index
 
 
@@ -68,9 +68,9 @@ def test_symbolic_cost(rivals, weight, feature):
     assert choice(rivals, NONE._replace(**{weight: 1})) == 1
 
 
-@pytest.mark.parametrize("trait", TRAITS)
+@pytest.mark.parametrize("trait", ACOUSTIC_TARGETS)
 def test_learned_cost(rivals, trait):
-    rivals.traits[0, TRAITS[trait]] += 20
+    rivals.acoustic_targets[0, ACOUSTIC_TARGETS[trait]] += 20
     assert choice(rivals, preset_weights(method="paper")) == 0
     assert choice(rivals, NONE._replace(**{trait: 1})) == 1
 
@@ -83,13 +83,13 @@ def test_learned_context_cost(rivals):
 
 @pytest.mark.parametrize("flaw", ["outlier", "unclear", "lips"])
 def test_flaw(rivals, flaw):
-    rivals.flaws[0, FLAWS.index(flaw)] = 16
+    rivals.penalties[0, PENALTIES.index(flaw)] = 16
     assert choice(rivals, preset_weights(method="paper")) == 0
     assert choice(rivals, NONE._replace(**{flaw: 1})) == 1
 
 
 def test_frames_without_a_face_are_avoided_whatever_the_weights(rivals):
-    rivals.flaws[0, FLAWS.index("faceless")] = 16
+    rivals.penalties[0, PENALTIES.index("faceless")] = 16
     assert choice(rivals, NONE) == 1
 
 
@@ -102,36 +102,41 @@ def joined(index, weights):
 
 
 @pytest.fixture
-def edges(toy):
-    index = replace(toy.index, edges=np.zeros((6, EDGES["pca"].stop), np.int8))
-    index.edges[:, EDGES["voiced"]] = 1
+def join_features(toy):
+    index = replace(toy.index, join_features=np.zeros((6, JOIN_FEATURES["pca"].stop), np.int8))
+    index.join_features[:, JOIN_FEATURES["voiced"]] = 1
     return index
 
 
-@pytest.mark.parametrize("measure", [name for name in EDGES if name != "voiced"])
-def test_join_cost(edges, measure):
-    edges.edges[2, EDGES[measure]] = 20
+@pytest.mark.parametrize("measure", [name for name in JOIN_FEATURES if name != "voiced"])
+def test_join_cost(join_features, measure):
+    join_features.join_features[2, JOIN_FEATURES[measure]] = 20
     only = NONE._replace(**{f"join_{measure}": 1})
-    assert joined(edges, only) == 1
-    assert joined(edges, preset_weights()._replace(**{f"join_{measure}": 0})) == 0
+    assert joined(join_features, only) == 1
+    assert joined(join_features, preset_weights()._replace(**{f"join_{measure}": 0})) == 0
 
 
-def test_pitch_does_not_count_where_a_side_is_voiceless(edges):
-    edges.edges[2, EDGES["pitch"]], edges.edges[2, EDGES["voiced"]] = 50, 0
-    edges.edges[4, EDGES["pitch"]] = 5
-    assert joined(edges, NONE._replace(join_pitch=1)) == 0
+def test_pitch_does_not_count_where_a_side_is_voiceless(join_features):
+    (
+        join_features.join_features[2, JOIN_FEATURES["pitch"]],
+        join_features.join_features[2, JOIN_FEATURES["voiced"]],
+    ) = 50, 0
+    join_features.join_features[4, JOIN_FEATURES["pitch"]] = 5
+    assert joined(join_features, NONE._replace(join_pitch=1)) == 0
 
 
-def test_presets_choose_for_their_own_side(edges):
-    edges.edges[2, EDGES["spectrum"]] = edges.edges[4, EDGES["landmarks"]] = 20
-    assert joined(edges, preset_weights("best-video")) == 0
-    assert joined(edges, preset_weights("best-audio")) == 1
+def test_presets_choose_for_their_own_side(join_features):
+    join_features.join_features[2, JOIN_FEATURES["spectrum"]] = join_features.join_features[
+        4, JOIN_FEATURES["landmarks"]
+    ] = 20
+    assert joined(join_features, preset_weights("best-video")) == 0
+    assert joined(join_features, preset_weights("best-audio")) == 1
 
 
-def test_joins_prefer_a_closure_to_a_vowel_and_a_vowel_to_a_glide(edges):
+def test_joins_prefer_a_closure_to_a_vowel_and_a_vowel_to_a_glide(join_features):
     def cost(phone):
         candidates, phones = np.array([[4], [0], [2]]), np.full(3, PHONE_NUMBERS[phone])
-        return join_costs(edges, candidates, phones, preset_weights())[1].item()
+        return join_costs(join_features, candidates, phones, preset_weights())[1].item()
 
     assert cost("T") < cost("AA") < cost("W")
 

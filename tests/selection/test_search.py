@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from avtts.selection.context import feature_array
 from avtts.selection.inventory import make_inventory
 from avtts.selection.join_cost import join_costs
-from avtts.selection.search import Breadth, select
+from avtts.selection.search import Preselection, select
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import preset_weights
@@ -40,7 +40,9 @@ def test_search_without_pruning_equals_brute_force(tmp_path, method):
     inventory, weights = make_inventory(voice.media, voice.index), preset_weights(method=method)
     for text in ("May.", "Say.", "My.", "Lie."):
         phrases = next(read(text)).phrases
-        chosen = select(inventory, phrases, weights, Breadth(scored=8, best=8, across=0, within=0))
+        chosen = select(
+            inventory, phrases, weights, Preselection(scored=8, best=8, across=0, within=0)
+        )
 
         features = feature_array(phrases)
         kinds = (2 * features[:, :1] + [0, 1]).ravel()[1:-1]

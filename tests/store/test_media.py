@@ -37,7 +37,9 @@ def test_what_was_stored_comes_back(tmp_path):
     media, samples = store(tmp_path, 16000, compact=False)
     assert media.recordings == ("také/0", "také/0", "také/1")
     assert media.offsets.tolist() == [0, 1.5, 3]
-    assert media.marks.tolist() == [at + mark for at in media.starts[:-1] for mark in (0, 100)]
+    assert media.pitch_marks.tolist() == [
+        at + mark for at in media.starts[:-1] for mark in (0, 100)
+    ]
     assert media.voiced.tolist() == [True, False] * 3
     assert media.left_out == (LeftOut("bad", "it is silent"),)
     text, alignment = media.utterance(2)
@@ -79,4 +81,4 @@ def test_marks_outgrow_32_bits_in_a_voice_of_many_hours(tmp_path):
         for _ in range(3):
             writer.add("take", 0.0, "Café?", ALIGNMENT, sound)
         writer.finish([], pictures=False)
-    assert Media(tmp_path).marks.tolist() == [7, 2**30 + 7, 2**31 + 7]
+    assert Media(tmp_path).pitch_marks.tolist() == [7, 2**30 + 7, 2**31 + 7]

@@ -1,4 +1,4 @@
-"""`tests/data/tiny-voice` is of format 1. Its media must never be remade: see docs/format.md."""
+"""`tests/data/tiny-voice` is of format 1. Its media must never be remade."""
 
 import json
 import shutil
@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, Voice
-from avtts.build.pipeline import reindex_voice
-from avtts.build.summary import summarise
+from avtts.building.pipeline import reindex_voice
+from avtts.inspection.summary import summarise
 from avtts.store import voice as opening
 from avtts.store.manifest import read_manifest
 from avtts.store.voice import open_voice

@@ -1,4 +1,4 @@
-"""`python -m tools.default_voice`: see docs/default-voice.md."""
+"""`python -m tools.default_voice`: see docs/voices/default-voice.md."""
 
 from functools import partial
 from math import inf

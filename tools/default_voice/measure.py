@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avtts.aligner.align import align
+from avtts.aligner.sphinx import RATE
 from avtts.analysis import tracking
-from avtts.corpus.align import align
 from avtts.corpus.find import find_corpus
-from avtts.corpus.sphinx import RATE
+from avtts.geometry import OPEN, SHUT
 from avtts.media.decode_pictures import read_frames
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import probe
@@ -18,7 +19,6 @@ from avtts.store.records import Alignment
 from avtts_frontend import read
 from avtts_frontend.phones import VISEMES, bare, viseme
 
-SHUT, OPEN = 0.02, 0.03
 OPEN_VOWELS = ("AY", "EY", "AW", "EH")
 
 

@@ -7,8 +7,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.build.demiphones import Measurements, measure_voice
-from avtts.build.index import make_index
+from avtts.building.demiphones import Measurements, measure_voice
+from avtts.building.index import make_index
 from avtts.errors import AvttsError
 from avtts.lab.evaluation.takes import Take, read_take
 from avtts.selection.context import COLUMN

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from avtts.analysis.pitch import pitch_marks
 from avtts.analysis.spectrum import FRAME_SECONDS, spectra
 from avtts.lab.evaluation.summaries import percentile_95
-from avtts.selection.context import COLUMN, MANNER
+from avtts.phonetics import MANNER
+from avtts.selection.context import COLUMN
 from avtts.speak.passage import Passage
 from avtts.speak.speech import Speech
 from avtts.speak.voice import Voice
@@ -134,7 +135,9 @@ def _natural_changes(media: Media, places: NDArray[np.int64]) -> NDArray[np.floa
     reach = round(FRAME_SECONDS * rate) + 1
     pieces = np.concatenate([media.sound(at - reach, at + reach) for at in places.tolist()])
     middles = reach * (2 * np.arange(len(places)) + 1)
-    return _changes(pieces, rate, middles, _pitch_steps(media.marks, media.voiced, rate, places))
+    return _changes(
+        pieces, rate, middles, _pitch_steps(media.pitch_marks, media.voiced, rate, places)
+    )
 
 
 def _like_places(phones: NDArray[np.uint8], before: int, after: int, inside: int) -> NDArray:

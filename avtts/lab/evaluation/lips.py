@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.export.records import TimedPhone
+from avtts.geometry import OPEN, SHUT
 from avtts.lab.evaluation.summaries import mean, percentile_95
 from avtts.lab.evaluation.takes import Spoken
 from avtts.lab.evaluation.tracks import LipTrack, track_file, track_lips
 from avtts_frontend.phones import bare
 
 CLOSED_PHONES, OPEN_PHONES = ("P", "B", "M"), ("AY", "EY", "AW", "EH")
-SHUT, OPEN = 0.02, 0.03
 STILL = 0.01
 """The most that resting lips move from one frame to the next."""
 REST_SECONDS = 0.2

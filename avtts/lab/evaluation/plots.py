@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
+from avtts.geometry import SHUT
 from avtts.lab.evaluation.agreement import aligned_opening, measure_agreement
 from avtts.lab.evaluation.evaluate import Evaluation, Pair
 from avtts.lab.evaluation.joins import Change
-from avtts.lab.evaluation.lips import CLOSED_PHONES, SHUT, accelerations, openings_in
+from avtts.lab.evaluation.lips import CLOSED_PHONES, accelerations, openings_in
 from avtts.lab.evaluation.scores import JOIN_UNITS
 from avtts.lab.evaluation.synchrony import LAGS, lag_curve
 from avtts.lab.evaluation.takes import Take

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.build.cache import Cache, cache_key
-from avtts.build.framing import PictureFormat
-from avtts.build.level import levelled
-from avtts.build.signals import Utterance, VoiceFormat, cached_mouth, utterance_of
-from avtts.build.words import align_corpus
+from avtts.aligner.verify import doubted
+from avtts.building.cache import Cache, cache_key
+from avtts.building.framing import PictureFormat
+from avtts.building.level import levelled
+from avtts.building.signals import Utterance, VoiceFormat, cached_mouth, utterance_of
+from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
-from avtts.corpus.verify import doubted
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.jobs import Crashed, Workers
 from avtts.lab.recognition.mouths import MOUTH_VERSION, mouth_of, watch

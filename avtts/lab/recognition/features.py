@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avtts.geometry import OUTER
 from avtts.lab.recognition.cepstra import band_cepstra, frames_at, lpc_cepstra, power_spectra
 from avtts.lab.recognition.records import RATE, Token
-from avtts.store.pictures import OUTER
 
 FRAME_SECONDS, STEP = 0.028, 0.014
 ORDER = 14

@@ -5,13 +5,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from avtts.build.framing import PictureFormat
-from avtts.build.mouths import MouthTrack, track_mouths
+from avtts.building.framing import PictureFormat
+from avtts.building.mouths import MouthTrack, track_mouths
 from avtts.errors import UnusableRecording
+from avtts.geometry import NOSE, OUTER, PATCH, Square, view_between
 from avtts.lab.recognition.records import Mouth
 from avtts.media.frames import warp
 from avtts.media.h264 import PacketDecoder, frame_planes
-from avtts.store.pictures import NOSE, OUTER, PATCH, Square, view_between
 
 MOUTH_VERSION = 1
 """Raise this with any change to what `mouth_of` gives."""

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from avtts.build.cache import Cache
-from avtts.build.ledger import list_reasons
+from avtts.building.cache import Cache
+from avtts.building.corpus_filter import list_reasons
 from avtts.files import whole_folder
 from avtts.lab.recognition.model import load_model
 from avtts.lab.recognition.noise import SNRS

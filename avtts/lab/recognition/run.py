@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from avtts.build.level import levelled
+from avtts.building.level import levelled
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.lab.recognition.model import Model
 from avtts.lab.recognition.mouths import watch

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.build.cache import Cache, cache_key
-from avtts.build.level import levelled
+from avtts.building.cache import Cache, cache_key
+from avtts.building.level import levelled
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.jobs import Crashed, Workers
 from avtts.lab.recognition.corpus import name_prints

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from random import Random
 
-from avtts.build.ledger import list_reasons
+from avtts.building.corpus_filter import list_reasons
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
 

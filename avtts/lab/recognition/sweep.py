@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.build.cache import Cache
-from avtts.build.ledger import list_reasons
+from avtts.building.cache import Cache
+from avtts.building.corpus_filter import list_reasons
 from avtts.errors import AvttsError
 from avtts.jobs import open_workers
 from avtts.lab.recognition.corpus import find_sources, read_clips

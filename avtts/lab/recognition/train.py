@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from avtts.build.cache import Cache
+from avtts.building.cache import Cache
 from avtts.errors import AvttsError, require_extra
 from avtts.files import whole_file
 from avtts.jobs import open_workers

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from avtts.aligner.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
 from avtts.analysis.tracking import find_face
 from avtts.corpus import sphinx
-from avtts.corpus.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
 from avtts.errors import AvttsError
 from avtts.export.records import TimedPhone
+from avtts.lab.wsola import wsola
 from avtts.media.decode_pictures import read_frames
 from avtts.media.decode_sound import Samples, read_sound, resample
 from avtts.media.frames import Frame
 from avtts.media.probe import probe
-from avtts.render.wsola import wsola
 from avtts.speak.output import Painter
 from avtts.speak.passage import Passage
 from avtts.speak.settings import make_settings

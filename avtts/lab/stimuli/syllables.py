@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from avtts.aligner.align import align
+from avtts.aligner.boundaries import CLOSING
 from avtts.corpus import sphinx
-from avtts.corpus.align import align
-from avtts.corpus.boundaries import CLOSING
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.lab.stimuli.clips import RATE, Clip, Script, filmed, span, spoken
 from avtts.media.decode_sound import Samples, resample

@@ -11,7 +11,7 @@ from avtts.lab.study.store import DATABASE, DEFAULT_FOLDER, stored_results
 from avtts.tables import Row, read_rows
 
 SCALE = (1, 2, 3, 4, 5)
-TRAITS = tuple(question.column for question in QUESTIONS)
+ACOUSTIC_TARGETS = tuple(question.column for question in QUESTIONS)
 MAX_LABELS = 30
 """The most groups, experiments or answers to one question: each pair of them is tested."""
 
@@ -64,7 +64,7 @@ def _from_store(database: Path) -> Ratings:
         key = cells["rater"], cells["sentence"], cells["group"]
         rating = int(cells["rating"]) if "rating" in cells else None
         experiments.setdefault(cells["experiment"], {})[key] = rating
-        for trait in cells.keys() & TRAITS:
+        for trait in cells.keys() & ACOUSTIC_TARGETS:
             traits.setdefault(trait, {})[cells["rater"]] = cells[trait]
     return Ratings(experiments, traits)
 
@@ -87,7 +87,7 @@ def _from_table(path: Path) -> Ratings:
         return spellings[column].setdefault(_folded(row[column]), row[column])
 
     columns = ["rater", "sentence", "group", "rating"]
-    for row in read_rows(path, columns, ["experiment", *TRAITS], aliases=_ALIASES):
+    for row in read_rows(path, columns, ["experiment", *ACOUSTIC_TARGETS], aliases=_ALIASES):
         experiment = label(row, "experiment") if "experiment" in row else "ratings"
         key = rater, sentence, group = (
             label(row, "rater"),
@@ -100,7 +100,7 @@ def _from_table(path: Path) -> Ratings:
                 "of the rows, or tell them apart in a column named experiment."
             )
         experiments.setdefault(experiment, {})[key] = _rating(row)
-        for trait in TRAITS:
+        for trait in ACOUSTIC_TARGETS:
             if answer := _trait(row, trait):
                 earlier = traits.setdefault(trait, {}).setdefault(rater, answer)
                 if earlier != answer:
@@ -134,5 +134,5 @@ def _trait(row: Row, trait: str) -> str:
     answer = "" if row.missing(trait) else _folded(row[trait])
     if trait == "age" and answer.replace(".", "").replace(",", "").isdecimal():
         years = row.number(trait)
-        return QUESTIONS[TRAITS.index(trait)].answers[(years >= 30) + (years >= 50)]
+        return QUESTIONS[ACOUSTIC_TARGETS.index(trait)].answers[(years >= 30) + (years >= 50)]
     return _SYNONYMS.get(answer, answer)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from avtts.lab.study.listening import GROUPS, TASKS
-from avtts.lab.study.ratings import SCALE, TRAITS, Ratings
+from avtts.lab.study.ratings import ACOUSTIC_TARGETS, SCALE, Ratings
 
 ALPHA = 0.05
 MAX_EXACT = 13
@@ -170,7 +170,9 @@ def _analyse(
             for rater, given in by_rater.items()
         ],
         wilcoxon=_wilcoxon(by_group),
-        mann_whitney=[t for k in TRAITS for t in _mann_whitney(k, traits.get(k, {}), active)],
+        mann_whitney=[
+            t for k in ACOUSTIC_TARGETS for t in _mann_whitney(k, traits.get(k, {}), active)
+        ],
         kruskal_wallis=_kruskal_wallis(list(active.values())),
         missing=missing,
     )

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from avtts.analysis.pose import follow
 from avtts.errors import UnusableRecording
+from avtts.geometry import Pose
 from avtts.lab.testset.sentences import Original
 from avtts.media.decode_pictures import read_frames
 from avtts.media.frames import scaling
-from avtts.store.pictures import Pictures, Pose
+from avtts.store.pictures import Pictures
 
 _LOOK_EVERY = 5
 """Frames from one look for the face to the next."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.build.level import active_level, levelled
+from avtts.building.level import active_level, levelled
 from avtts.lab.testset.sentences import Original
 from avtts.lab.testset.speaker import Speaker
 from avtts.lab.testset.speech import Spoken, TimeMap, fitted

@@ -45,7 +45,7 @@ class Speaker:
             phrase
             for sentence in read(text, self._lexicon)
             for phrase in pronounce(
-                text, sentence, voice.index.habits, inventory.phones, approximate=False
+                text, sentence, voice.index.speaker_lexicon, inventory.phones, approximate=False
             ).phrases
         ]
         silences = (max(s, _SHORTEST_SILENCE) for s in (bounds[1], bounds[-1] - bounds[-2]))

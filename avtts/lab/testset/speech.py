@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
 from avtts.export.records import TimedPhone, TimedUnit, TimedWord
+from avtts.lab.wsola import wsola
 from avtts.media.decode_sound import Samples, resample
-from avtts.render.wsola import wsola
 from avtts.speak.passage import Passage
 from avtts.store.records import Alignment
 from avtts_frontend import Phrase

@@ -11,15 +11,15 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from avtts.build.studio.home import Studio
 from avtts.pages import render_page
+from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
 from avtts.speak.settings import FASTEST, SLOWEST, make_settings
-from avtts.speak.shelf import DEFAULT_NAME, Shelf
 from avtts.speak.streaming import speech_bytes
+from avtts.studio.home import Studio
 from avtts.web.serve import recording
-from avtts.web.serve.desk import Desk
 from avtts.web.serve.errors import explain_errors, refuse
 from avtts.web.serve.openai_speech import openai_routes
+from avtts.web.serve.pool import RequestPool
 from avtts.web.serve.reference import reference_page
 from avtts.web.serve.speech import MAX_TEXT, Speaker, speech_routes
 from avtts.web.server import run_server
@@ -37,26 +37,26 @@ def serve(
 ) -> None:
     """Serve the `voices` and those under `home`, where new ones are recorded, until interrupted."""
     with closing(Studio(home)) as studio:
-        shelf = Shelf(voices, studio.voices)
+        registry = VoiceRegistry(voices, studio.voices)
         run_server(
-            make_app(shelf, studio),
+            make_app(registry, studio),
             host=host,
             port=port,
             allow_origins=allow_origins,
             max_bodies=MAX_BODIES,
             refuse=refuse,
-            on_ready=lambda: _warm_up(shelf),
+            on_ready=lambda: _warm_up(registry),
         )
 
 
-def make_app(shelf: Shelf, studio: Studio) -> FastAPI:
-    """The application, unguarded. `state.desk` is its queue for speech."""
+def make_app(registry: VoiceRegistry, studio: Studio) -> FastAPI:
+    """The application, unguarded. `state.pool` is its queue for speech."""
     app = FastAPI(title="avtts", version=version("avtts"), docs_url=None, redoc_url=None)
-    app.state.desk = Desk(min(os.cpu_count() or 1, MOST_THREADS), QUEUE_DEPTH)
-    speaker = Speaker(shelf, app.state.desk)
+    app.state.pool = RequestPool(min(os.cpu_count() or 1, MOST_THREADS), QUEUE_DEPTH)
+    speaker = Speaker(registry, app.state.pool)
     app.include_router(speech_routes(speaker))
     app.include_router(openai_routes(speaker))
-    app.include_router(recording.recording_routes(studio, shelf))
+    app.include_router(recording.recording_routes(studio, registry))
     explain_errors(app)
     app.mount("/page", StaticFiles(directory=Path(__file__).with_name("page")))
     pages = {
@@ -73,8 +73,8 @@ async def _show(page: str, request: Request) -> HTMLResponse:
     return HTMLResponse(page)
 
 
-def _warm_up(shelf: Shelf) -> None:
+def _warm_up(registry: VoiceRegistry) -> None:
     """Load the dictionary, the models and the codecs, so that no request waits for them."""
-    voice = shelf.voice(DEFAULT_NAME)
+    voice = registry.voice(DEFAULT_NAME)
     text, settings = "I read 2 of Zorblat's.", make_settings(approximate=True)
     b"".join(speech_bytes(voice, text, settings, "mp4" if voice.media.pictures else "mp3"))

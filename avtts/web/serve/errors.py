@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from avtts.build.studio.home import Building
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.speak.shelf import UnknownVoice
+from avtts.speak.registry import UnknownVoice
+from avtts.studio.home import Building
 from avtts_frontend import TextError
 
 _MEANINGS = {

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from avtts.speak.registry import DEFAULT_NAME
 from avtts.speak.settings import Settings, make_settings
-from avtts.speak.shelf import DEFAULT_NAME
 from avtts.speak.streaming import Pieces, speech_bytes
 from avtts.speak.voice import Voice
 from avtts.web.serve.errors import OpenAIRefusal, documented
@@ -52,7 +52,7 @@ def openai_routes(speaker: Speaker) -> APIRouter:
     async def create_speech(asked: OpenAIRequest) -> Response:
         """Speak a text. Other fields, such as `instructions`, are ignored."""
         name = asked.voice if isinstance(asked.voice, str) else asked.voice.id
-        if name in OPENAI_VOICES and name not in speaker.shelf.paths():
+        if name in OPENAI_VOICES and name not in speaker.registry.paths():
             name = DEFAULT_NAME
         as_events = asked.stream_format == "sse"
 

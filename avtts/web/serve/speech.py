@@ -8,12 +8,12 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
 from avtts.selection.weights import Method, Preset
+from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
 from avtts.speak.settings import FASTEST, SLOWEST, Settings, make_settings
-from avtts.speak.shelf import DEFAULT_NAME, Shelf
 from avtts.speak.streaming import Pieces, SpeechFormat, marks_bytes, speech_bytes, subtitle_bytes
 from avtts.speak.voice import Voice
-from avtts.web.serve.desk import Desk, Streamed
 from avtts.web.serve.errors import documented
+from avtts.web.serve.pool import RequestPool, Streamed
 
 MAX_TEXT = 100_000
 """Characters: nearly two hours of speech."""
@@ -68,10 +68,10 @@ class VoiceFacts(BaseModel):
 
 
 class Speaker:
-    """Turns requests into responses that wait their turn at a desk."""
+    """Turns requests into responses that wait their turn at a pool."""
 
-    def __init__(self, shelf: Shelf, desk: Desk) -> None:
-        self.shelf, self._desk = shelf, desk
+    def __init__(self, registry: VoiceRegistry, pool: RequestPool) -> None:
+        self.registry, self._pool = registry, pool
 
     def respond(
         self,
@@ -87,9 +87,9 @@ class Speaker:
             )
 
         def pieces() -> Pieces:
-            yield from make(self.shelf.voice(voice), text, settings)
+            yield from make(self.registry.voice(voice), text, settings)
 
-        return Streamed(self._desk, pieces(), media_type)
+        return Streamed(self._pool, pieces(), media_type)
 
 
 def content(description: str, *media_types: str) -> dict[int | str, dict[str, Any]]:
@@ -128,7 +128,7 @@ def speech_routes(speaker: Speaker) -> APIRouter:
     @routes.get("/voices")
     def voices() -> list[VoiceFacts]:
         """The voices. The first, `default`, is the one that the server was started with."""
-        media = {name: voice.media for name, voice in speaker.shelf.stored().items()}
+        media = {name: voice.media for name, voice in speaker.registry.stored().items()}
         return [
             VoiceFacts(
                 name=name,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError
-from avtts.build.demiphones import measure_voice
+from avtts.building.demiphones import measure_voice
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.store.records import Block
 from tests.toy_voice import make_voice
@@ -31,9 +31,11 @@ def test_nothing_is_learned_from_a_held_out_take(small):
     held = hold_out(small, 1, measured=measured)
 
     def model_with_changed(number):
-        traits = measured.demiphones.traits.copy()
-        traits[slice(*2 * measured.first_phones[number : number + 2])] += 1
-        changed = replace(measured, demiphones=measured.demiphones._replace(traits=traits))
+        acoustic_targets = measured.demiphones.acoustic_targets.copy()
+        acoustic_targets[slice(*2 * measured.first_phones[number : number + 2])] += 1
+        changed = replace(
+            measured, demiphones=measured.demiphones._replace(acoustic_targets=acoustic_targets)
+        )
         return hold_out(small, 1, measured=changed).voice.index.model[0]
 
     kept = min(set(range(len(TEXTS))) - held.utterances)

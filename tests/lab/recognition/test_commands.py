@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from avtts.build.cache import Cache
+from avtts.building.cache import Cache
 from avtts.cli.recognise import app
 from avtts.errors import AvttsError
 from avtts.lab.recognition import samples, sweep, train

@@ -15,7 +15,7 @@ import pytest
 
 from avtts import Voice
 from avtts.media.pcm import to_pcm
-from avtts.web.serve import desk
+from avtts.web.serve import pool
 from avtts.web.serve.app import MAX_BODIES
 from avtts.web.serve.speech import MAX_TEXT
 from avtts_frontend import read
@@ -77,7 +77,7 @@ def test_long_text_plays_at_once_and_stops_when_its_client_leaves(server, monkey
             if (data := data + piece).count(b"moof") > 1:
                 break
     assert decoded(data[: data.rindex(b"moof") - 4], video=0)
-    wait_until(lambda: not server.desk.in_hand)
+    wait_until(lambda: not server.pool.in_hand)
     assert len(made) < 500
 
 
@@ -96,21 +96,21 @@ def test_a_client_that_leaves_before_any_byte_cancels_its_work(server, monkeypat
     with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
         connection.request("POST", "/api/marks", json.dumps({"text": TEXT}), JSON)
         wait_until(lambda: begun)
-    wait_until(lambda: closed and not server.desk.in_hand)
+    wait_until(lambda: closed and not server.pool.in_hand)
 
 
 def test_a_client_that_reads_nothing_loses_its_place(server, monkeypatch):
-    monkeypatch.setattr(desk, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(pool, "STALL_SECONDS", 0.1)
     with server.http.stream(
         "POST", "/api/speech", json={"text": LONG, "format": "pcm"}
     ) as response:
-        wait_until(lambda: not server.desk.in_hand)
+        wait_until(lambda: not server.pool.in_hand)
         with pytest.raises(Exception, match="incomplete"):
             response.read()
 
 
 def test_a_full_queue_refuses_and_recovers(server, monkeypatch):
-    monkeypatch.setattr(server.desk, "depth", 2)
+    monkeypatch.setattr(server.pool, "depth", 2)
     with ExitStack() as held:
         for _ in range(2):
             held.enter_context(server.http.stream("POST", "/api/speech", json={"text": LONG}))
@@ -118,7 +118,7 @@ def test_a_full_queue_refuses_and_recovers(server, monkeypatch):
         theirs = server.http.post("/v1/audio/speech", json={"input": TEXT})
     assert (ours.status_code, ours.headers["Retry-After"]) == (429, "1")
     assert (theirs.status_code, theirs.json()["error"]["type"]) == (429, "rate_limit_error")
-    wait_until(lambda: not server.desk.in_hand)
+    wait_until(lambda: not server.pool.in_hand)
     assert server.http.post("/api/marks", json={"text": TEXT}).is_success
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from avtts.build.studio.booth import script
 from avtts.media.colour import to_yuv
 from avtts.media.pcm import write_wav
+from avtts.studio.session import script
 from tests.small_builds import TINY_VOICE
 
 PATIENCE_MS = 180_000
@@ -152,7 +152,7 @@ def test_an_error_shows_beside_its_word(page, studio):
 
 
 def await_state(page, *states):
-    selector = ",".join(f"#booth[data-state={state}]" for state in states)
+    selector = ",".join(f"#session[data-state={state}]" for state in states)
     return page.wait_for_selector(selector).get_attribute("data-state")
 
 

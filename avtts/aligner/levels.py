@@ -1,0 +1,55 @@
+"""What the level of 16 kHz sound tells: silence, clipping, and where the pauses are."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.aligner.sphinx import HOP, RATE
+from avtts.media.decode_sound import Samples
+
+FRAMES_PER_SECOND = RATE // HOP
+SPEECH_BINS = slice(2, 40)
+"""Of a frame's spectrum: 200 to 4000 Hz, which leaves out hum and hiss."""
+SILENT_LEVEL = -75.0
+MIN_CONTRAST = 8.0
+"""Decibels by which speech stands out from the rest of its sound, at the very least."""
+VOICE_RANGE = 12.0
+"""Decibels below the loud vowels that are still louder than a breath."""
+CLEAR_CONTRAST = 19.0
+"""With less, noise hides the weaker phones, and a right text may fit no better than a wrong one."""
+FLAT_TOP = 0.86
+"""The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if clipped."""
+
+
+def levels(samples: Samples) -> NDArray[np.float32]:
+    """The level of each 10 ms in the band of speech, in decibels below full scale."""
+    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+    spectrum = np.fft.rfft(frames * np.hanning(HOP).astype(np.float32))[:, SPEECH_BINS]
+    return 10 * np.log10((np.abs(spectrum) ** 2).sum(axis=1) * 16 / 3 / HOP**2 + 1e-12)
+
+
+def pause_depth(level: NDArray[np.float32], seconds: float) -> NDArray[np.float64]:
+    """The mean level of the `seconds` around each frame. The lowest is the best place to cut."""
+    half = round(seconds * FRAMES_PER_SECOND / 2)
+    return np.convolve(np.pad(level, half, "edge"), np.ones(2 * half + 1) / (2 * half + 1), "valid")
+
+
+def is_silent(samples: Samples) -> bool:
+    """Whether there is nothing to hear but, at most, a steady noise."""
+    if len(samples) < RATE // 10:
+        return True
+    level = pause_depth(levels(samples), 0.04)
+    return bool(level.max() < max(SILENT_LEVEL, level.min() + MIN_CONTRAST))
+
+
+def is_noisy(samples: Samples) -> bool:
+    """Whether even the quietest moment is so loud that the words may not be made out."""
+    level = pause_depth(levels(samples), 0.1)
+    return bool(level.max() - np.percentile(level, 2) < CLEAR_CONTRAST)
+
+
+def is_clipped(samples: Samples) -> bool:
+    """Whether the peaks were cut off, even if the sound was turned down or encoded since."""
+    frames = np.abs(samples[: len(samples) // HOP * HOP]).reshape(-1, HOP)
+    loudness = frames.mean(axis=1)
+    high, highest = np.percentile(frames[loudness >= 0.15 * loudness.max()], [88, 97])
+    return bool(high > FLAT_TOP * highest)

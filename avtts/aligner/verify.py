@@ -1,0 +1,123 @@
+"""Find the alignments whose words differ from their text.
+
+`misfit` judges one alignment by limits that hold for any speaker, and finds a wrong sentence.
+`doubted` knows how this speaker's phones usually fit, and so can find one wrong word.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise, starmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.aligner.levels import FRAMES_PER_SECOND
+from avtts.store.records import Alignment
+from avtts_frontend.features import word_ranges
+from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, bare
+
+Floats = NDArray[np.float64]
+
+WRONG_WORDS = "its words differ from its text"
+
+WORST_MEAN = -3.8
+"""Of the scores of speech. Right texts give -1 to -3, and wrong ones -4 to -7."""
+POOR_SCORE, WORST_RUN = -4.0, 2.5
+"""A run of phones may fall short of a poor score by this much, times its seconds."""
+WORST_PAUSE = -8.0
+FAINTEST_WORD = 22.0
+"""Decibels by which a word's peak may lie below the usual word's. A weak "to" is 18 below."""
+
+ALLOWANCE = 1.3
+"""By how much a phone's score may fall short of the usual before that counts."""
+NOISE_ALLOWANCE = 0.6
+"""And by how much more if all its utterance does, as in another room or on another microphone."""
+LENGTH_WEIGHT = 0.35
+"""An unusual length counts as this much of a score, for each standard deviation."""
+PAUSE_SECONDS = 0.1
+"""A pause weighs as much as a phone of this length."""
+DOUBT_FLOOR, DOUBT_FACTOR = 1.9, 6.0
+"""An utterance is doubted above this floor, and above this multiple of the corpus's median."""
+FEW = 6
+"""The floor is higher by half for this many utterances, which show little of what is usual."""
+PRIOR_COUNT = 3
+"""A context is half trusted once it has this many other examples."""
+
+
+def misfit(alignment: Alignment) -> str | None:
+    """Why the text cannot be what was said, or None if it can."""
+    seconds, scores = np.diff(alignment.bounds), alignment.scores
+    is_pause = np.array(alignment.phones) == SILENCE
+    if np.average(scores[~is_pause], weights=seconds[~is_pause]) < WORST_MEAN:
+        return WRONG_WORDS
+    if scores[is_pause].min() < WORST_PAUSE:
+        return "it has speech that is not in its text"
+    worst, place = worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
+    return wrong_near(alignment, place) if worst > WORST_RUN else None
+
+
+def unsaid_word(alignment: Alignment, level: NDArray[np.float32]) -> str | None:
+    """Name a word that the aligner hid in silence, given the `levels` of the sound."""
+    spans = (alignment.bounds[word_ranges(alignment.phrases)] * FRAMES_PER_SECOND).astype(int)
+    peaks = np.array([level[min(start, len(level) - 1) : end + 1].max() for start, end in spans])
+    if peaks.min() > np.median(peaks) - FAINTEST_WORD:
+        return None
+    words = [word for phrase in alignment.phrases for word in phrase.words]
+    return f'its text has "{words[peaks.argmin()].text}", which was not heard'
+
+
+def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
+    """The reason to leave out each of a speaker's alignments that is not to be trusted."""
+    if not alignments:
+        return {}
+    phones = np.array([PHONE_NUMBERS[bare(p)] for a in alignments for p in a.phones])
+    scores = np.concatenate([a.scores for a in alignments]).astype(np.float64)
+    seconds = np.concatenate([np.diff(a.bounds) for a in alignments])
+    is_pause = phones == PHONE_NUMBERS[SILENCE]
+    oddness = np.abs(np.log(seconds) - _usual(np.log(seconds), phones)) * ~is_pause
+    oddness /= max(np.sqrt(np.mean(oddness[~is_pause] ** 2)), 0.2)
+    shortfalls = _usual(scores, phones) - scores
+    weights = np.sqrt(np.where(is_pause, PAUSE_SECONDS, seconds))
+
+    runs = []
+    for part in starmap(slice, pairwise(np.cumsum([0, *(len(a.scores) for a in alignments)]))):
+        allowance = ALLOWANCE + np.clip(np.median(shortfalls[part]), 0, NOISE_ALLOWANCE)
+        surprise = shortfalls[part] + LENGTH_WEIGHT * oddness[part] - allowance
+        runs.append(worst_run(surprise * weights[part]))
+    floor = DOUBT_FLOOR * (1 + FEW / (FEW + len(runs)))
+    limit = max(floor, DOUBT_FACTOR * np.median([worst for worst, _ in runs]))
+    reasons = (
+        misfit(alignment) or (worst > limit and wrong_near(alignment, place))
+        for alignment, (worst, place) in zip(alignments, runs, strict=True)
+    )
+    return {index: reason for index, reason in enumerate(reasons) if reason}
+
+
+def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
+    """For each phone, the mean value of the others like it, trusting rare contexts less."""
+    count = len(PHONE_NUMBERS)
+    before, after = phones * count + np.roll(phones, 1), phones * count + np.roll(phones, -1)
+    usual = np.full(len(values), np.median(values))
+    for context in (phones, before, after, before * count + np.roll(phones, -1)):
+        rest = values - usual
+        rest = np.clip(rest, -2 * rest.std(), 2 * rest.std())
+        others = np.bincount(context)[context] - 1
+        usual += (np.bincount(context, rest)[context] - rest) / (others + PRIOR_COUNT)
+    return usual
+
+
+def worst_run(values: Floats) -> tuple[float, int]:
+    """The greatest sum of neighbouring values, and the place of the greatest among those."""
+    totals = np.cumsum(np.append(0, values))
+    gains = totals - np.minimum.accumulate(totals)
+    stop = max(int(gains.argmax()), 1)
+    first = int(totals[:stop].argmin())
+    return float(gains[stop]), first + int(values[first:stop].argmax())
+
+
+def wrong_near(alignment: Alignment, place: int) -> str:
+    """The reason to give when the phone at `place` fits worst."""
+    words = [word for phrase in alignment.phrases for word in phrase.words]
+    spoken = sum(phone != SILENCE for phone in alignment.phones[:place])
+    ends = np.cumsum([len(word.phones) for word in words])
+    word = words[min(int(ends.searchsorted(spoken, "right")), len(words) - 1)]
+    return f'{WRONG_WORDS} near "{word.text}"'

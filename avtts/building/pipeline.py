@@ -1,0 +1,177 @@
+"""From a folder of recordings to a voice: align, analyse, store, index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from avtts.aligner.verify import doubted
+from avtts.building.cache import Cache
+from avtts.building.corpus_filter import CorpusFilter
+from avtts.building.index import write_index
+from avtts.building.signals import (
+    Utterance,
+    VoiceFormat,
+    analyse_utterances,
+    cached_mouth,
+    cached_sound,
+    utterance_of,
+)
+from avtts.building.words import align_corpus
+from avtts.corpus.find import find_corpus
+from avtts.corpus.records import NO_PICTURES
+from avtts.errors import AvttsError
+from avtts.jobs import open_workers
+from avtts.progress import Progress, no_progress
+from avtts.store.manifest import read_manifest
+from avtts.store.media import Media, MediaWriter
+from avtts.store.records import LeftOut
+from avtts.store.revision import check_replaceable, revise, verify_part
+from avtts.store.sound import voice_sample_rate
+from avtts_frontend import Lexicon
+
+PathName = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class BuiltVoice:
+    """What a build made. It can stand wherever the voice's path can."""
+
+    path: Path
+    recordings: int
+    """How many recordings the voice uses, in whole or in part."""
+    minutes: float
+    pictures: bool
+    left_out: tuple[LeftOut, ...]
+    cache: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def build_voice(
+    corpus: PathName,
+    output: PathName,
+    *,
+    jobs: int | None = None,
+    lexicon: Lexicon | PathName | None = None,
+    background: PathName | None = None,
+    size: int | None = None,
+    compact: bool = False,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> BuiltVoice:
+    """Make the voice `output` from the recordings in the folder `corpus`.
+
+    The work goes to `jobs` processes (by default, one a core), or to the Dask `scheduler`.
+    `background` is a clip of the speaker at rest, and `size` the greatest height of the picture
+    in pixels. A `compact` voice is several times smaller, with slightly lossy sound.
+    A voice that is already at `output` stays usable until the new one is whole.
+    """
+    voice = Path(output).resolve()
+    clip = None if background is None else Path(background).resolve()
+    check_replaceable(Path(output))
+    if lexicon is not None and not isinstance(lexicon, Lexicon):
+        lexicon = Lexicon.load(Path(lexicon))
+    found = find_corpus(Path(corpus).absolute())
+    pictures = None
+    if found.filmed:
+        from avtts.building.pictures import plan_pictures
+
+        pictures = plan_pictures(size, compact, clip)
+    elif found.recordings and (clip or size):
+        raise AvttsError(
+            f"Most recordings in {corpus} have no pictures, so the voice will have no face. "
+            "Leave out the background and the size."
+        )
+
+    with revise(voice) as revision, Cache.of_voice(voice) as cache:
+        with open_workers(jobs, scheduler) as workers:
+            takes = align_corpus(found.recordings, lexicon, cache, workers, progress)
+            corpus_filter = _believable(
+                CorpusFilter(takes, found.left_out), needs_pictures=bool(pictures)
+            )
+            rate = voice_sample_rate(take.sample_rate for take, _ in corpus_filter.kept)
+            format = VoiceFormat(rate, compact, pictures)
+            tried = _utterances(corpus_filter, format)
+            corpus_filter = corpus_filter.without(
+                analyse_utterances(tried, format, cache, workers, progress)
+            )
+        if pictures:
+            corpus_filter = corpus_filter.without(
+                _strangers(_utterances(corpus_filter, format), cache)
+            )
+        folder = revision.new_folder("media")
+        _write_media(folder, corpus_filter, format, clip, cache, progress)
+        progress("Indexing", 0, 1)
+        write_index(Media(folder), revision.new_folder("index"))
+        revision.commit()
+        used = {part.key for take in takes for part in (take, *take.pieces)}
+        cache.prune(used.union(*(utterance.keys.values() for utterance in tried)))
+    return BuiltVoice(
+        path=Path(output),
+        recordings=sum(bool(take.stretches) for take in corpus_filter.takes),
+        minutes=sum(stretch.end - stretch.start for _, stretch in corpus_filter.kept) / 60,
+        pictures=bool(pictures),
+        left_out=tuple(corpus_filter.left_out),
+        cache=cache.folder,
+    )
+
+
+def reindex_voice(voice: PathName) -> None:
+    """Make a voice's index again from its media, which stay as they are."""
+    path = Path(voice)
+    read_manifest(path)
+    with revise(path) as revision:
+        media = read_manifest(path).media  # A build may have finished while this one waited.
+        verify_part(path, media)
+        write_index(Media(path / media.folder), revision.new_folder("index"))
+        revision.commit(media)
+
+
+def _believable(corpus_filter: CorpusFilter, needs_pictures: bool) -> CorpusFilter:
+    """Leave out, before the costly analysis, what is already known to be of no use."""
+    reasons = doubted([stretch.alignment for _, stretch in corpus_filter.kept])
+    for place, (take, _) in enumerate(corpus_filter.kept):
+        if needs_pictures and not take.recording.pictures:
+            reasons[place] = NO_PICTURES
+    return corpus_filter.without(reasons)
+
+
+def _utterances(corpus_filter: CorpusFilter, format: VoiceFormat) -> list[Utterance]:
+    return [utterance_of(take, stretch, format) for take, stretch in corpus_filter.kept]
+
+
+def _strangers(utterances: Sequence[Utterance], cache: Cache) -> dict[int, str]:
+    from avtts.building.pictures import strangers
+
+    identities = [cache.load(u.keys["mouth"], "identity")["identity"] for u in utterances]
+    return dict.fromkeys(map(int, strangers(identities)), "it shows another person")
+
+
+def _write_media(
+    folder: Path,
+    corpus_filter: CorpusFilter,
+    format: VoiceFormat,
+    background: Path | None,
+    cache: Cache,
+    progress: Progress,
+) -> None:
+    pictures = None
+    if format.pictures:
+        from avtts.building.pictures import PictureWriter
+
+        pictures = PictureWriter(folder, format.pictures, format.sample_rate)
+    utterances = _utterances(corpus_filter, format)
+    with MediaWriter(folder, format.sample_rate, format.compact) as media:
+        for done, utterance in enumerate(utterances):
+            recording, stretch = utterance.take.recording, utterance.stretch
+            sound = cached_sound(utterance, cache)
+            first = media.add(recording.name, stretch.start, stretch.text, stretch.alignment, sound)
+            if pictures and recording.pictures:
+                mouth = cached_mouth(utterance, cache)
+                pictures.add(mouth, first, recording.pictures, stretch.start)
+            progress("Storing", done + 1, len(utterances))
+        if pictures:
+            pictures.finish(background)
+        media.finish(corpus_filter.left_out, pictures=bool(pictures))

@@ -1,0 +1,1 @@
+"""What `avtts inspect` shows of a voice."""

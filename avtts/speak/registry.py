@@ -1,0 +1,55 @@
+"""Voices by name, so that those who ask for one never give a path."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from avtts.errors import AvttsError
+from avtts.speak.voice import Voice
+from avtts.store.manifest import MANIFEST
+from avtts.store.voice import StoredVoice, open_voice
+from avtts_voices import DEFAULT
+
+DEFAULT_NAME = "default"
+KEPT_OPEN = 4
+"""An open voice may hold 80 MB of its background."""
+
+
+class UnknownVoice(AvttsError):
+    """No voice has the name that was asked for."""
+
+
+class VoiceRegistry:
+    """The `given` voices, of which the first is "default", and whichever are in `folder`."""
+
+    def __init__(self, given: Sequence[Path], folder: Path) -> None:
+        first, *others = given or [DEFAULT]
+        self._given, self._folder = {DEFAULT_NAME: first}, folder
+        for path in others:
+            if (name := path.resolve().name) in self._given:
+                raise AvttsError(f'Two voices would be named "{name}". Rename the folder {path}.')
+            self._given[name] = path
+        self._load = lru_cache(KEPT_OPEN)(lambda path, identity: Voice.load(path))
+        for name in self._given:
+            self.voice(name)
+
+    def paths(self) -> dict[str, Path]:
+        """Each name with its folder, as things are now."""
+        found = sorted(manifest.parent for manifest in self._folder.glob(f"*/{MANIFEST}"))
+        return self._given | {path.name: path for path in found if path.name not in self._given}
+
+    def stored(self) -> dict[str, StoredVoice]:
+        """The voices that can be opened. Asking for any other by name says what is wrong."""
+        voices = {}
+        for name, path in self.paths().items():
+            with suppress(AvttsError, OSError):
+                voices[name] = open_voice(path)
+        return voices
+
+    def voice(self, name: str) -> Voice:
+        """A voice as it is on disk now, even if it has just been rebuilt."""
+        paths = self.paths()
+        if name not in paths:
+            raise UnknownVoice(f"No voice has that name. Choose from: {', '.join(paths)}.")
+        return self._load(paths[name], open_voice(paths[name]).identity)
