@@ -8,7 +8,6 @@ from pathlib import Path
 from avtts.aligner.verify import doubted
 from avtts.building.cache import Cache
 from avtts.building.corpus_filter import CorpusFilter
-from avtts.building.index import write_index
 from avtts.building.signals import (
     Utterance,
     VoiceFormat,
@@ -21,6 +20,7 @@ from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
 from avtts.corpus.records import NO_PICTURES
 from avtts.errors import AvttsError
+from avtts.indexing.index import write_index
 from avtts.jobs import open_workers
 from avtts.progress import Progress, no_progress
 from avtts.store.manifest import read_manifest

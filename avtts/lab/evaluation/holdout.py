@@ -7,9 +7,9 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.building.demiphones import Measurements, measure_voice
-from avtts.building.index import make_index
 from avtts.errors import AvttsError
+from avtts.indexing.demiphones import Measurements, measure_voice
+from avtts.indexing.index import make_index
 from avtts.lab.evaluation.takes import Take, read_take
 from avtts.selection.context import COLUMN
 from avtts.speak.settings import Options, make_settings

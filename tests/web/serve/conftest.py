@@ -8,7 +8,7 @@ import pytest
 import uvicorn
 
 from avtts import Voice
-from avtts.building.index import write_index
+from avtts.indexing.index import write_index
 from avtts.speak.registry import VoiceRegistry
 from avtts.store.revision import revise
 from avtts.studio.home import Studio

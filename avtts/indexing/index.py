@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from avtts.building.demiphones import Measurements, measure_voice
-from avtts.building.learning import Delivery, train_trait_model
-from avtts.building.pruning import find_flaws
-from avtts.building.speaker_lexicon import find_habits
+from avtts.indexing.demiphones import Measurements, measure_voice
+from avtts.indexing.learning import Delivery, train_trait_model
+from avtts.indexing.pruning import find_flaws
+from avtts.indexing.speaker_lexicon import find_habits
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict
 from avtts.store.index import (

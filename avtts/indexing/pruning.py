@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.building.demiphones import Measurements
-from avtts.building.learning import phone_surprise
 from avtts.geometry import FIRMLY_SHUT
+from avtts.indexing.demiphones import Measurements
+from avtts.indexing.learning import phone_surprise
 from avtts.phonetics import BILABIAL
 from avtts.selection.context import COLUMN
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from avtts.building.demiphones import measure_voice
-from avtts.building.index import make_index
-from avtts.building.learning import Delivery, train_trait_model
-from avtts.building.pruning import find_flaws
 from avtts.errors import AvttsError
+from avtts.indexing.demiphones import measure_voice
+from avtts.indexing.index import make_index
+from avtts.indexing.learning import Delivery, train_trait_model
+from avtts.indexing.pruning import find_flaws
 from avtts.selection.network import predict
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS, load_index, save_index
 from avtts_frontend.phones import PHONE_NUMBERS

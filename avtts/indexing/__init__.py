@@ -1,0 +1,1 @@
+"""Making the index of a voice from its media alone."""
