@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from avtts.aligner import sphinx
 from avtts.aligner.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
 from avtts.analysis.tracking import find_face
-from avtts.corpus import sphinx
 from avtts.errors import AvttsError
 from avtts.export.records import TimedPhone
 from avtts.lab.wsola import wsola
