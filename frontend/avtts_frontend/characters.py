@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from avtts_frontend.errors import TextError
-from avtts_frontend.passages import Edit, Passage
+from avtts_frontend.excerpts import Edit, Excerpt
 from avtts_frontend.source import place
 from avtts_frontend.vocabulary import table
 
@@ -90,49 +90,49 @@ def _fold(cluster: str) -> str | None:
     return first if first.lower() in GREEK or plain_letters(first).isascii() else None
 
 
-def folded(passage: Passage, text: str) -> Passage:
-    """A passage of `text` with plain quotes and single spaces, and without emoji or decoration.
+def folded(excerpt: Excerpt, text: str) -> Excerpt:
+    """An excerpt of `text` with plain quotes and single spaces, and without emoji or decoration.
 
     Raises `TextError` at the first word in a script that cannot be read.
     """
-    passage = passage.edited(_edits(passage, text))
-    return passage.edited((*match.span(), " ") for match in _SPACES.finditer(passage.text))
+    excerpt = excerpt.edited(_edits(excerpt, text))
+    return excerpt.edited((*match.span(), " ") for match in _SPACES.finditer(excerpt.text))
 
 
 def fold_text(text: str) -> str:
     """The same for a short text whose places do not matter."""
-    return folded(Passage.plain(text), text).text
+    return folded(Excerpt.plain(text), text).text
 
 
-def _edits(passage: Passage, text: str) -> Iterator[Edit]:
-    muted = [token.span for token in passage.directions if token.kind == "mute"]
-    for match in _UNUSUAL.finditer(passage.text):
+def _edits(excerpt: Excerpt, text: str) -> Iterator[Edit]:
+    muted = [token.span for token in excerpt.directions if token.kind == "mute"]
+    for match in _UNUSUAL.finditer(excerpt.text):
         start, end = match.span()
         new = _fold(match[0][:4] if match[0][0].isalpha() else match[0][:7])
-        if new and new.lower() in GREEK and _GREEK_LETTER.match(passage.text, end):
+        if new and new.lower() in GREEK and _GREEK_LETTER.match(excerpt.text, end):
             new = None  # One letter is a symbol, but two are a word.
         if new is None:
-            if not any(first <= passage.starts[start] < last for first, last in muted):
-                raise _unreadable(passage, start, text)
+            if not any(first <= excerpt.starts[start] < last for first, last in muted):
+                raise _unreadable(excerpt, start, text)
             new = " "
         if new != match[0]:
             yield start, end, new
 
 
-def _unreadable(passage: Passage, at: int, text: str) -> TextError:
+def _unreadable(excerpt: Excerpt, at: int, text: str) -> TextError:
     start = end = at
-    while start and passage.text[start - 1].isalpha():
+    while start and excerpt.text[start - 1].isalpha():
         start -= 1
     while end == at or (
-        end < min(len(passage.text), at + 30) and unicodedata.category(passage.text[end])[0] in "LM"
+        end < min(len(excerpt.text), at + 30) and unicodedata.category(excerpt.text[end])[0] in "LM"
     ):
         end += 1
-    span, character = passage.span(start, end), passage.text[at]
+    span, character = excerpt.span(start, end), excerpt.text[at]
     if not character.isalpha():
         problem = "a damaged character at {}. Type it again, or save the text as UTF-8."
-        return TextError("There is " + problem.format(place(text, passage.starts[at])), span)
+        return TextError("There is " + problem.format(place(text, excerpt.starts[at])), span)
     return TextError(
-        f'Cannot read "{passage.text[start:end]}" at {place(text, span[0])}: only English in Latin '
+        f'Cannot read "{excerpt.text[start:end]}" at {place(text, span[0])}: only English in Latin '
         "letters can be read. Spell it as it sounds, or remove it.",
         span,
     )

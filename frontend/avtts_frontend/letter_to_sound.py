@@ -6,13 +6,11 @@ and invents consonants in unusual words. The second settles what the first leave
 """
 
 from base64 import b64decode, b64encode
-from functools import cache
 from string import ascii_lowercase
 from threading import Lock
 
-from pycrfsuite import Tagger
-
-from avtts_frontend.dictionary import from_gruut, package_file
+from avtts_frontend.crf import tagger
+from avtts_frontend.dictionary import from_gruut
 from avtts_frontend.notation import demoted
 from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation
@@ -21,13 +19,6 @@ _CONTEXT = 3
 """Letters on each side that the random field sees."""
 _ENCODED = {letter: b64encode(letter.encode()).decode() for letter in ascii_lowercase}
 _LOCK = Lock()
-
-
-@cache
-def _tagger() -> Tagger:
-    tagger = Tagger()
-    tagger.open(str(package_file("gruut_lang_en", "g2p/model.crf")))
-    return tagger
 
 
 def guess(letters: str) -> Pronunciation:
@@ -54,7 +45,7 @@ def _letter_by_letter(letters: str) -> Pronunciation:
         for place in range(len(letters))
     ]
     with _LOCK:
-        labels = _tagger().tag(items)
+        labels = tagger("g2p").tag(items)
     symbols = (symbol for label in labels for symbol in b64decode(label).decode().split("|"))
     return from_gruut(symbol for symbol in symbols if symbol != "_")
 

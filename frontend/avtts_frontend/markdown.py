@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from avtts_frontend.dictionary import is_known
-from avtts_frontend.passages import MAX_PASSAGE, Edit, Passage, Piece, gather
+from avtts_frontend.excerpts import MAX_EXCERPT, Edit, Excerpt, Piece, gather
 from avtts_frontend.tokens import Token
 from avtts_frontend.vocabulary import FUNCTION_WORDS, SENTENCE_OPENERS, TITLES
 
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
-_LINE = re.compile(rf"([^{_BREAKS}]{{0,{MAX_PASSAGE}}})(\r\r?\n|[{_BREAKS}])?")
+_LINE = re.compile(rf"([^{_BREAKS}]{{0,{MAX_EXCERPT}}})(\r\r?\n|[{_BREAKS}])?")
 _QUOTING = re.compile(r"[\s\ufeff]*+(?:>(?![=\d])\s*+)*+")
 _BLOCK = re.compile(
     r"(?P<fence>(?:```+|~~~+)\s*+[\w+#-]*+\s*+$)"
@@ -46,10 +46,24 @@ class _Line(NamedTuple):
     start: int
 
 
-def markdown_passages(text: str) -> Iterator[Passage]:
-    """The passages of plain text or Markdown."""
-    for passage in gather(_events(text)):
-        yield passage.edited(sorted(_inline_markup(passage.text)))
+def markdown_excerpts(text: str) -> Iterator[Excerpt]:
+    """The excerpts of plain text or Markdown."""
+    for excerpt in gather(_events(text)):
+        stressed: list[tuple[int, int, int]] = []
+        edits = sorted(_inline_markup(excerpt.text, stressed))
+        yield excerpt.directed(_styles(excerpt, stressed)).edited(edits)
+
+
+def _styles(excerpt: Excerpt, stressed: list[tuple[int, int, int]]) -> Iterator[Token]:
+    """The changes of emphasis, for ranges of characters that stand between one mark or more."""
+    depths = [0, 0]
+    edges = sorted(
+        (at, step, marks > 1) for a, b, marks in stressed for at, step in ((a, 1), (b, -1))
+    )
+    for at, step, strong in edges:
+        depths[strong] += step
+        span = (excerpt.starts[at],) * 2
+        yield Token("style", "emphasis", span, value=1.5 if depths[1] else float(depths[0] > 0))
 
 
 def _lines(text: str) -> Iterator[_Line]:
@@ -118,6 +132,8 @@ def _events(text: str) -> Iterator[Piece | Token]:
         yield from _cells(shown, held.start, block == "row")
         if joint:
             yield joint
+        if line.kind == "heading":
+            yield Token("heading", "", (line.start, line.start))
         is_wrapped = not isinstance(joint, Token) and not shown.endswith((".", "?", "!", ":"))
         width = len(shown) * is_wrapped
         held, block = line, block if line.kind == "more" else line.kind
@@ -173,7 +189,7 @@ def _is_entry(line: str, following: str) -> bool:
     return is_bare and len(words) <= 2 and len(later) <= 2 and words[-1].lower() not in TITLES
 
 
-def _inline_markup(text: str) -> Iterator[Edit]:
+def _inline_markup(text: str, stressed: list[tuple[int, int, int]]) -> Iterator[Edit]:
     """Remove the marks of emphasis, code, links, notes and colours. Unpaired ones stay."""
     opened: dict[str, list[tuple[int, int]]] = {"[": [], "*": [], "_": [], "~": []}
     for match in _INLINE.finditer(text):
@@ -194,10 +210,16 @@ def _inline_markup(text: str) -> Iterator[Edit]:
                 if bracket:
                     yield *bracket, ""
         else:
-            yield from _emphasis(text, start, end, opened[text[start]])
+            yield from _emphasis(text, start, end, opened[text[start]], stressed)
 
 
-def _emphasis(text: str, start: int, end: int, opened: list[tuple[int, int]]) -> Iterator[Edit]:
+def _emphasis(
+    text: str,
+    start: int,
+    end: int,
+    opened: list[tuple[int, int]],
+    stressed: list[tuple[int, int, int]],
+) -> Iterator[Edit]:
     """Pair a run of asterisks, underscores or tildes with those that are open, or open it."""
     before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
     if before.isalnum() and after.isalnum() and (text[start] == "_" or end - start == 1):
@@ -207,6 +229,8 @@ def _emphasis(text: str, start: int, end: int, opened: list[tuple[int, int]]) ->
         first, last = opened.pop()
         count = min(last - first, end - start)
         yield from ((last - count, last, ""), (start, start + count, ""))
+        if text[start] != "~":
+            stressed.append((last - count, start, count))
         start += count
         if last - count > first:
             opened.append((first, last - count))

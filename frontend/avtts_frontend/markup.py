@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from avtts_frontend.errors import TextError
-from avtts_frontend.markdown import markdown_passages
-from avtts_frontend.passages import Passage
+from avtts_frontend.excerpts import Excerpt
+from avtts_frontend.markdown import markdown_excerpts
 from avtts_frontend.records import Span
 
 _SSML = re.compile(
@@ -25,21 +25,21 @@ class WrittenWord(NamedTuple):
     """Whether it is the last of a paragraph, heading, list item or SSML sentence."""
 
 
-def passages(text: str) -> Iterator[Passage]:
-    """The passages of a text, lazily."""
+def excerpts(text: str) -> Iterator[Excerpt]:
+    """The excerpts of a text, lazily."""
     if text.startswith(("{\\rtf1", "%PDF-")):
         raise TextError("This is an RTF or PDF document. Save it as plain text.")
     if ssml := _SSML.match(text):
-        from avtts_frontend.ssml import ssml_passages
+        from avtts_frontend.ssml import ssml_excerpts
 
-        return ssml_passages(text, ssml.end())
-    return markdown_passages(text)
+        return ssml_excerpts(text, ssml.end())
+    return markdown_excerpts(text)
 
 
 def written_words(text: str) -> Iterator[WrittenWord]:
     """A text as it should be shown, as in subtitles."""
-    for passage in passages(text):
-        found = list(re.finditer(r"[^\s\0-\x1f]+", passage.text))
-        closed = any(token.ends_block for token in passage.directions)
+    for excerpt in excerpts(text):
+        found = list(re.finditer(r"[^\s\0-\x1f]+", excerpt.text))
+        closed = any(token.ends_block for token in excerpt.directions)
         for match in found:
-            yield WrittenWord(match[0], passage.span(*match.span()), closed and match is found[-1])
+            yield WrittenWord(match[0], excerpt.span(*match.span()), closed and match is found[-1])

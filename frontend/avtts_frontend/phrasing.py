@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from avtts_frontend.records import Mark, PhraseKind
-from avtts_frontend.tokens import Token
+from avtts_frontend.tokens import Style, Token
 from avtts_frontend.unknown_words import with_ending
 from avtts_frontend.vocabulary import (
     AUXILIARIES,
@@ -40,7 +40,7 @@ _LEADING_WORDS = (FUNCTION_WORDS - {"it", "me", "him", "us", "them", "you"}) | {
 
 @dataclass(slots=True)
 class Clause:
-    """A phrase whose words have no phones yet. Each token's `value` is its rate."""
+    """A phrase whose words have no phones yet."""
 
     words: list[Token]
     punctuation: str = ""
@@ -59,11 +59,12 @@ class Draft:
     complete: bool = False
     ends_paragraph: bool = False
     ends_text: bool = False
+    heading: bool = False
 
 
 def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
     """Group tokens into sentences. Each is held until the next word, as pauses may follow it."""
-    draft, count, rate = Draft(), 0, 1.0
+    draft, count, style, heading = Draft(), 0, Style(), False
     marks: list[str] = []
     for token in tokens:
         if marks and token.kind == "pause":
@@ -85,16 +86,22 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
                 marks = []
             if not draft.clauses or draft.clauses[-1].punctuation:
                 draft.clauses.append(Clause([]))
-            draft.clauses[-1].words.append(token if rate == 1 else token._replace(value=rate))
+            draft.clauses[-1].words.append(
+                token._replace(style=style) if style != token.style else token
+            )
+            draft.heading = heading
             count += 1
-        elif token.kind == "rate":
-            rate = token.value
+        elif token.kind == "style":
+            style = Style(**style._asdict() | {token.text: token.value})
+        elif token.kind == "heading":
+            heading = True
         elif token.kind == "mark":
             marks.append(token.text)
         elif draft.clauses:
             _punctuate(draft, token)
         elif token.kind == "pause":
             draft.pause_before += token.value
+        heading = heading and token.kind != "paragraph"
     if draft.clauses:
         draft.marks += [Mark(name, count, draft.clauses[-1].pause) for name in marks]
         draft.complete = draft.ends_paragraph = draft.ends_text = True
@@ -159,7 +166,8 @@ def _parted(draft: Draft) -> tuple[Draft, Draft]:
     count = sum(len(clause.words) for clause in clauses[:cut])
     earlier = [mark for mark in draft.marks if mark.word < count + (mark.delay is not None)]
     later = [replace(mark, word=mark.word - count) for mark in draft.marks[len(earlier) :]]
-    return Draft(clauses[:cut], 0, earlier, draft.pause_before), Draft(clauses[cut:], 0, later)
+    first = Draft(clauses[:cut], 0, earlier, draft.pause_before, heading=draft.heading)
+    return first, Draft(clauses[cut:], 0, later)
 
 
 def phrase_kind(draft: Draft, number: int) -> PhraseKind:

@@ -68,7 +68,7 @@ def pronounce(draft: Draft, lexicon: Lexicon | None) -> Iterator[tuple[Word, ...
             else:
                 ways = _ways(text)
                 pos = "NN" if len(text) == 1 and text not in "ai" else pos
-            words.append(Word(text, token.span, ways[0], pos, ways[1:], token.value))
+            words.append(Word(text, token.span, ways[0], pos, ways[1:], *token.style))
         yield tuple(reversed(words))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from avtts_frontend.lexicon import Lexicon
-from avtts_frontend.markup import passages
+from avtts_frontend.markup import excerpts
 from avtts_frontend.phrasing import Draft, drafts, phrase_kind
 from avtts_frontend.pronouncing import pronounce
 from avtts_frontend.records import Phrase, Sentence
@@ -29,9 +29,10 @@ def read(text: str, lexicon: Lexicon | None = None) -> Iterator[Sentence]:
             draft.pause_before,
             draft.ends_paragraph,
             draft.ends_text,
+            draft.heading,
         )
 
 
 def read_drafts(text: str, lexicon: Lexicon | None = None) -> Iterator[Draft]:
     """The sentences of a text as words, before they have phones."""
-    return drafts(token for passage in passages(text) for token in scan(passage, text, lexicon))
+    return drafts(token for excerpt in excerpts(text) for token in scan(excerpt, text, lexicon))

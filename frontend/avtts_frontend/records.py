@@ -13,6 +13,10 @@ PhraseKind = Literal["statement", "continuation", "question", "wh-question", "ex
 """How a phrase ends. A "question" is one that asks for yes or no."""
 
 
+SILENT = -120.0
+"""The volume of a word that is to take its time and not be heard."""
+
+
 @dataclass(frozen=True, slots=True)
 class Word:
     """One spoken word. "$5" makes two, with the same span."""
@@ -27,6 +31,12 @@ class Word:
     """Other ways to say it with the same meaning, among which an aligner may pick."""
     rate: float = 1.0
     """Its speed, as a multiple of the usual."""
+    emphasis: float = 0.0
+    """1 for `*word*` or moderate emphasis, 1.5 for `**word**` or strong, and -1 for reduced."""
+    pitch: float = 0.0
+    """Semitones above the usual."""
+    volume: float = 0.0
+    """Decibels above the usual. SSML's "silent" is `SILENT`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +71,7 @@ class Sentence:
     """Seconds of silence asked for before the first word of a text."""
     ends_paragraph: bool = False
     ends_text: bool = False
+    heading: bool = False
 
     @property
     def words(self) -> tuple[Word, ...]:

@@ -1,15 +1,17 @@
 """g2p_en's small sequence-to-sequence model of spelling, run in numpy.
 
-The package is never imported, since importing it goes to the network.
+`tools/convert_g2p.py` makes the weights from that package's.
 """
 
 from functools import cache
 
 import numpy as np
 
-from avtts_frontend.dictionary import package_file
+from avtts_frontend.dictionary import DATA
 from avtts_frontend.phones import PHONES, SILENCE, VOWELS
 from avtts_frontend.records import Pronunciation
+
+WEIGHTS = DATA / "spelling_model.npz"
 
 _FIRST_LETTER, _END_OF_WORD = 3, 2
 _START, _END = 2, 3
@@ -26,13 +28,11 @@ _Layer = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 @cache
 def _model() -> tuple[_Layer, _Layer, np.ndarray, np.ndarray]:
-    """The encoder, the decoder, and the output layer. Embeddings are multiplied out."""
-    with np.load(package_file("g2p_en", "checkpoint20.npz")) as w:
-        encoder, decoder = (
-            (w[f"{n}_emb"] @ w[f"{n}_w_ih"].T + w[f"{n}_b_ih"], w[f"{n}_w_hh"], w[f"{n}_b_hh"])
-            for n in ("enc", "dec")
-        )
-        return encoder, decoder, w["fc_w"], w["fc_b"]
+    """The encoder, the decoder, and the output layer."""
+    with np.load(WEIGHTS) as stored:
+        w = {name: stored[name].astype(np.float32) for name in stored.files}
+    encoder, decoder = ((w[f"{n}_inputs"], w[n], w[f"{n}_bias"]) for n in ("encoder", "decoder"))
+    return encoder, decoder, w["output"], w["output_bias"]
 
 
 def _step(layer: _Layer, symbol: int, state: np.ndarray) -> np.ndarray:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from heapq import merge
 
 from avtts_frontend.characters import folded
+from avtts_frontend.excerpts import Excerpt
 from avtts_frontend.lexicon import Lexicon
 from avtts_frontend.normalise import read_at
 from avtts_frontend.normalise.short_forms import NOT_PLAIN
-from avtts_frontend.passages import Passage
 from avtts_frontend.records import Span
 from avtts_frontend.tokens import Token
 
@@ -20,16 +20,16 @@ _ENDING = re.compile(r"'[sS]\b")
 _MAX_PLAIN = 40
 
 
-def scan(passage: Passage, text: str, lexicon: Lexicon | None = None) -> Iterator[Token]:
-    """The tokens of one passage of `text`, with those of its markup among them."""
-    passage = folded(passage, text)
+def scan(excerpt: Excerpt, text: str, lexicon: Lexicon | None = None) -> Iterator[Token]:
+    """The tokens of one excerpt of `text`, with those of its markup among them."""
+    excerpt = folded(excerpt, text)
     tokens: list[Token] = []
     start = 0
-    for first, last in (token.span for token in passage.directions if token.kind == "mute"):
-        tokens += _scan(passage, start, bisect_left(passage.starts, first), lexicon)
-        start = bisect_left(passage.starts, last)
-    tokens += _scan(passage, start, len(passage.text), lexicon)
-    directions = [token for token in passage.directions if token.kind != "mute"]
+    for first, last in (token.span for token in excerpt.directions if token.kind == "mute"):
+        tokens += _scan(excerpt, start, bisect_left(excerpt.starts, first), lexicon)
+        start = bisect_left(excerpt.starts, last)
+    tokens += _scan(excerpt, start, len(excerpt.text), lexicon)
+    directions = [token for token in excerpt.directions if token.kind != "mute"]
     if not tokens or not directions or directions[0].span[0] > tokens[-1].span[0]:
         return iter(tokens + directions)
     return merge(directions, tokens, key=lambda token: token.span[0])
@@ -37,7 +37,7 @@ def scan(passage: Passage, text: str, lexicon: Lexicon | None = None) -> Iterato
 
 def scan_text(text: str) -> Iterator[Token]:
     """The tokens of a short text that has no markup."""
-    return scan(Passage.plain(text), text)
+    return scan(Excerpt.plain(text), text)
 
 
 def spoken_tokens(spoken: str, span: Span) -> list[Token]:
@@ -55,15 +55,15 @@ def spoken_tokens(spoken: str, span: Span) -> list[Token]:
     return tokens
 
 
-def _scan(passage: Passage, at: int, stop: int, lexicon: Lexicon | None) -> list[Token]:
-    text, starts, ends, _ = passage
+def _scan(excerpt: Excerpt, at: int, stop: int, lexicon: Lexicon | None) -> list[Token]:
+    text, starts, ends, _ = excerpt
     tokens = []
     while match := _NEXT.match(text, at, stop):
         word, end = match[1], match.end()
         at = end - len(word or "")
         if lexicon and (entry := lexicon.match(text, at, stop)):
             end, phones = entry
-            tokens.append(Token("word", text[at:end], passage.span(at, end), phones))
+            tokens.append(Token("word", text[at:end], excerpt.span(at, end), phones))
         elif word and len(word) <= _MAX_PLAIN and word.lower() not in NOT_PLAIN:
             tokens.append(Token("word", word, (starts[at], ends[end - 1])))
         elif (
@@ -72,14 +72,14 @@ def _scan(passage: Passage, at: int, stop: int, lexicon: Lexicon | None) -> list
             and _ENDING.match(text, at, stop)
         ):
             end = at + 2
-            tokens.append(Token("ending", "'s", passage.span(at, end)))
+            tokens.append(Token("ending", "'s", excerpt.span(at, end)))
         else:
             end, spoken = read_at(text, at, stop)
             parts, written = spoken.split("|"), text[at:end].split(" ")
             if len(parts) != len(written) or not all(written):
                 parts, written = [" ".join(parts)], [text[at:end]]
             for part, characters in zip(parts, written, strict=True):
-                tokens += spoken_tokens(part, passage.span(at, at + len(characters)))
+                tokens += spoken_tokens(part, excerpt.span(at, at + len(characters)))
                 at += len(characters) + 1
         at = end
     return tokens

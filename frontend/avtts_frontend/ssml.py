@@ -6,17 +6,17 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from avtts_frontend.errors import TextError
+from avtts_frontend.excerpts import MAX_EXCERPT, Excerpt, Piece, gather
 from avtts_frontend.normalise.say_as import say_as
 from avtts_frontend.notation import from_arpabet, from_ipa
-from avtts_frontend.passages import MAX_PASSAGE, Passage, Piece, gather
 from avtts_frontend.records import Span
 from avtts_frontend.scanning import scan_text, spoken_tokens
 from avtts_frontend.source import place
-from avtts_frontend.tokens import Token
+from avtts_frontend.styles import changes, styled
+from avtts_frontend.tokens import Style, Token
 
 MAX_BREAK = 60.0
 """Seconds."""
-MIN_RATE, MAX_RATE = 0.25, 4.0
 MAX_DEPTH = 100
 MAX_CONTENT = 1000
 """Characters in an attribute, or inside `say-as`, `sub` or `phoneme`."""
@@ -30,13 +30,13 @@ _ATTRIBUTES = {
     "say-as": ("interpret-as", "format", "detail"),
     "sub": ("alias",),
     "phoneme": ("ph", "alphabet"),
-    "prosody": ("rate",),
+    "prosody": ("rate", "pitch", "volume"),
+    "emphasis": ("level",),
     "mark": ("name",),
 }
 _REPLACING = ("say-as", "sub", "phoneme")
-_REQUIRING = (*_REPLACING, "prosody", "mark")
+_REQUIRING = (*_REPLACING, "mark")
 _STRENGTHS = {"none": 0, "x-weak": 0.1, "weak": 0.2, "medium": 0.4, "strong": 0.7, "x-strong": 1.2}
-_RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1, "default": 1, "fast": 1.25, "x-fast": 1.6}
 _NUMBER = r"(\d+\.?\d*|\.\d+)\s*"
 
 
@@ -44,11 +44,11 @@ class _Element(NamedTuple):
     name: str
     attributes: dict[str, str]
     start: int
-    rate: float
+    style: Style
 
 
-def ssml_passages(text: str, start: int) -> Iterator[Passage]:
-    """The passages of the SSML document that begins at `start`."""
+def ssml_excerpts(text: str, start: int) -> Iterator[Excerpt]:
+    """The excerpts of the SSML document that begins at `start`."""
     return gather(_Parser(text, start).events())
 
 
@@ -71,7 +71,7 @@ class _Parser:
         fed = self._offset
         while fed < len(self._text):
             # Feeding at least as much as is waiting keeps a huge comment linear.
-            chunk = self._text[fed : fed + max(MAX_PASSAGE, len(self._bytes))]
+            chunk = self._text[fed : fed + max(MAX_EXCERPT, len(self._bytes))]
             fed += len(chunk)
             data = chunk.encode(errors="surrogatepass")
             self._bytes += data
@@ -97,7 +97,7 @@ class _Parser:
     def _malformed(self, code: int) -> TextError:
         at, problem = self._advance(self._expat.ErrorByteIndex), expat.ErrorString(code)
         if problem in (expat.errors.XML_ERROR_TAG_MISMATCH, expat.errors.XML_ERROR_NO_ELEMENTS):
-            name, _, start, _ = self._open[-1] if self._open else _Element("speak", {}, 0, 1)
+            name, _, start, _ = self._open[-1] if self._open else _Element("speak", {}, 0, Style())
             advice = f"Close the <{name}> of {place(self._text, start)} with </{name}>."
         elif problem == expat.errors.XML_ERROR_UNDEFINED_ENTITY:
             advice = "Entities are refused: write the character itself."
@@ -127,25 +127,23 @@ class _Parser:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         at = self._advance(self._expat.CurrentByteIndex)
         _check(name, attributes, self._open)
-        rate = self._open[-1].rate if self._open else 1.0
-        if name == "prosody":
-            rate = _rate(attributes["rate"].strip(), rate)
-            self._events.append(Token("rate", "", (at, at), value=rate))
-        elif name == "break":
+        outer = self._open[-1].style if self._open else Style()
+        style = styled(name, attributes, outer)
+        self._events += changes(outer, style, at)
+        if name == "break":
             pause = Token("pause", "", (at, at), value=_seconds(attributes))
             self._events += [Piece(" ", (at, at + 1)), pause]
         elif name == "mark":
             self._events.append(Token("mark", attributes["name"], (at, at)))
         elif name in ("p", "s"):
             self._events.append(Token("paragraph" if name == "p" else "stop", "", (at, at)))
-        self._open.append(_Element(name, attributes, at, rate))
+        self._open.append(_Element(name, attributes, at, style))
 
     def _end(self, name: str) -> None:
         at = self._advance(self._expat.CurrentByteIndex)
         element = self._open.pop()
-        if name == "prosody":
-            self._events.append(Token("rate", "", (at, at), value=self._open[-1].rate))
-        elif name in ("p", "s"):
+        self._events += changes(element.style, self._open[-1].style if self._open else Style(), at)
+        if name in ("p", "s"):
             self._events.append(Token("paragraph" if name == "p" else "stop", "", (at, at)))
         elif name in _REPLACING:
             pieces, self._content = self._content, []
@@ -187,20 +185,6 @@ def _seconds(attributes: dict[str, str]) -> float:
             f'Give a time such as "500ms" or "2s", up to {MAX_BREAK:g} s.'
         )
     return seconds
-
-
-def _rate(value: str, outer: float) -> float:
-    """Names set the rate. Numbers and percentages scale the rate around them."""
-    rate = float(_RATES.get(value, 0))
-    if match := re.fullmatch(f"([+-]?){_NUMBER}(%?)", value):
-        factor = float(match[1] + match[2]) / (100 if match[3] else 1)
-        rate = outer * (factor + bool(match[1]))
-    if not MIN_RATE <= rate <= MAX_RATE:
-        raise TextError(
-            f'<prosody> cannot have the rate "{value}". Use {", ".join(_RATES)}, '
-            f"or a percentage that comes to between {MIN_RATE:.0%} and {MAX_RATE:.0%}."
-        )
-    return rate
 
 
 def _replacement(element: _Element, content: str, span: Span) -> list[Token]:

@@ -2,25 +2,16 @@
 
 from binascii import b2a_base64
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from string import punctuation
 from threading import Lock
 
-from pycrfsuite import Tagger
-
-from avtts_frontend.dictionary import package_file
+from avtts_frontend.crf import tagger
 from avtts_frontend.vocabulary import word_set
 
 _PREFIXES = (b"-2:", b"-1:", b"", b"+1:", b"+2:")
 _NOTHING: tuple[dict[bytes, float], ...] = ({},) * len(_PREFIXES)
 _LOCK = Lock()
-
-
-@cache
-def _tagger() -> Tagger:
-    tagger = Tagger()
-    tagger.open(str(package_file("gruut_lang_en", "pos/model.crf")))
-    return tagger
 
 
 @lru_cache(maxsize=1 << 13)
@@ -73,7 +64,7 @@ def tag(words: Sequence[str]) -> list[str]:
     """The Penn Treebank tag of each word and punctuation mark of a sentence."""
     items = _items(words)
     with _LOCK:
-        return list(_tagger().tag(items))
+        return list(tagger("pos").tag(items))
 
 
 def chances(words: Sequence[str], place: int, tags: Sequence[str]) -> list[float]:
@@ -81,5 +72,5 @@ def chances(words: Sequence[str], place: int, tags: Sequence[str]) -> list[float
     start = max(0, place - 1)
     items = _items(words)[start : place + 2]  # Further tags matter little, and take time.
     with _LOCK:
-        _tagger().set(items)
-        return [_tagger().marginal(name, place - start) for name in tags]
+        tagger("pos").set(items)
+        return [tagger("pos").marginal(name, place - start) for name in tags]

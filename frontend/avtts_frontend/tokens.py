@@ -12,10 +12,20 @@ TokenKind = Literal[
     "stop",  # Ends a sentence.
     "paragraph",  # Ends a paragraph.
     "pause",  # Ends a phrase with `value` seconds of silence.
-    "rate",  # The words that follow have the speed `value`.
+    "style",  # For the words that follow, the field of `Style` that it names is `value`.
+    "heading",  # The block that it is in is a heading.
     "mark",  # A named place.
     "mute",  # Text that is shown and not read, because other tokens speak for it.
 ]
+
+
+class Style(NamedTuple):
+    """How markup asks for a word to be said, in the units of `Word`."""
+
+    rate: float = 1.0
+    emphasis: float = 0.0
+    pitch: float = 0.0
+    volume: float = 0.0
 
 
 class Token(NamedTuple):
@@ -24,7 +34,8 @@ class Token(NamedTuple):
     span: Span
     phones: Pronunciation = ()
     """Given only where the user has fixed them."""
-    value: float = 1.0
+    value: float = 0.0
+    style: Style = Style()
 
     @property
     def ends_block(self) -> bool:

@@ -42,6 +42,12 @@ def test_line_endings_do_not_matter(ending):
     assert reading(text.replace("\n", ending)) == "title || it runs on to doctor lee || one || two"
 
 
+def test_emphasis_and_headings():
+    text = "# A *big* day\nIt is **very, *very* good** now, 2*3*4."
+    assert [sentence.heading for sentence in read(text)] == [True, False]
+    assert [word.emphasis for word in words(text)[:10]] == [0, 1, 0, 0, 0, 1.5, 1.5, 1.5, 0, 0]
+
+
 def test_terminal_colours_are_skipped():
     assert reading("\x1b[1;32mAll well\x1b[0m") == "all well"
 

@@ -73,10 +73,29 @@ def test_paragraphs_and_sentences():
     assert [sentence.ends_paragraph for sentence in found] == [False, True, True]
 
 
-def test_rates_nest():
+def test_a_nested_rate_is_relative_to_the_default():
     body = 'a <prosody rate="50%">b <prosody rate="+50%">c</prosody> d</prosody>'
     body += ' <prosody rate="fast">e</prosody>'
-    assert [word.rate for word in words(body)] == [1, 0.5, 0.75, 0.5, 1.25]
+    assert [word.rate for word in words(body)] == [1, 0.5, 1.5, 0.5, 1.25]
+
+
+@pytest.mark.parametrize(
+    ("tag", "field", "value"),
+    [
+        ('prosody pitch="+2st"', "pitch", 2),
+        ('prosody pitch="-50%"', "pitch", -12),
+        ('prosody pitch="+0Hz"', "pitch", 0),
+        ('prosody pitch="x-high"', "pitch", 4),
+        ('prosody volume="-6dB"', "volume", -6),
+        ('prosody volume="50"', "volume", -6.02),
+        ('prosody volume="silent"', "volume", -120),
+        ("emphasis", "emphasis", 1),
+        ('emphasis level="reduced"', "emphasis", -1),
+    ],
+)
+def test_styles_last_as_long_as_their_tags(tag, field, value):
+    found = words(f"one <{tag}>two</{tag.split()[0]}> three")
+    assert [getattr(word, field) for word in found] == pytest.approx([0, value, 0], abs=0.01)
 
 
 def test_marks():
@@ -109,7 +128,7 @@ def test_a_crowd_of_tags_changes_nothing():
         ('<speak><break time="soon"/></speak>', 'cannot last "soon"'),
         ('<speak><break time="61s"/></speak>', "up to 60 s"),
         ('<speak><prosody rate="0%">a</prosody></speak>', 'rate "0%"'),
-        ('<speak><prosody pitch="high">a</prosody></speak>', "attribute pitch"),
+        ('<speak><prosody pitch="up">a</prosody></speak>', 'pitch "up"'),
         ('<speak>a <phoneme ph="QQ1">a</phoneme></speak>', 'column 10: "QQ1"'),
         ('<speak><phoneme ph="ʘa">a</phoneme></speak>', '"ʘ" is not an IPA'),
         ('<speak><say-as interpret-as="song">a</say-as></speak>', '"song"'),

@@ -1,4 +1,4 @@
-"""Passages: short runs of text without markup, in which each character knows where it came from."""
+"""Excerpts: short runs of text without markup, in which each character knows where it came from."""
 
 import re
 from bisect import bisect_left
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from avtts_frontend.records import Span
 from avtts_frontend.tokens import Token
 
-MAX_PASSAGE = 2000
+MAX_EXCERPT = 2000
 """Characters. Working on this much at a time is what keeps reading lazy and linear."""
 
 # Where to cut, best first. A cut ends no sentence, but rules cannot see across it.
@@ -19,7 +19,7 @@ _CUTS = (
 )
 
 Edit = tuple[int, int, str]
-"""A range of a passage's characters, and what takes their place."""
+"""A range of an excerpt's characters, and what takes their place."""
 
 
 class Piece(NamedTuple):
@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     span: Span
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     text: str
     starts: list[int]
     """For each character, where it starts in the input."""
@@ -38,15 +38,15 @@ class Passage(NamedTuple):
     """The tokens that markup adds, in order."""
 
     @classmethod
-    def plain(cls, text: str) -> "Passage":
+    def plain(cls, text: str) -> "Excerpt":
         return cls(text, list(range(len(text))), list(range(1, len(text) + 1)))
 
     def span(self, start: int, end: int) -> Span:
-        """Where some of the passage's characters are in the input."""
+        """Where some of the excerpt's characters are in the input."""
         return self.starts[start], self.ends[end - 1]
 
-    def edited(self, edits: Iterable[Edit]) -> "Passage":
-        """The passage after some edits, which come in order and do not overlap."""
+    def edited(self, edits: Iterable[Edit]) -> "Excerpt":
+        """The excerpt after some edits, which come in order and do not overlap."""
         parts, starts, ends, done = [], [], [], 0
         for start, end, new in edits:
             parts += [self.text[done:start], new]
@@ -56,11 +56,16 @@ class Passage(NamedTuple):
         if not parts:
             return self
         text = "".join(parts) + self.text[done:]
-        return Passage(text, starts + self.starts[done:], ends + self.ends[done:], self.directions)
+        return Excerpt(text, starts + self.starts[done:], ends + self.ends[done:], self.directions)
+
+    def directed(self, tokens: Iterable[Token]) -> "Excerpt":
+        """The excerpt with more directions."""
+        directions = sorted([*tokens, *self.directions], key=lambda token: token.span[0])
+        return self._replace(directions=tuple(directions))
 
 
-def gather(events: Iterable[Piece | Token]) -> Iterator[Passage]:
-    """Join pieces into passages, which end with their block or when they grow long."""
+def gather(events: Iterable[Piece | Token]) -> Iterator[Excerpt]:
+    """Join pieces into excerpts, which end with their block or when they grow long."""
     text = ""
     starts: list[int] = []
     ends: list[int] = []
@@ -68,11 +73,11 @@ def gather(events: Iterable[Piece | Token]) -> Iterator[Passage]:
     for event in events:
         if isinstance(event, Token):
             # A "mute" stays with the tokens and the pieces that follow it.
-            is_crowded = len(directions) > MAX_PASSAGE and event.kind in ("mute", "mark", "rate")
+            is_crowded = len(directions) > MAX_EXCERPT and event.kind in ("mute", "mark", "style")
             if event.ends_block:
                 directions.append(event)
             if event.ends_block or is_crowded:
-                yield Passage(text, starts, ends, tuple(directions))
+                yield Excerpt(text, starts, ends, tuple(directions))
                 text, starts, ends, directions = "", [], [], []
             if not event.ends_block:
                 directions.append(event)
@@ -82,15 +87,15 @@ def gather(events: Iterable[Piece | Token]) -> Iterator[Passage]:
         exact = len(event.text) == end - start
         starts += range(start, end) if exact else [start] * len(event.text)
         ends += range(start + 1, end + 1) if exact else [end] * len(event.text)
-        while len(text) > MAX_PASSAGE:
-            cuts = (re.match(pattern, text[:MAX_PASSAGE]) for pattern in _CUTS)
-            cut = next((m.end() for m in cuts if m and m.end() > MAX_PASSAGE // 4), MAX_PASSAGE)
+        while len(text) > MAX_EXCERPT:
+            cuts = (re.match(pattern, text[:MAX_EXCERPT]) for pattern in _CUTS)
+            cut = next((m.end() for m in cuts if m and m.end() > MAX_EXCERPT // 4), MAX_EXCERPT)
             count = bisect_left(directions, starts[cut], key=lambda token: token.span[0])
-            yield Passage(text[:cut], starts[:cut], ends[:cut], tuple(directions[:count]))
+            yield Excerpt(text[:cut], starts[:cut], ends[:cut], tuple(directions[:count]))
             text, starts, ends = text[cut:], starts[cut:], ends[cut:]
             directions[:count] = [
                 token
                 for token in directions[:count]
                 if token.kind == "mute" and token.span[1] > starts[0]
             ]
-    yield Passage(text, starts, ends, tuple(directions))
+    yield Excerpt(text, starts, ends, tuple(directions))
