@@ -10,3 +10,5 @@ PLACE = np.array([articulation.place for articulation in ARTICULATION.values()])
 VOICED = np.array([articulation.voiced for articulation in ARTICULATION.values()])
 VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
 BILABIAL = PLACE == "bilabial"
+CLOSING = ("stop", "affricate")
+"""The manners that start with a silent closure."""

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from avtts.building.framing import PictureFormat
-from avtts.building.pictures import PictureWriter, track_mouths
+from avtts.building.mouths import track_mouths
+from avtts.building.pictures import PictureWriter
 from avtts.media.decode_pictures import read_frames
 from avtts.store.pictures import Pictures
 

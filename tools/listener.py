@@ -3,7 +3,7 @@
 whisper-tiny is given the true words, and the score is the chance that it would have written
 something else. That varies less between runs than its errors do. It takes as long over 30 seconds
 as over 3, so sentences are heard ten or so at a time. It is not the model that judges the
-result, so tuning cannot fit that judge's speaker_lexicon.
+result, so tuning cannot fit that judge's habits.
 """
 
 import random
@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 from scipy.signal import resample_poly
 
 import avtts.corpus
 from avtts.speak.speech import Speech
+from avtts.whisper import load_whisper
 from avtts_frontend import read
 
 _RATE, _WINDOW = 16000, 30 * 16000
@@ -47,14 +47,7 @@ def unpredictable_sentences(seed: int) -> Iterator[str]:
 
 class Listener:
     def __init__(self) -> None:
-        folder = Path.home() / ".cache" / "whisper-tiny-int8"
-        if not folder.exists():
-            from ctranslate2.converters import TransformersConverter
-
-            extras = ["tokenizer.json", "preprocessor_config.json"]
-            converter = TransformersConverter("openai/whisper-tiny", copy_files=extras)
-            converter.convert(str(folder), quantization="int8")
-        self._judge = WhisperModel(str(folder), compute_type="int8", cpu_threads=1)
+        self._judge = load_whisper("tiny")
         self._tokenizer = Tokenizer(self._judge.hf_tokenizer, True, "transcribe", "en")
 
     def doubts(self, speeches: Iterable[Speech]) -> list[np.ndarray]:

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from avtts.aligner.sphinx import RATE, Heard
+from avtts.aligner.sphinx import Heard
+from avtts.analysis.levels import SAMPLE_RATE
 from avtts.media.decode_sound import Samples
+from avtts.phonetics import CLOSING
 from avtts_frontend.phones import ARTICULATION, VOWELS
 
 Bands = NDArray[np.floating]
@@ -20,7 +22,8 @@ Bands = NDArray[np.floating]
 HOP = 40
 """Samples in a step: 2.5 ms."""
 WIDTH = 256
-BAND_EDGES = np.array([125, 375, 625, 1000, 1500, 2125, 3000, 4000, 5500, 7500]) * WIDTH // RATE
+BAND_EDGES = [2, 6, 10, 16, 24, 34, 48, 64, 88, 120]
+"""In bins of 62.5 Hz."""
 VOICING_BANDS = 3
 REACH = 8
 """Steps by which a boundary between two phones may move."""
@@ -37,7 +40,6 @@ FIRST_STOP_SHARE = 0.4
 
 SMOOTH = ("vowel", "diphthong", "glide", "liquid")
 SONORANT = (*SMOOTH, "nasal")
-CLOSING = ("stop", "affricate")
 
 
 def refined(
@@ -45,7 +47,7 @@ def refined(
 ) -> NDArray[np.float64]:
     """Better `bounds`, in seconds, for the phones heard in 16 kHz sound."""
     power = _band_power(samples)
-    steps = np.round(bounds * RATE / HOP).astype(int)
+    steps = np.round(bounds * SAMPLE_RATE / HOP).astype(int)
     bounds = bounds.copy()
     for place in range(1, len(heard)):
         start, middle, end = steps[place - 1 : place + 2]
@@ -57,7 +59,7 @@ def refined(
             moved = start + _meeting(first, second, power[start:end], middle - start)
         else:
             continue
-        steps[place], bounds[place] = moved, moved * HOP / RATE
+        steps[place], bounds[place] = moved, moved * HOP / SAMPLE_RATE
     return bounds
 
 

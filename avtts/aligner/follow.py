@@ -1,13 +1,14 @@
 """Follow a reader through a script, past retakes, skipped lines and chatter.
 
 Each heard word may be pinned to a like word of the script. The best chain of pins wins a point
-for each, and pays for each gap and jump. Passages are then cut from that chain at the pauses.
+for each, and pays for each gap and jump. Matches are then cut from that chain at the pauses.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import pairwise, starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 from avtts.aligner.script import Script
@@ -20,14 +21,14 @@ SEEDS = 16
 NEAR = 60
 """Words of the script within which a jump is a retake or a skipped line."""
 MAX_MISSED = 2
-"""Words in a row that the recogniser may get wrong within a passage."""
+"""Words in a row that the recogniser may get wrong within a match."""
 MISSED_COST, CHATTER_COST, NEAR_COST, FAR_COST = 0.4, 0.8, 1.7, 3.6
 HASTE_COST = 0.7
 """Readers pause before they jump."""
 
 SHORT_PAUSE, LINE_PAUSE, LONG_PAUSE = 0.08, 0.15, 0.7
-"""Seconds of silence at which a passage may end, ends after a line, and always ends."""
-LONGEST_PASSAGE = 20.0
+"""Seconds of silence at which a match may end, ends after a line, and always ends."""
+LONGEST_MATCH = 20.0
 SLIGHT_SOUND = 0.3
 """Seconds. A shorter sound that is not in the script is a click or a breath."""
 LONGEST_WORD = 0.7
@@ -35,7 +36,7 @@ FEWEST_WORDS = 5
 """Less than this, unless it is a whole line, is a false start or a chance likeness."""
 
 
-class Reading(NamedTuple):
+class Match(NamedTuple):
     """A range of heard words, and the range of the script that they read, if any."""
 
     tokens: range
@@ -51,8 +52,8 @@ class _Pin(NamedTuple):
     previous: "_Pin | None"
 
 
-def follow(tokens: Sequence[Token], script: Script) -> list[Reading]:
-    """Divide all that was heard into passages, in order of time."""
+def follow(tokens: Sequence[Token], script: Script) -> list[Match]:
+    """Divide all that was heard into matches, in order of time."""
     pins = best_chain(tokens, [entry.name for entry in script.entries])
     cuts, word = [0], -1
     for place, (before, after) in enumerate(pairwise(tokens), 1):
@@ -61,8 +62,8 @@ def follow(tokens: Sequence[Token], script: Script) -> list[Reading]:
         if after.start - before.end >= (LONG_PAUSE if goes_on else LINE_PAUSE):
             cuts.append(place)
     groups = [range(*ends) for ends in pairwise([*cuts, len(tokens)]) if tokens]
-    passages = [p for group in groups for p in _passages(group, tokens, pins, script)]
-    return _with_gaps_filled(_without_slips(passages), tokens, script)
+    matches = [m for group in groups for m in _matches(group, tokens, pins, script)]
+    return _with_gaps_filled(_without_slips(matches), tokens, script)
 
 
 def seconds_of_speech(tokens: Sequence[Token]) -> float:
@@ -87,19 +88,12 @@ def best_chain(tokens: Sequence[Token], script: Sequence[str]) -> dict[int, int]
             links = [pin.score + 1 - _cost(pin, token, word, paused) for pin in beam]
             fresh.append(_Pin(max(links), token, word, beam[links.index(max(links))]))
         # Half of the beam is for the newest pins, so that a chain can recover from a jump.
-        beam = sorted(
-            beam[: BEAM - min(len(fresh), BEAM // 2)] + nlargest(BEAM // 2, fresh, _score),
-            key=_score,
-            reverse=True,
-        )
+        newest = nlargest(BEAM // 2, fresh, key=attrgetter("score"))
+        beam = sorted(beam[: BEAM - len(newest)] + newest, key=attrgetter("score"), reverse=True)
     chain, pin = {}, beam[0]
     while pin.previous is not None:
         chain[pin.token], pin = pin.word, pin.previous
     return chain
-
-
-def _score(pin: _Pin) -> float:
-    return pin.score
 
 
 def _cost(pin: _Pin, token: int, word: int, paused: bool) -> float:
@@ -110,38 +104,35 @@ def _cost(pin: _Pin, token: int, word: int, paused: bool) -> float:
     return (NEAR_COST if is_near else FAR_COST) + (0 if paused else HASTE_COST)
 
 
-def _passages(
+def _matches(
     group: range, tokens: Sequence[Token], pins: dict[int, int], script: Script
-) -> Iterator[Reading]:
-    """A group of heard words as one passage, or else cut at its longest pauses."""
+) -> Iterator[Match]:
+    """A group of heard words as one match, or else cut at its longest pauses."""
     waiting = [group]
     while waiting:
         group = waiting.pop()
-        passage = _as_read(group, tokens, pins, script)
+        match = _as_read(group, tokens, pins, script)
         pause, cut = max(
             ((tokens[t].start - tokens[t - 1].end, t) for t in group[1:]), default=(0, 0)
         )
         seconds = tokens[group[-1]].end - tokens[group[0]].start
-        if passage.words and (seconds <= LONGEST_PASSAGE or pause < SHORT_PAUSE):
-            yield passage
+        if match.words and (seconds <= LONGEST_MATCH or pause < SHORT_PAUSE):
+            yield match
         elif pause < SHORT_PAUSE or not any(token in pins for token in group):
-            yield Reading(group, range(0))
+            yield Match(group, range(0))
         else:
             waiting += range(cut, group.stop), range(group.start, cut)
 
 
-def _as_read(
-    group: range, tokens: Sequence[Token], pins: dict[int, int], script: Script
-) -> Reading:
-    """The passage of a group, with no words unless it reads one run of the script."""
-    nothing = Reading(group, range(0))
+def _as_read(group: range, tokens: Sequence[Token], pins: dict[int, int], script: Script) -> Match:
+    """The match of a group, with no words unless it reads one run of the script."""
+    nothing = Match(group, range(0))
     pinned = [(token, pins[token]) for token in group if token in pins]
     # One word of the line before or after is more likely a noise that the recogniser misheard.
-    if len(pinned) > 1 and script.starts_line(pinned[-1][1]) > script.starts_line(
-        pinned[-1][1] + 1
-    ):
+    opens = script.starts_line
+    if len(pinned) > 1 and opens(pinned[-1][1]) > opens(pinned[-1][1] + 1):
         del pinned[-1]
-    if len(pinned) > 1 and script.starts_line(pinned[0][1] + 1) > script.starts_line(pinned[0][1]):
+    if len(pinned) > 1 and opens(pinned[0][1] + 1) > opens(pinned[0][1]):
         del pinned[0]
     if not pinned:
         return nothing
@@ -170,40 +161,38 @@ def _as_read(
     is_whole = script.starts_line(start) and script.starts_line(stop)
     if 3 * len(pinned) < 2 * (stop - start) or (len(pinned) < FEWEST_WORDS and not is_whole):
         return nothing
-    return Reading(group, range(start, stop), stop - start - len(pinned))
+    return Match(group, range(start, stop), stop - start - len(pinned))
 
 
-def _without_slips(passages: list[Reading]) -> list[Reading]:
+def _without_slips(matches: list[Match]) -> list[Match]:
     """Where words were read twice, trust no take that was heard worse than another."""
     fewest: dict[int, int] = {}
-    for passage in passages:
-        for word in passage.words:
-            fewest[word] = min(fewest.get(word, passage.missed), passage.missed)
+    for match in matches:
+        for word in match.words:
+            fewest[word] = min(fewest.get(word, match.missed), match.missed)
     return [
-        Reading(p.tokens, range(0))
-        if 2 * sum(fewest[w] < p.missed for w in p.words) > len(p.words)
-        else p
-        for p in passages
+        Match(m.tokens, range(0))
+        if 2 * sum(fewest[w] < m.missed for w in m.words) > len(m.words)
+        else m
+        for m in matches
     ]
 
 
-def _with_gaps_filled(
-    passages: list[Reading], tokens: Sequence[Token], script: Script
-) -> list[Reading]:
+def _with_gaps_filled(matches: list[Match], tokens: Sequence[Token], script: Script) -> list[Match]:
     """Where as many lines are missing as there is speech left over, let the aligner try them."""
-    passages = passages.copy()
-    taken = {word for passage in passages for word in passage.words}
-    for before, after in pairwise([place for place, p in enumerate(passages) if p.words]):
-        gap = range(passages[before].words.stop, passages[after].words.start)
+    matches = matches.copy()
+    taken = {word for match in matches for word in match.words}
+    for before, after in pairwise([place for place, m in enumerate(matches) if m.words]):
+        gap = range(matches[before].words.stop, matches[after].words.start)
         if not 0 < len(gap) <= NEAR or not taken.isdisjoint(gap):
             continue
         edges = [gap.start, *filter(script.starts_line, gap[1:]), gap.stop]
         spare = [
             place
             for place in range(before + 1, after)
-            if seconds_of_speech([tokens[t] for t in passages[place].tokens]) > LONGEST_WORD
+            if seconds_of_speech([tokens[t] for t in matches[place].tokens]) > LONGEST_WORD
         ]
         if len(spare) == len(edges) - 1:
             for place, words in zip(spare, starmap(range, pairwise(edges)), strict=True):
-                passages[place] = Reading(passages[place].tokens, words, len(words))
-    return passages
+                matches[place] = Match(matches[place].tokens, words, len(words))
+    return matches

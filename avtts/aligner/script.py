@@ -1,7 +1,7 @@
 """A script as a row of words, any run of which can stand as an utterance of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -41,15 +41,20 @@ class Script:
         """The text and phrases of a range of words. The words' spans refer to that text."""
         entries = self.entries[first:stop]
         start = entries[0].word.span[0]
-        marks = _CLOSING_MARKS.match(self.text, entries[-1].word.span[1])
-        assert marks is not None
-        phrases = []
-        for (_, kind), group in groupby(entries, lambda entry: (entry.phrase, entry.kind)):
-            words = (entry.word for entry in group)
-            phrases.append(Phrase(tuple(_shifted(word, -start) for word in words), kind))
+        closing = _CLOSING_MARKS.match(self.text, entries[-1].word.span[1])
+        assert closing is not None
+        phrases = phrases_of(entries, -start)
         if stop < len(self.entries) and self.entries[stop].phrase == entries[-1].phrase:
             phrases[-1] = replace(phrases[-1], kind="continuation")
-        return self.text[start : marks.end()].replace("\n", " "), phrases
+        return self.text[start : closing.end()].replace("\n", " "), phrases
+
+
+def phrases_of(entries: Sequence[Entry], offset: int = 0) -> list[Phrase]:
+    """Some words in their phrases, with their spans moved by `offset`."""
+    return [
+        Phrase(tuple(_shifted(entry.word, offset) for entry in group), kind)
+        for (_, kind), group in groupby(entries, lambda entry: (entry.phrase, entry.kind))
+    ]
 
 
 _latest: dict[object, Script] = {}  # Many recordings may share one script.

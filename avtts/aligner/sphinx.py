@@ -11,13 +11,11 @@ import numpy as np
 import pocketsphinx
 from pocketsphinx.lm import ArpaBoLM
 
+from avtts.analysis.levels import HOP, SAMPLE_RATE
 from avtts.media.decode_sound import Samples
 from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation, Word
 
-RATE = 16000
-HOP = 160
-"""Samples from one of the recogniser's frames to the next."""
 PAD_FRAMES = 12
 """Quiet frames that are added at each end, so that speech may touch the ends of the sound."""
 FRAME_LAG = 0.0078
@@ -29,29 +27,7 @@ NARROW_BAND = 0.001
 """The power above 4.6 kHz over that from 2 to 3.5 kHz, below which sound is a telephone's."""
 NATS_PER_POINT = 1024 * math.log(1.0001)
 STRAY = "?"
-STRAY_PHONES = (
-    "AA",
-    "AE",
-    "AH",
-    "AY",
-    "EH",
-    "ER",
-    "EY",
-    "IH",
-    "IY",
-    "OW",
-    "UW",
-    "D",
-    "F",
-    "K",
-    "L",
-    "M",
-    "N",
-    "R",
-    "S",
-    "SH",
-    "T",
-)
+STRAY_PHONES = "AA AE AH AY EH ER EY IH IY OW UW D F K L M N R S SH T"
 """Each is a word of its own to a `Listener`, which spells speech outside its script with them."""
 WORDS_PER_STRAY = 300
 
@@ -122,7 +98,7 @@ class Listener:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._decoder = _new_decoder(fwdflat=False, maxhmmpf=3000, pl_window=0)
-        strays = [f"{STRAY}{phone}" for phone in STRAY_PHONES]
+        strays = [f"{STRAY}{phone}" for phone in STRAY_PHONES.split()]
         for name in dict.fromkeys([*names, *strays]):
             _teach(self._decoder, name)
         lines = [" ".join(names[first : first + 52]) for first in range(0, len(names), 50)]
@@ -204,4 +180,4 @@ def _is_word(name: str) -> bool:
 
 
 def _seconds(frame: int) -> float:
-    return (frame - PAD_FRAMES) * HOP / RATE + FRAME_LAG
+    return (frame - PAD_FRAMES) * HOP / SAMPLE_RATE + FRAME_LAG

@@ -1,6 +1,6 @@
 """Find the alignments whose words differ from their text.
 
-`misfit` judges one alignment by limits that hold for any speaker, and finds a wrong sentence.
+`check_fit` judges one alignment by limits that hold for any speaker, and finds a wrong sentence.
 `doubted` knows how this speaker's phones usually fit, and so can find one wrong word.
 """
 
@@ -10,14 +10,15 @@ from itertools import pairwise, starmap
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.aligner.levels import FRAMES_PER_SECOND
+from avtts.analysis.levels import FRAMES_PER_SECOND, levels
+from avtts.errors import UnusableRecording
+from avtts.media.decode_sound import Samples
+from avtts.phonetics import PAUSE
 from avtts.store.records import Alignment
 from avtts_frontend.features import word_ranges
 from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, bare
 
 Floats = NDArray[np.float64]
-
-WRONG_WORDS = "its words differ from its text"
 
 WORST_MEAN = -3.8
 """Of the scores of speech. Right texts give -1 to -3, and wrong ones -4 to -7."""
@@ -26,6 +27,13 @@ POOR_SCORE, WORST_RUN = -4.0, 2.5
 WORST_PAUSE = -8.0
 FAINTEST_WORD = 22.0
 """Decibels by which a word's peak may lie below the usual word's. A weak "to" is 18 below."""
+
+OWN_ALLOWANCE = 1.0
+"""By how much a phone's score may fall short of those around it before that counts."""
+WORST_PHONE, WORST_WORD = 0.15, 0.7
+"""Shortfalls times seconds. An accent spoils one phone, and a wrong word several in a row."""
+ONE_SENTENCE = 10.0
+"""Seconds. A longer sound has more chances of an odd word, so each must be odder to count."""
 
 ALLOWANCE = 1.3
 """By how much a phone's score may fall short of the usual before that counts."""
@@ -43,26 +51,43 @@ PRIOR_COUNT = 3
 """A context is half trusted once it has this many other examples."""
 
 
-def misfit(alignment: Alignment) -> str | None:
-    """Why the text cannot be what was said, or None if it can."""
+class WrongWords(UnusableRecording):
+    """The sound fits the words badly, which loud noise can cause too."""
+
+    def __init__(self, reason: str = "its words differ from its text") -> None:
+        super().__init__(reason)
+
+
+def check_fit(alignment: Alignment) -> None:
+    """Raise `UnusableRecording` if the text cannot be what was said."""
     seconds, scores = np.diff(alignment.bounds), alignment.scores
     is_pause = np.array(alignment.phones) == SILENCE
     if np.average(scores[~is_pause], weights=seconds[~is_pause]) < WORST_MEAN:
-        return WRONG_WORDS
+        raise WrongWords
     if scores[is_pause].min() < WORST_PAUSE:
-        return "it has speech that is not in its text"
-    worst, place = worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
-    return wrong_near(alignment, place) if worst > WORST_RUN else None
+        raise UnusableRecording("it has speech that is not in its text")
+    worst, place = _worst_run((POOR_SCORE - scores) * seconds * ~is_pause)
+    if worst > WORST_RUN:
+        raise _wrong_near(alignment, place)
 
 
-def unsaid_word(alignment: Alignment, level: NDArray[np.float32]) -> str | None:
-    """Name a word that the aligner hid in silence, given the `levels` of the sound."""
+def check_all_said(alignment: Alignment, samples: Samples) -> None:
+    """Raise `UnusableRecording` if the aligner hid a word in silence."""
+    level = levels(samples)
     spans = (alignment.bounds[word_ranges(alignment.phrases)] * FRAMES_PER_SECOND).astype(int)
     peaks = np.array([level[min(start, len(level) - 1) : end + 1].max() for start, end in spans])
-    if peaks.min() > np.median(peaks) - FAINTEST_WORD:
-        return None
-    words = [word for phrase in alignment.phrases for word in phrase.words]
-    return f'its text has "{words[peaks.argmin()].text}", which was not heard'
+    if peaks.min() <= np.median(peaks) - FAINTEST_WORD:
+        word = [word for phrase in alignment.phrases for word in phrase.words][peaks.argmin()]
+        raise UnusableRecording(f'its text has "{word.text}", which was not heard')
+
+
+def check_each_word(alignment: Alignment, duration: float) -> None:
+    """Raise `WrongWords` if one fits far worse than the rest, in a sound of `duration` seconds."""
+    spoken, scores = np.array(alignment.phones) != SILENCE, alignment.scores
+    shortfalls = (np.median(scores[spoken]) - OWN_ALLOWANCE - scores) * np.diff(alignment.bounds)
+    worst, phone = _worst_run(np.minimum(shortfalls, WORST_PHONE) * spoken)
+    if worst > WORST_WORD * max(duration / ONE_SENTENCE, 1) ** (1 / 3):
+        raise _wrong_near(alignment, phone)
 
 
 def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
@@ -72,7 +97,7 @@ def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
     phones = np.array([PHONE_NUMBERS[bare(p)] for a in alignments for p in a.phones])
     scores = np.concatenate([a.scores for a in alignments]).astype(np.float64)
     seconds = np.concatenate([np.diff(a.bounds) for a in alignments])
-    is_pause = phones == PHONE_NUMBERS[SILENCE]
+    is_pause = phones == PAUSE
     oddness = np.abs(np.log(seconds) - _usual(np.log(seconds), phones)) * ~is_pause
     oddness /= max(np.sqrt(np.mean(oddness[~is_pause] ** 2)), 0.2)
     shortfalls = _usual(scores, phones) - scores
@@ -82,14 +107,18 @@ def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
     for part in starmap(slice, pairwise(np.cumsum([0, *(len(a.scores) for a in alignments)]))):
         allowance = ALLOWANCE + np.clip(np.median(shortfalls[part]), 0, NOISE_ALLOWANCE)
         surprise = shortfalls[part] + LENGTH_WEIGHT * oddness[part] - allowance
-        runs.append(worst_run(surprise * weights[part]))
+        runs.append(_worst_run(surprise * weights[part]))
     floor = DOUBT_FLOOR * (1 + FEW / (FEW + len(runs)))
     limit = max(floor, DOUBT_FACTOR * np.median([worst for worst, _ in runs]))
-    reasons = (
-        misfit(alignment) or (worst > limit and wrong_near(alignment, place))
-        for alignment, (worst, place) in zip(alignments, runs, strict=True)
-    )
-    return {index: reason for index, reason in enumerate(reasons) if reason}
+    reasons = {}
+    for index, (alignment, (worst, place)) in enumerate(zip(alignments, runs, strict=True)):
+        try:
+            check_fit(alignment)
+            if worst > limit:
+                raise _wrong_near(alignment, place)
+        except UnusableRecording as error:
+            reasons[index] = str(error)
+    return reasons
 
 
 def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
@@ -105,7 +134,7 @@ def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
     return usual
 
 
-def worst_run(values: Floats) -> tuple[float, int]:
+def _worst_run(values: Floats) -> tuple[float, int]:
     """The greatest sum of neighbouring values, and the place of the greatest among those."""
     totals = np.cumsum(np.append(0, values))
     gains = totals - np.minimum.accumulate(totals)
@@ -114,10 +143,10 @@ def worst_run(values: Floats) -> tuple[float, int]:
     return float(gains[stop]), first + int(values[first:stop].argmax())
 
 
-def wrong_near(alignment: Alignment, place: int) -> str:
-    """The reason to give when the phone at `place` fits worst."""
+def _wrong_near(alignment: Alignment, place: int) -> WrongWords:
+    """The error for when the phone at `place` fits worst."""
     words = [word for phrase in alignment.phrases for word in phrase.words]
     spoken = sum(phone != SILENCE for phone in alignment.phones[:place])
     ends = np.cumsum([len(word.phones) for word in words])
     word = words[min(int(ends.searchsorted(spoken, "right")), len(words) - 1)]
-    return f'{WRONG_WORDS} near "{word.text}"'
+    return WrongWords(f'{WrongWords()} near "{word.text}"')

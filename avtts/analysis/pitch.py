@@ -15,11 +15,11 @@ from avtts.media.decode_sound import Samples, resample
 
 Floats = NDArray[np.float64]
 
-RATE = 8000
+SAMPLE_RATE = 8000
 """The sample rate of the analysis."""
 STEP = 0.005
 """Seconds between estimates of F0, and between the marks of voiceless sound."""
-HOP = round(STEP * RATE)
+HOP = round(STEP * SAMPLE_RATE)
 LOWEST_F0 = 60.0
 HIGHEST_F0 = 500.0
 CANDIDATES = 5
@@ -35,44 +35,44 @@ CLOSURE_PERIODS = 12
 """The place of the closure within the period is averaged over about this many periods."""
 
 
-def pitch_marks(samples: Samples, rate: int) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+def pitch_marks(samples: Samples, sample_rate: int) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """Marks in samples, ascending from 0, and whether each starts a true period."""
-    sound = resample(samples, rate, RATE).astype(np.float64)
+    sound = resample(samples, sample_rate, SAMPLE_RATE).astype(np.float64)
     runs = _voiced_runs(sound) if len(sound) > 8 * HOP else []
-    marks: list[NDArray] = []
+    places: list[NDArray] = []
     voiced: list[NDArray] = []
-    step, position = STEP * rate, 0
+    step, position = STEP * sample_rate, 0
 
     def fill_to(stop: int) -> None:
         count = max(1, round((stop - position) / step))
-        marks.append(np.linspace(position, stop, count, endpoint=False))
+        places.append(np.linspace(position, stop, count, endpoint=False))
         voiced.append(np.zeros(count, bool))
 
     for run in runs:
-        run = np.round(run * rate / RATE)
+        run = np.round(run * sample_rate / SAMPLE_RATE)
         run = run[(run >= position + step / 2) & (run < len(samples))]
         if len(run) > 2:
             fill_to(run[0])
-            marks.append(run[:-1])
+            places.append(run[:-1])
             voiced.append(np.ones(len(run) - 1, bool))
             position = run[-1]
     fill_to(len(samples))
-    return np.concatenate(marks).astype(np.int32), np.concatenate(voiced)
+    return np.concatenate(places).astype(np.int32), np.concatenate(voiced)
 
 
 def _band(sound: Floats, low: float, high: float) -> Floats:
     """The sound between two frequencies, with no shift of phase."""
     size = 1 << (len(sound) + 8 * HOP).bit_length()
-    hertz = np.fft.rfftfreq(size, 1 / RATE) + 1e-3
+    hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE) + 1e-3
     gain = 1 / ((1 + (low / hertz) ** 6) * (1 + (hertz / high) ** 6))
     return np.fft.irfft(np.fft.rfft(sound, size) * gain)[: len(sound)]
 
 
 def _candidates(sound: Floats) -> tuple[Floats, Floats, Floats]:
     """For each step: the F0 and height of the correlation's peaks, and the level in decibels."""
-    rate, hop = RATE // 2, HOP // 2
+    sample_rate, hop = SAMPLE_RATE // 2, HOP // 2
     width, count = 4 * hop, len(sound) // HOP + 1
-    lags = np.arange(int(rate / HIGHEST_F0) - 1, int(rate / LOWEST_F0) + 2)
+    lags = np.arange(int(sample_rate / HIGHEST_F0) - 1, int(sample_rate / LOWEST_F0) + 2)
     padded = np.pad(sound[::2], 2 * width).astype(np.float32)
     windows = sliding_window_view(padded, width)
     energy = np.einsum("ij,ij->i", windows, windows) + 1e-12
@@ -89,7 +89,7 @@ def _candidates(sound: Floats) -> tuple[Floats, Floats, Floats]:
     heights = np.where(is_peak, at + shift * (after - before) / 4, -1.0)
     best = np.argsort(lags[1:-1] / lags[-1] * 0.1 - heights, axis=1)[:, :CANDIDATES]
     level = 10 * np.log10(energy[2 * width - width // 2 :: hop][:count])
-    f0 = rate / np.take_along_axis(lags[1:-1] + shift, best, 1)
+    f0 = sample_rate / np.take_along_axis(lags[1:-1] + shift, best, 1)
     return f0, np.take_along_axis(heights, best, 1), level - np.percentile(level, 98)
 
 
@@ -97,7 +97,7 @@ def _track(sound: Floats) -> Floats:
     """F0 in Hz at each `HOP` samples, or 0 where the sound is voiceless."""
     rectified = np.maximum(sound, 0)  # This has a first harmonic even if the sound has lost it.
     rough, _ = pyworld.dio(
-        rectified, RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=4
+        rectified, SAMPLE_RATE, LOWEST_F0, HIGHEST_F0, frame_period=STEP * 1000, speed=4
     )
     f0, heights, level = _candidates(_band(sound, 80, 900))
     rough = np.resize(rough, len(f0))
@@ -123,14 +123,14 @@ def _track(sound: Floats) -> Floats:
 
 def _voiced_runs(sound: Floats) -> list[Floats]:
     """The marks of each run of voiced sound, in fractional samples."""
-    sound = _band(sound, 50, RATE)
+    sound = _band(sound, 50, SAMPLE_RATE)
     f0 = _track(sound)
     steps = np.flatnonzero(f0)
     if not len(steps):
         return []
     time = np.arange(len(sound))
     is_voiced = np.pad(np.repeat(f0 > 0, HOP)[HOP // 2 :], (0, HOP))[: len(sound)]
-    cycles = np.cumsum(np.interp(time, steps * HOP, f0[steps])) / RATE
+    cycles = np.cumsum(np.interp(time, steps * HOP, f0[steps])) / SAMPLE_RATE
     energy = _residual(sound) ** 2
     pulses = is_voiced * (energy / (_smoothed(energy, cycles, 1) + 1e-20) - 1)
 
@@ -151,15 +151,15 @@ def _voiced_runs(sound: Floats) -> list[Floats]:
     edges = np.flatnonzero(np.diff(is_voiced, prepend=False, append=False))
     for start, stop in edges.reshape(-1, 2):
         rising = np.maximum.accumulate(phase[start:stop])
-        marks = np.interp(np.arange(np.ceil(rising[0]), rising[-1]), rising, time[start:stop])
-        runs += _regular(marks, cycles)
+        places = np.interp(np.arange(np.ceil(rising[0]), rising[-1]), rising, time[start:stop])
+        runs += _regular(places, cycles)
     return runs
 
 
-def _regular(marks: Floats, cycles: Floats) -> list[Floats]:
+def _regular(places: Floats, cycles: Floats) -> list[Floats]:
     """Split a run wherever two marks are not about one period apart."""
-    periods = np.diff(cycles[marks.astype(int)])
-    return np.split(marks, np.flatnonzero(np.abs(periods - 1) > 0.25) + 1)
+    periods = np.diff(cycles[places.astype(int)])
+    return np.split(places, np.flatnonzero(np.abs(periods - 1) > 0.25) + 1)
 
 
 def _turns(values: NDArray) -> Floats:

@@ -22,12 +22,12 @@ from avtts.media.h264 import PacketEncoder
 LONGEST_LOOP = 8.0  # seconds
 LONGEST_SEARCH = 60.0  # seconds of a given clip in which to look for the loop
 BLINK = 0.7  # In a blink the irises have less than this share of their usual contrast.
-# Faults of a passage, as the head movement (in eye distances) that is as bad.
+# Faults of a clip, as the head movement (in eye distances) that is as bad.
 NO_BLINK, EXTRA_BLINK, NEVER_SHUT, EACH_SECOND_SHORT = 0.1, 0.02, 0.1, 0.02
 
 
 @dataclass(frozen=True)
-class Footage:
+class BackgroundClip:
     """Consecutive frames of a recording that could be the background."""
 
     path: Path
@@ -48,7 +48,7 @@ class Background:
     light: np.ndarray  # as in `MouthTrack.light`
 
 
-def calmest_passage(path: Path, track: MouthTrack) -> Footage:
+def calmest_clip(path: Path, track: MouthTrack) -> BackgroundClip:
     """The part of a track, half the longest loop at most, with a blink and least else."""
     gap = float(np.median(np.diff(track.times))) if len(track.times) > 1 else 1.0
     longest_seen = np.diff(np.flatnonzero(np.r_[True, ~track.tracked, True])).max() - 1
@@ -73,19 +73,19 @@ def calmest_passage(path: Path, track: MouthTrack) -> Footage:
         + EACH_SECOND_SHORT * (LONGEST_LOOP / 2 - length * gap)
     )
     first = int(faults.argmin())
-    return _footage(path, track, slice(first, first + length), float(faults[first]))
+    return _clip(path, track, slice(first, first + length), float(faults[first]))
 
 
-def given_passage(path: Path) -> Footage:
-    """The passage of a clip that the user chose: all of it, if it is a seamless loop already."""
+def given_clip(path: Path) -> BackgroundClip:
+    """The part of a video that the user chose: all of it, if it is a seamless loop already."""
     try:
         track = track_frames(read_frames(path, end=LONGEST_SEARCH), PictureFormat(compact=True))
         short = track.times[-1] - track.times[0] < LONGEST_LOOP
         if short and track.tracked.all() and _is_loop(path):
-            return _footage(path, track, slice(None), 0.0, loops=True)
+            return _clip(path, track, slice(None), 0.0, loops=True)
     except UnusableRecording as error:
         raise unusable_background(path, str(error)) from None
-    return calmest_passage(path, track)
+    return calmest_clip(path, track)
 
 
 def unusable_background(path: Path, reason: str) -> AvttsError:
@@ -96,42 +96,43 @@ def unusable_background(path: Path, reason: str) -> AvttsError:
 
 
 def make_background(
-    passage: Footage, fps: Fraction, format: PictureFormat, eye_distance: float
+    clip: BackgroundClip, fps: Fraction, format: PictureFormat, eye_distance: float
 ) -> Background:
     """Frame and encode the loop. `eye_distance` is the most pixels that the patches can fill."""
-    still_time = passage.times[passage.still]
-    still = next(_frames_at(passage.path, np.array([still_time])))
-    pose = tuple(passage.poses[passage.still])
+    still_time = clip.times[clip.still]
+    still = next(_frames_at(clip.path, np.array([still_time])))
+    pose = tuple(clip.poses[clip.still])
     left, top, width, height = head_and_shoulders(still.size, pose)
     zoom = min(1.0, format.size / height, eye_distance / abs(pose[0]))
     size = (round(width * zoom / 2) * 2, min(round(height * zoom / 2), format.size // 2) * 2)
     view = scaling(1 / zoom, 1 / zoom)
     view[:2, 2] += left, top
-    poses = (passage.poses - [0, complex(*view[:2, 2])]) * zoom
+    poses = (clip.poses - [0, complex(*view[:2, 2])]) * zoom
 
-    pictures = [frame.crop(view, size) for frame in _frames_at(passage.path, passage.times)]
-    poses = exact_poses(pictures, poses, passage.still)
-    jaw = StillJaw(pictures[passage.still], tuple(poses[passage.still]), passage.mesh)
+    pictures = [frame.crop(view, size) for frame in _frames_at(clip.path, clip.times)]
+    poses = exact_poses(pictures, poses, clip.still)
+    jaw = StillJaw(pictures[clip.still], tuple(poses[clip.still]), clip.mesh)
     for number, picture in enumerate(pictures):
         picture[:] = jaw.lay_on(picture, tuple(poses[number]))
-    shown = _frames_shown(passage, fps)
+    shown = _frames_shown(clip, fps)
     encoder = PacketEncoder(size, format.background_quality)
     for number in shown:
         encoder.add(pictures[number])
     light = light_of(still.crop(view_between(PATCH.pose(128), pose), (128, 128)))
-    marked_out = fields(passage.mesh, format.compact)
+    marked_out = fields(clip.mesh, format.compact)
     return Background(size, encoder.finish(), poses[shown], marked_out, light)
 
 
-def _footage(
+def _clip(
     path: Path, track: MouthTrack, part: slice, fault: float, loops: bool = False
-) -> Footage:
+) -> BackgroundClip:
     poses, meshes = track.poses[part], track.meshes[part]
     shut = track.opening[part] < max(SHUT, track.opening[part].min() + 0.005)
     usual = np.median(meshes[shut].real, axis=0) + 1j * np.median(meshes[shut].imag, axis=0)
     oddness = abs(meshes - usual).mean(axis=1) + abs(poses / poses.mean(0) - 1)[:, 0] / 4
     still = int((oddness + ~shut).argmin())
-    return Footage(path, track.times[part], poses.copy(), still, meshes[still].copy(), fault, loops)
+    mesh = meshes[still].copy()
+    return BackgroundClip(path, track.times[part], poses.copy(), still, mesh, fault, loops)
 
 
 def _is_loop(path: Path) -> bool:
@@ -144,12 +145,12 @@ def _is_loop(path: Path) -> bool:
     return bool(steps[-1] <= 1.5 * np.percentile(steps, 90) + 0.2)
 
 
-def _frames_shown(passage: Footage, fps: Fraction) -> np.ndarray:
-    """Which frame of the passage each frame of the loop is, at the voice's own rate."""
-    times = passage.times - passage.times[0]
+def _frames_shown(clip: BackgroundClip, fps: Fraction) -> np.ndarray:
+    """Which frame of the clip each frame of the loop is, at the voice's own rate."""
+    times = clip.times - clip.times[0]
     ticks = np.arange(round(times[-1] * fps) + 1) / float(fps)
     forward = np.interp(ticks, times, np.arange(len(times))).round().astype(int)
-    loop = forward if passage.loops else np.concatenate([forward, forward[-2:0:-1]])
+    loop = forward if clip.loops else np.concatenate([forward, forward[-2:0:-1]])
     return loop[: int(LONGEST_LOOP * fps)]
 
 

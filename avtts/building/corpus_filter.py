@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Self
 
-from avtts.building.words import Take
-from avtts.corpus.find import NO_RECORDING
-from avtts.corpus.records import CORRECT_THEM, Stretch, describe_span
+from avtts.building.words import AlignedRecording
+from avtts.corpus.records import CORRECT_THEM, Segment, count_recorded, describe_span
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
 
@@ -23,52 +22,52 @@ _PARTICULARS = re.compile(r'"[^"]*"|[\d\W]')
 
 @dataclass(frozen=True)
 class CorpusFilter:
-    """The takes of a corpus, each with the stretches that are still in, and why others are not."""
+    """The segments of each recording that are still in, and why the others are not."""
 
-    takes: Sequence[Take]
+    sources: Sequence[AlignedRecording]
     unpaired: Sequence[LeftOut]
-    """What never became a take, for want of sound or of words."""
+    """What was never aligned, for want of sound or of words."""
 
     @property
-    def kept(self) -> list[tuple[Take, Stretch]]:
-        return [(take, stretch) for take in self.takes for stretch in take.stretches]
+    def kept(self) -> list[tuple[AlignedRecording, Segment]]:
+        return [(source, segment) for source in self.sources for segment in source.segments]
 
     @property
     def left_out(self) -> list[LeftOut]:
-        found = [LeftOut(t.recording.name, reason) for t in self.takes for reason in t.reasons]
+        found = [LeftOut(s.recording.name, why) for s in self.sources for why in s.reasons]
         return sorted([*self.unpaired, *found], key=lambda part: part.name)
 
     def without(self, reasons: Mapping[int, str]) -> Self:
         """Leave out some of `kept`, by place. Stop if most of the corpus is then unusable."""
-        takes, first = [], 0
-        for take in self.takes:
-            placed = list(enumerate(take.stretches, first))
+        sources, first = [], 0
+        for source in self.sources:
+            placed = list(enumerate(source.segments, first))
             first += len(placed)
-            whole = len(placed) == 1 and not take.reasons
+            whole = len(placed) == 1 and not source.reasons
             lost = (
                 reasons[place] if whole else f"{describe_span(s.start, s.end)}: {reasons[place]}"
                 for place, s in placed
                 if place in reasons
             )
-            stretches = tuple(stretch for place, stretch in placed if place not in reasons)
-            takes.append(replace(take, stretches=stretches, reasons=(*take.reasons, *lost)))
-        corpus_filter = replace(self, takes=takes)
-        if corpus_filter._usable_share() < 0.5:
+            segments = tuple(segment for place, segment in placed if place not in reasons)
+            sources.append(replace(source, segments=segments, reasons=(*source.reasons, *lost)))
+        rest = replace(self, sources=sources)
+        if rest._usable_share() < 0.5:
             raise AvttsError(
                 "Most of the corpus is unusable, so no voice was made.\n"
-                f"{list_reasons(corpus_filter.left_out)}\n{CORRECT_THEM}"
+                f"{list_reasons(rest.left_out)}\n{CORRECT_THEM}"
             )
-        return corpus_filter
+        return rest
 
     def _usable_share(self) -> float:
-        durations = [take.duration for take in self.takes if take.duration]
+        durations = [source.duration for source in self.sources if source.duration]
         unmeasured = min(median(durations or [1.0]), UNMEASURED_SECONDS)
-        # A list may well name more than was recorded.
-        usable, total = 0.0, unmeasured * sum(p.reason != NO_RECORDING for p in self.unpaired)
-        for take in self.takes:
-            duration = take.duration or unmeasured
-            kept = sum(stretch.end - stretch.start for stretch in take.stretches)
-            usable += min(duration, kept / SPEECH_SHARE) if take.reasons else duration * bool(kept)
+        usable, total = 0.0, unmeasured * count_recorded(self.unpaired)
+        for source in self.sources:
+            duration = source.duration or unmeasured
+            kept = sum(segment.end - segment.start for segment in source.segments)
+            used = min(duration, kept / SPEECH_SHARE)
+            usable += used if source.reasons else duration * bool(kept)
             total += duration
         return usable / total if total else 0.0
 

@@ -21,7 +21,7 @@ from avtts.media.h264 import PacketEncoder
 
 LONGEST_GAP = 0.043  # seconds; a frame is dropped if its neighbours are this close: 60 fps is 30
 SEEK_BEYOND = 10.0  # seconds of unused video that are quicker to seek over than to decode
-LEAST_SEEN = 0.5  # the share of a stretch in which the face must be seen
+LEAST_SEEN = 0.5  # the share of a segment in which the face must be seen
 SLOWEST_RATE = 8  # frames a second
 SMALLEST_FACE = 24  # pixels between the outer corners of the eyes
 
@@ -35,7 +35,7 @@ BROWS = [105, 334]
 
 @dataclass(frozen=True)
 class MouthTrack:
-    """The pictures of one stretch. A frame without the face repeats a neighbour that has it."""
+    """The pictures of one segment. A frame without the face repeats a neighbour that has it."""
 
     times: np.ndarray  # (frames,) seconds of recording time
     tracked: np.ndarray  # (frames,) whether the face was seen
@@ -51,19 +51,19 @@ class MouthTrack:
 
 
 def track_mouths(
-    path: Path, stretches: Sequence[tuple[float, float]], format: PictureFormat
-) -> Iterator[MouthTrack | str]:
+    path: Path, segments: Sequence[tuple[float, float]], format: PictureFormat
+) -> Iterator[MouthTrack | UnusableRecording]:
     """For each (start, end) in seconds of recording time, its track or why it has none."""
     reader = _Reader(path)
-    for start, end in stretches:
+    for start, end in segments:
         try:
             track = track_frames(_thinned(reader.between(start, end)), format)
+            count, seconds = len(track.times), end - start
+            if count < int(SLOWEST_RATE * seconds):
+                raise UnusableRecording(f"it has only {count} pictures in {seconds:.1f} s")
         except UnusableRecording as error:
             reader = _Reader(path)
-            yield str(error)
-            continue
-        if len(track.times) < int(SLOWEST_RATE * (end - start)):
-            yield f"it has only {len(track.times)} pictures for {end - start:.1f} s of sound"
+            yield error
         else:
             yield track
 
@@ -95,7 +95,7 @@ def light_of(patch: np.ndarray) -> np.ndarray:
 
 
 class _Reader:
-    """Gives the frames of one stretch after another, from one decoder while they are in order."""
+    """Gives the frames of one segment after another, from one decoder while they are in order."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -125,7 +125,7 @@ def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 class _Cutter:
-    """Encodes the patches of a stretch and gathers its measurements."""
+    """Encodes the patches of a segment and gathers its measurements."""
 
     def __init__(self, first: Sighting, format: PictureFormat) -> None:
         if abs(first.pose[0]) < SMALLEST_FACE:

@@ -9,18 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from avtts.analysis.components import Components
-from avtts.analysis.identity import strangers
 from avtts.analysis.tracking import find_face
 from avtts.building.background import (
-    Footage,
-    calmest_passage,
-    given_passage,
+    BackgroundClip,
+    calmest_clip,
+    given_clip,
     make_background,
     unusable_background,
 )
 from avtts.building.framing import DEFAULT_SIZE, PictureFormat
 from avtts.building.matching import Matcher, ShapeModel, fitted_meshes
-from avtts.building.mouths import MouthTrack, track_mouths
+from avtts.building.mouths import MouthTrack
 from avtts.building.rest import rest_frame
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.geometry import CHIN, MESH_POINTS, SHUT
@@ -28,15 +27,6 @@ from avtts.media.decode_pictures import read_frames
 from avtts.store.arrays import save_arrays
 from avtts.store.packets import PacketWriter
 from avtts.store.pictures import HEADER, OPENING_STEP
-
-__all__ = [
-    "MouthTrack",
-    "PictureFormat",
-    "PictureWriter",
-    "plan_pictures",
-    "strangers",
-    "track_mouths",
-]
 
 SIZES = range(96, 4321)
 RATES = [Fraction(24000, 1001), Fraction(24), Fraction(25), Fraction(30000, 1001), Fraction(30)]
@@ -70,7 +60,7 @@ class _Utterance(NamedTuple):
     light: np.ndarray
     eye_distance: float  # pixels
     gap: float  # the usual seconds from frame to frame
-    passage: Footage
+    clip: BackgroundClip
 
 
 class PictureWriter:
@@ -99,7 +89,7 @@ class PictureWriter:
             light=track.light,
             eye_distance=float(np.median(abs(track.poses[:, 0]))),
             gap=float(gaps[usual].mean()),
-            passage=calmest_passage(path, track),
+            clip=calmest_clip(path, track),
         )
         self._utterances.append(utterance)
 
@@ -109,14 +99,14 @@ class PictureWriter:
         utterances, format = self._utterances, self._format
         rate = 1 / np.quantile([u.gap for u in utterances], 0.5, method="lower")
         fps = min(RATES, key=lambda standard: abs(standard - rate))
-        passage = given_passage(background) if background else self._best_passage()
+        clip = given_clip(background) if background else self._best_clip()
         eye_distance = HEADROOM * float(np.median([u.eye_distance for u in utterances]))
-        loop = make_background(passage, fps, format, eye_distance)
+        loop = make_background(clip, fps, format, eye_distance)
         with PacketWriter(self._folder, "background") as writer:
             for packet in loop.packets:
                 writer.add(packet)
 
-        matcher = Matcher(self._model, passage.mesh, loop)
+        matcher = Matcher(self._model, clip.mesh, loop)
         matches = np.array(
             [matcher.match(u.mesh, u.light, u.opening.min() < SHUT) for u in utterances]
         )
@@ -128,7 +118,7 @@ class PictureWriter:
         strain = np.repeat(_strain(matches), np.diff(first_frames))
         rest = rest_frame(codes, opening, tracked, strain)
         groups = format.patch_quality.group, format.background_quality.group
-        header = fps.as_integer_ratio(), loop.size, rest, *groups, passage.mesh[CHIN].imag
+        header = fps.as_integer_ratio(), loop.size, rest, *groups, clip.mesh[CHIN].imag
         arrays = {
             "pictures": np.array([header], HEADER),
             "frame-times": np.maximum.accumulate(np.concatenate([u.times for u in utterances])),
@@ -144,8 +134,8 @@ class PictureWriter:
         }
         save_arrays(self._folder, **arrays)
 
-    def _best_passage(self) -> Footage:
-        """The calmest passage among recordings of the usual distance, light and angle.
+    def _best_clip(self) -> BackgroundClip:
+        """The calmest clip among recordings of the usual distance, light and angle.
 
         Every mouth is bent to fit it, so a tilt of its head or a pout would show in every word.
         """
@@ -156,15 +146,15 @@ class PictureWriter:
 
         utterances = self._utterances
         usual = np.mean([u.mesh for u in utterances], axis=0)
-        stills = np.array([u.passage.mesh for u in utterances])
+        stills = np.array([u.clip.mesh for u in utterances])
         bends = stills - self._model.shaped_like(usual, stills)
         faults = (
-            np.array([u.passage.fault for u in utterances])
+            np.array([u.clip.fault for u in utterances])
             + 0.3 * oddness([np.log(u.eye_distance) for u in utterances])
             + 0.3 * oddness([np.log(u.light[4:20, 8:24].mean((0, 1)) + 1) for u in utterances])
             + BEND_FAULT * abs(bends - bends.mean(axis=1, keepdims=True)).mean(axis=1)
         )
-        return utterances[faults.argmin()].passage
+        return utterances[faults.argmin()].clip
 
     def _code_meshes(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every frame's mesh as int8 codes, and their basis: the mean, then a row per code."""

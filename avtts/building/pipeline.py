@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from avtts.aligner.verify import doubted
+from avtts.aligner import doubted
 from avtts.building.cache import Cache
 from avtts.building.corpus_filter import CorpusFilter
 from avtts.building.signals import (
@@ -87,33 +87,27 @@ def build_voice(
 
     with revise(voice) as revision, Cache.of_voice(voice) as cache:
         with open_workers(jobs, scheduler) as workers:
-            takes = align_corpus(found.recordings, lexicon, cache, workers, progress)
-            corpus_filter = _believable(
-                CorpusFilter(takes, found.left_out), needs_pictures=bool(pictures)
-            )
-            rate = voice_sample_rate(take.sample_rate for take, _ in corpus_filter.kept)
-            format = VoiceFormat(rate, compact, pictures)
-            tried = _utterances(corpus_filter, format)
-            corpus_filter = corpus_filter.without(
-                analyse_utterances(tried, format, cache, workers, progress)
-            )
+            sources = align_corpus(found.recordings, lexicon, cache, workers, progress)
+            usable = _believable(CorpusFilter(sources, found.left_out), found.filmed)
+            sample_rate = voice_sample_rate(source.sample_rate for source, _ in usable.kept)
+            format = VoiceFormat(sample_rate, compact, pictures)
+            tried = _utterances(usable, format)
+            usable = usable.without(analyse_utterances(tried, format, cache, workers, progress))
         if pictures:
-            corpus_filter = corpus_filter.without(
-                _strangers(_utterances(corpus_filter, format), cache)
-            )
+            usable = usable.without(_strangers(_utterances(usable, format), cache))
         folder = revision.new_folder("media")
-        _write_media(folder, corpus_filter, format, clip, cache, progress)
+        _write_media(folder, usable, format, clip, cache, progress)
         progress("Indexing", 0, 1)
         write_index(Media(folder), revision.new_folder("index"))
         revision.commit()
-        used = {part.key for take in takes for part in (take, *take.pieces)}
+        used = {part.key for source in sources for part in (source, *source.pieces)}
         cache.prune(used.union(*(utterance.keys.values() for utterance in tried)))
     return BuiltVoice(
         path=Path(output),
-        recordings=sum(bool(take.stretches) for take in corpus_filter.takes),
-        minutes=sum(stretch.end - stretch.start for _, stretch in corpus_filter.kept) / 60,
+        recordings=sum(bool(source.segments) for source in usable.sources),
+        minutes=sum(segment.end - segment.start for _, segment in usable.kept) / 60,
         pictures=bool(pictures),
-        left_out=tuple(corpus_filter.left_out),
+        left_out=tuple(usable.left_out),
         cache=cache.folder,
     )
 
@@ -129,21 +123,21 @@ def reindex_voice(voice: PathName) -> None:
         revision.commit(media)
 
 
-def _believable(corpus_filter: CorpusFilter, needs_pictures: bool) -> CorpusFilter:
+def _believable(usable: CorpusFilter, needs_pictures: bool) -> CorpusFilter:
     """Leave out, before the costly analysis, what is already known to be of no use."""
-    reasons = doubted([stretch.alignment for _, stretch in corpus_filter.kept])
-    for place, (take, _) in enumerate(corpus_filter.kept):
-        if needs_pictures and not take.recording.pictures:
+    reasons = doubted([segment.alignment for _, segment in usable.kept])
+    for place, (source, _) in enumerate(usable.kept):
+        if needs_pictures and not source.recording.pictures:
             reasons[place] = NO_PICTURES
-    return corpus_filter.without(reasons)
+    return usable.without(reasons)
 
 
-def _utterances(corpus_filter: CorpusFilter, format: VoiceFormat) -> list[Utterance]:
-    return [utterance_of(take, stretch, format) for take, stretch in corpus_filter.kept]
+def _utterances(usable: CorpusFilter, format: VoiceFormat) -> list[Utterance]:
+    return [utterance_of(source, segment, format) for source, segment in usable.kept]
 
 
 def _strangers(utterances: Sequence[Utterance], cache: Cache) -> dict[int, str]:
-    from avtts.building.pictures import strangers
+    from avtts.analysis.identity import strangers
 
     identities = [cache.load(u.keys["mouth"], "identity")["identity"] for u in utterances]
     return dict.fromkeys(map(int, strangers(identities)), "it shows another person")
@@ -151,7 +145,7 @@ def _strangers(utterances: Sequence[Utterance], cache: Cache) -> dict[int, str]:
 
 def _write_media(
     folder: Path,
-    corpus_filter: CorpusFilter,
+    usable: CorpusFilter,
     format: VoiceFormat,
     background: Path | None,
     cache: Cache,
@@ -162,16 +156,16 @@ def _write_media(
         from avtts.building.pictures import PictureWriter
 
         pictures = PictureWriter(folder, format.pictures, format.sample_rate)
-    utterances = _utterances(corpus_filter, format)
+    utterances = _utterances(usable, format)
     with MediaWriter(folder, format.sample_rate, format.compact) as media:
         for done, utterance in enumerate(utterances):
-            recording, stretch = utterance.take.recording, utterance.stretch
+            recording, segment = utterance.source.recording, utterance.segment
             sound = cached_sound(utterance, cache)
-            first = media.add(recording.name, stretch.start, stretch.text, stretch.alignment, sound)
+            first = media.add(recording.name, segment.start, segment.text, segment.alignment, sound)
             if pictures and recording.pictures:
                 mouth = cached_mouth(utterance, cache)
-                pictures.add(mouth, first, recording.pictures, stretch.start)
+                pictures.add(mouth, first, recording.pictures, segment.start)
             progress("Storing", done + 1, len(utterances))
         if pictures:
             pictures.finish(background)
-        media.finish(corpus_filter.left_out, pictures=bool(pictures))
+        media.finish(usable.left_out, pictures=bool(pictures))

@@ -5,7 +5,7 @@ transcript, or a change to one analysis, leaves the rest as it is.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -15,18 +15,20 @@ import numpy as np
 
 from avtts.building.cache import Cache, cache_key, join_packets, split_packets
 from avtts.building.level import levelled
-from avtts.building.words import Take
-from avtts.corpus.records import Stretch
+from avtts.building.words import AlignedRecording
+from avtts.corpus.records import Segment
 from avtts.errors import UnusableRecording
 from avtts.jobs import Crashed, Workers
+from avtts.media.decode_sound import read_segments
 from avtts.progress import Progress
 from avtts.store.media import StoredSound
 from avtts.store.sound import encode_sound
 
 if TYPE_CHECKING:
-    from avtts.building.pictures import MouthTrack, PictureFormat
+    from avtts.building.framing import PictureFormat
+    from avtts.building.mouths import MouthTrack
 
-SOUND_VERSION = 1
+SOUND_VERSION = 2
 """Raise this with any change to decoding, levelling, pitch marks or the coding of sound."""
 MOUTH_VERSION = 1
 """Raise this with any change to what `track_mouths` gives."""
@@ -48,17 +50,17 @@ class VoiceFormat:
 
 @dataclass(frozen=True)
 class Utterance:
-    """One stretch of a take, with the cache keys of its analyses."""
+    """One segment of a recording, with the cache keys of its analyses."""
 
-    take: Take
-    stretch: Stretch
+    source: AlignedRecording
+    segment: Segment
     keys: dict[str, str]
     """For "sound", and for "mouth" if the voice has pictures."""
 
 
 @dataclass(frozen=True)
 class _Job:
-    """One kind of analysis, of some stretches of one file."""
+    """One kind of analysis, of some segments of one file."""
 
     kind: str
     path: Path
@@ -70,14 +72,14 @@ class _Job:
         return sum(end - start for start, end in self.times)
 
 
-def utterance_of(take: Take, stretch: Stretch, format: VoiceFormat) -> Utterance:
-    times = (stretch.start, stretch.end)
+def utterance_of(source: AlignedRecording, segment: Segment, format: VoiceFormat) -> Utterance:
+    times = (segment.start, segment.end)
     coding = (format.sample_rate, format.compact)
-    keys = {"sound": cache_key("sound", SOUND_VERSION, take.sound_digest, times, coding)}
+    keys = {"sound": cache_key("sound", SOUND_VERSION, source.sound_digest, times, coding)}
     if format.pictures:
-        source = take.pictures_digest
-        keys["mouth"] = cache_key("mouth", MOUTH_VERSION, source, times, format.pictures)
-    return Utterance(take, stretch, keys)
+        digest = source.pictures_digest
+        keys["mouth"] = cache_key("mouth", MOUTH_VERSION, digest, times, format.pictures)
+    return Utterance(source, segment, keys)
 
 
 def analyse_utterances(
@@ -110,13 +112,13 @@ def analyse_utterances(
 def _jobs(kind: str, utterances: Sequence[Utterance], cache: Cache, workers: int) -> Iterator[_Job]:
     missing = [utterance for utterance in utterances if utterance.keys[kind] not in cache]
     size = max(MIN_JOB_UTTERANCES, -(-len(missing) // (JOBS_PER_WORKER[kind] * workers)))
-    for recording, group in groupby(missing, key=lambda utterance: utterance.take.recording):
+    for recording, group in groupby(missing, key=lambda utterance: utterance.source.recording):
         path = recording.pictures if kind == "mouth" else recording.sound
         assert path is not None
-        of_take = list(group)
-        for first in range(0, len(of_take), size):
-            some = of_take[first : first + size]
-            times = [(utterance.stretch.start, utterance.stretch.end) for utterance in some]
+        of_source = list(group)
+        for first in range(0, len(of_source), size):
+            some = of_source[first : first + size]
+            times = [(utterance.segment.start, utterance.segment.end) for utterance in some]
             yield _Job(kind, path, times, [utterance.keys[kind] for utterance in some])
 
 
@@ -124,52 +126,49 @@ def _analyse(format: VoiceFormat, cache: Cache, job: _Job) -> None:
     """Save each result as it comes, so that memory stays flat and a killed job loses little."""
     cache.check_shared_with(job.path)
     results = (_track_mouths if job.kind == "mouth" else _mark_sound)(job, format)
-    damage = ""
+    damage: UnusableRecording | None = None
     for key in job.keys:
         try:
             result = damage or next(results)
         except UnusableRecording as error:
-            result = damage = str(error)
-        cache.save(key, {"unusable": np.array(result)} if isinstance(result, str) else result)
+            result = damage = error
+        cache.save(key, result if isinstance(result, dict) else {"unusable": np.array(str(result))})
 
 
-def _mark_sound(job: _Job, format: VoiceFormat) -> Iterator[Arrays | str]:
+def _mark_sound(job: _Job, format: VoiceFormat) -> Iterator[Arrays]:
     from avtts.analysis.pitch import pitch_marks
-    from avtts.media.decode_sound import read_stretches
 
-    rate = format.sample_rate
-    for (start, end), raw in zip(job.times, read_stretches(job.path, rate, job.times), strict=True):
+    sample_rate = format.sample_rate
+    sounds = read_segments(job.path, sample_rate, job.times)
+    for (start, end), raw in zip(job.times, sounds, strict=True):
         # Resampling can leave the end of a file a sample or two short of what was aligned.
-        length = round((end - start) * rate)
-        samples = levelled(np.pad(raw[:length], (0, max(0, length - len(raw)))), rate)
-        marks, voiced = pitch_marks(samples, rate)
-        inside = marks < length
+        length = round((end - start) * sample_rate)
+        samples = levelled(np.pad(raw[:length], (0, max(0, length - len(raw)))), sample_rate)
+        places, voiced = pitch_marks(samples, sample_rate)
+        inside = places < length
         yield {
             "length": np.array(length),
-            "marks": marks[inside],
+            "pitch_marks": places[inside],
             "voiced": voiced[inside],
-            **join_packets(encode_sound(samples, rate, format.compact)),
+            **join_packets(encode_sound(samples, sample_rate, format.compact)),
         }
 
 
-def _track_mouths(job: _Job, format: VoiceFormat) -> Iterator[Arrays | str]:
-    from avtts.building.pictures import track_mouths
+def _track_mouths(job: _Job, format: VoiceFormat) -> Iterator[Arrays | UnusableRecording]:
+    from avtts.building.mouths import track_mouths
 
     assert format.pictures is not None
     for track in track_mouths(job.path, job.times, format.pictures):
-        if isinstance(track, str):
-            yield track
-        else:
-            yield {field.name: getattr(track, field.name) for field in fields(track)}
+        yield track if isinstance(track, UnusableRecording) else vars(track)
 
 
 def cached_sound(utterance: Utterance, cache: Cache) -> StoredSound:
     arrays = cache.load(utterance.keys["sound"])
     length = int(arrays["length"])
-    return StoredSound(split_packets(arrays), length, arrays["marks"], arrays["voiced"])
+    return StoredSound(split_packets(arrays), length, arrays["pitch_marks"], arrays["voiced"])
 
 
 def cached_mouth(utterance: Utterance, cache: Cache) -> "MouthTrack":
-    from avtts.building.pictures import MouthTrack
+    from avtts.building.mouths import MouthTrack
 
     return MouthTrack(**cache.load(utterance.keys["mouth"]))

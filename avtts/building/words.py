@@ -12,9 +12,11 @@ from functools import partial
 from pathlib import Path
 
 from avtts.building.cache import Cache, cache_key, join_packets, split_packets
-from avtts.corpus.records import Recording, Stretch
+from avtts.corpus import takes
+from avtts.corpus.records import Recording, Segment
 from avtts.errors import UnusableRecording
 from avtts.jobs import Crashed, Workers
+from avtts.media.probe import probe
 from avtts.progress import Progress
 from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
@@ -25,7 +27,7 @@ WORDS_VERSION = 4
 
 
 @dataclass(frozen=True)
-class Take:
+class AlignedRecording:
     """A recording, and what was heard in it."""
 
     recording: Recording
@@ -33,11 +35,11 @@ class Take:
     pictures_digest: str = ""
     key: str = ""
     """Of its cache entry; empty if the file cannot be opened."""
-    pieces: tuple["Take", ...] = ()
+    pieces: tuple["AlignedRecording", ...] = ()
     duration: float = 0.0
     """Seconds, or 0 if the file cannot be read."""
     sample_rate: int = 0
-    stretches: tuple[Stretch, ...] = ()
+    segments: tuple[Segment, ...] = ()
     reasons: tuple[str, ...] = ()
     """Why it, or parts of it, cannot be used."""
 
@@ -48,33 +50,33 @@ def align_corpus(
     cache: Cache,
     workers: Workers,
     progress: Progress,
-) -> list[Take]:
+) -> list[AlignedRecording]:
     """Align whatever is not in the cache, and read it all from there."""
 
-    def aligned(takes: list[Take], stage: str, split: bool) -> list[Take]:
-        missing = {take.key: take for take in takes if take.key and take.key not in cache}
-        longest_first = sorted(missing.values(), key=lambda take: -len(take.recording.text))
+    def run(sources: list[AlignedRecording], stage: str, split: bool) -> list[AlignedRecording]:
+        missing = {s.key: s for s in sources if s.key and s.key not in cache}
+        longest_first = sorted(missing.values(), key=lambda source: -len(source.recording.text))
         results = workers.run(partial(_align, lexicon, cache, split), longest_first)
         crashed = {}
         if missing:
             progress(stage, 0, len(missing))
-        for done, (take, result) in enumerate(results, start=1):
+        for done, (source, result) in enumerate(results, start=1):
             if isinstance(result, Crashed):
-                crashed[take.key] = (result.reason,)
+                crashed[source.key] = (result.reason,)
             progress(stage, done, len(missing))
         return [
-            replace(take, reasons=crashed[take.key]) if take.key in crashed else _heard(take, cache)
-            for take in takes
+            replace(s, reasons=crashed[s.key]) if s.key in crashed else _heard(s, cache)
+            for s in sources
         ]
 
-    takes = []
+    sources = []
     for recording in recordings:
-        takes.append(_identified(recording, lexicon))
-        progress("Reading", len(takes), len(recordings))
-    takes = aligned(takes, "Aligning", split=True)
-    pieces = [piece for take in takes for piece in take.pieces]
-    heard = {piece.key: piece for piece in aligned(pieces, "Aligning long takes", split=False)}
-    return [_joined(take, [heard[piece.key] for piece in take.pieces]) for take in takes]
+        sources.append(_identified(recording, lexicon))
+        progress("Reading", len(sources), len(recordings))
+    sources = run(sources, "Aligning", split=True)
+    pieces = [piece for source in sources for piece in source.pieces]
+    heard = {piece.key: piece for piece in run(pieces, "Aligning long takes", split=False)}
+    return [_joined(source, [heard[piece.key] for piece in source.pieces]) for source in sources]
 
 
 def _digest(path: Path) -> str:
@@ -82,69 +84,68 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _identified(recording: Recording, lexicon: Lexicon | None) -> Take:
+def _identified(recording: Recording, lexicon: Lexicon | None) -> AlignedRecording:
     try:
-        digests = {path: _digest(path) for path in {recording.sound, recording.pictures} if path}
+        sound = _digest(recording.sound)
+        filmed = recording.pictures
+        pictures = sound if filmed == recording.sound else _digest(filmed) if filmed else ""
     except OSError as error:
-        return Take(recording, reasons=(f"it cannot be read ({error.strerror})",))
-    sound = digests[recording.sound]
+        return AlignedRecording(recording, reasons=(f"it cannot be read ({error.strerror})",))
     words = recording.text, recording.shares_text, lexicon and lexicon.digest
-    key = cache_key("words", WORDS_VERSION, sound, words)
-    return Take(recording, sound, digests[recording.pictures] if recording.pictures else "", key)
+    return AlignedRecording(
+        recording, sound, pictures, cache_key("words", WORDS_VERSION, sound, words)
+    )
 
 
-def _align(lexicon: Lexicon | None, cache: Cache, split: bool, take: Take) -> None:
-    from avtts.corpus.takes import align_recording, split_recording
-    from avtts.media.probe import probe
-
-    recording = take.recording
+def _align(lexicon: Lexicon | None, cache: Cache, split: bool, source: AlignedRecording) -> None:
+    recording = source.recording
     cache.check_shared_with(recording.sound)
     try:
         facts = probe(recording.sound)
-        duration, rate = facts.duration, facts.sample_rate or 0
+        duration, sample_rate = facts.duration, facts.sample_rate or 0
     except UnusableRecording:
-        duration, rate = 0.0, 0
-    pieces = split_recording(recording) if split else [recording]
-    parts = list(align_recording(recording, lexicon)) if len(pieces) == 1 else []
-    stretches = [part for part in parts if isinstance(part, Stretch)]
+        duration, sample_rate = 0.0, 0
+    pieces = takes.split_recording(recording) if split else [recording]
+    parts = list(takes.align_recording(recording, lexicon)) if len(pieces) == 1 else []
+    segments = [part for part in parts if isinstance(part, Segment)]
     summary = {
         "file": recording.sound.name,
         "duration": duration,
-        "sample_rate": rate,
+        "sample_rate": sample_rate,
         "pieces": [(piece.start, piece.end) for piece in pieces if len(pieces) > 1],
-        "times": [(stretch.start, stretch.end) for stretch in stretches],
+        "times": [(segment.start, segment.end) for segment in segments],
         "reasons": [part.reason for part in parts if isinstance(part, LeftOut)],
     }
-    packets = [pack_utterance(stretch.text, stretch.alignment) for stretch in stretches]
-    cache.save(take.key, join_packets([json.dumps(summary).encode(), *packets]))
+    packets = [pack_utterance(segment.text, segment.alignment) for segment in segments]
+    cache.save(source.key, join_packets([json.dumps(summary).encode(), *packets]))
 
 
-def _heard(take: Take, cache: Cache) -> Take:
-    if not take.key:
-        return take
-    first, *packets = split_packets(cache.load(take.key))
-    summary, recording = json.loads(first), take.recording
+def _heard(source: AlignedRecording, cache: Cache) -> AlignedRecording:
+    if not source.key:
+        return source
+    first, *packets = split_packets(cache.load(source.key))
+    summary, recording, key = json.loads(first), source.recording, source.key
     pieces = (
-        Take(replace(recording, start=start, end=end), key=cache_key("words", take.key, start, end))
-        for start, end in summary["pieces"]
+        AlignedRecording(replace(recording, start=a, end=b), key=cache_key("words", key, a, b))
+        for a, b in summary["pieces"]
     )
-    stretches = (
-        Stretch(start, end, *unpack_utterance(packet))
+    segments = (
+        Segment(start, end, *unpack_utterance(packet))
         for (start, end), packet in zip(summary["times"], packets, strict=True)
     )
     # A reason can quote the file's name, and the entry may be that of a copy.
     reasons = (text.replace(summary["file"], recording.sound.name) for text in summary["reasons"])
     return replace(
-        take,
+        source,
         pieces=tuple(pieces),
         duration=summary["duration"],
         sample_rate=summary["sample_rate"],
-        stretches=tuple(stretches),
+        segments=tuple(segments),
         reasons=tuple(reasons),
     )
 
 
-def _joined(take: Take, pieces: list[Take]) -> Take:
-    stretches = tuple(stretch for part in (take, *pieces) for stretch in part.stretches)
-    reasons = tuple(reason for part in (take, *pieces) for reason in part.reasons)
-    return replace(take, stretches=stretches, reasons=reasons)
+def _joined(source: AlignedRecording, pieces: list[AlignedRecording]) -> AlignedRecording:
+    segments = tuple(segment for part in (source, *pieces) for segment in part.segments)
+    reasons = tuple(reason for part in (source, *pieces) for reason in part.reasons)
+    return replace(source, segments=segments, reasons=reasons)

@@ -1,19 +1,20 @@
 """Find in seconds what is wrong with a corpus, and what its build will cost."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-from avtts.aligner.align import FASTEST_PHONE, LONGEST_PASS, NO_WORDS, TOO_SHORT
-from avtts.aligner.levels import is_clipped, is_noisy, is_silent
-from avtts.aligner.sphinx import RATE
-from avtts.corpus.find import NO_RECORDING, find_corpus
-from avtts.corpus.records import NO_PICTURES, Recording
-from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, NOISY, SILENT, read_transcript
+from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, check_length
+from avtts.analysis.levels import SILENT, is_clipped, is_noisy, is_silent
+from avtts.corpus.find import find_corpus
+from avtts.corpus.records import NO_PICTURES, Recording, count_recorded
+from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import Probe, probe
@@ -62,39 +63,44 @@ def check_corpus(
     """Open every recording and read every text. Try the sound and the face of a sample."""
     corpus = find_corpus(folder)
     cores = os.cpu_count() or 1
+    faults: dict[Recording, str] = {}
+
+    def tried(test: Callable[[Recording], Item], recording: Recording) -> Item | None:
+        try:
+            return test(recording)
+        except UnusableRecording as error:
+            faults[recording] = str(error)
+            return None
+
     probes: dict[Recording, Probe] = {}
-    faults: dict[Recording, str | None] = {}
     with ThreadPoolExecutor(min(cores, 8)) as pool:
-        for recording, facts in zip(
-            corpus.recordings, pool.map(_opened, corpus.recordings), strict=True
-        ):
-            if isinstance(facts, Probe):
+        opened = zip(
+            corpus.recordings, pool.map(partial(tried, _opened), corpus.recordings), strict=True
+        )
+        for done, (recording, facts) in enumerate(opened, 1):
+            if facts:
                 probes[recording] = facts
-            faults[recording] = (
-                facts if isinstance(facts, str) else _text_fault(recording, facts, lexicon)
-            )
-            progress("Checking", len(faults), len(corpus.recordings))
-        sound = [r for r in probes if not faults[r]]
+                tried(partial(_check_text, facts, lexicon), recording)
+            progress("Checking", done, len(corpus.recordings))
+        sound = [r for r in probes if r not in faults]
         usual = median([probes[r].duration for r in sound] or [1.0])
         heard = _spread(sound, int(HEARD_SECONDS / min(max(usual, 1.0), LONGEST_PASS)))
-        verdicts = dict(zip(heard, pool.map(_sound_fault, heard), strict=True))
-        faults |= {r: fault for r, fault in verdicts.items() if fault != NOISY}
+        noisy = list(compress(heard, pool.map(partial(tried, _is_noisy), heard)))
 
     pictures = corpus.filmed
     if pictures:
         faults |= {r: NO_PICTURES for r in probes if not r.pictures}
-    seen = _spread([r for r in probes if pictures and not faults[r]], SEEN_VIDEOS)
-    faults |= {r: _face_fault(r.pictures, probes[r].duration) for r in seen if r.pictures}
+    seen = _spread([r for r in probes if pictures and r not in faults], SEEN_VIDEOS)
+    for recording in seen:
+        tried(partial(_check_face, probes[recording].duration), recording)
 
-    usable = {r: facts for r, facts in probes.items() if not faults[r]}
+    usable = {r: facts for r, facts in probes.items() if r not in faults}
     seconds = sum(facts.duration for facts in usable.values())
-    unopened = len(faults) - len(probes) + sum(p.reason != NO_RECORDING for p in corpus.left_out)
+    unopened = len(corpus.recordings) - len(probes) + count_recorded(corpus.left_out)
     total = sum(facts.duration for facts in probes.values()) + unopened * min(usual, 10.0)
     # A fault that shows in most of a sample is taken to be in most of the corpus.
-    samples_fail = any(
-        2 * sum(bool(faults[r]) for r in tried) > len(tried) > 9 for tried in (heard, seen)
-    )
-    problems = [*corpus.left_out, *(LeftOut(r.name, fault) for r, fault in faults.items() if fault)]
+    samples_fail = any(2 * sum(r in faults for r in some) > len(some) > 9 for some in (heard, seen))
+    problems = [*corpus.left_out, *(LeftOut(r.name, fault) for r, fault in faults.items())]
     return Findings(
         recordings=len(usable),
         minutes=seconds / 60,
@@ -103,7 +109,7 @@ def check_corpus(
         mostly_unusable=not usable or 2 * seconds < total or samples_fail,
         heard=len(heard),
         seen=len(seen),
-        noisy=tuple(r.name for r, fault in verdicts.items() if fault == NOISY),
+        noisy=tuple(r.name for r in noisy),
         cores=cores,
         build_seconds=START_TIME + sum(_cpu_seconds(f, pictures) for f in usable.values()) / cores,
         voice_bytes=_voice_bytes(list(usable.values()), pictures),
@@ -115,49 +121,41 @@ def _spread(items: Sequence[Item], count: int) -> list[Item]:
     return [items[number * len(items) // count] for number in range(count)]
 
 
-def _opened(recording: Recording) -> Probe | str:
-    """The facts of a recording's sound with the size of its pictures, or why it has none."""
-    try:
-        facts = probe(recording.sound)
-        if recording.pictures not in (None, recording.sound):
-            facts = replace(facts, size=probe(recording.pictures).size)
-    except UnusableRecording as error:
-        return str(error)
-    return facts if facts.sample_rate else f"{recording.sound.name} has no sound"
+def _opened(recording: Recording) -> Probe:
+    """The facts of a recording's sound, with the size of its pictures."""
+    facts = probe(recording.sound)
+    if recording.pictures not in (None, recording.sound):
+        facts = replace(facts, size=probe(recording.pictures).size)
+    if not facts.sample_rate:
+        raise UnusableRecording(f"{recording.sound.name} has no sound")
+    return facts
 
 
-def _text_fault(recording: Recording, facts: Probe, lexicon: Lexicon | None) -> str | None:
-    if len(recording.text) > LONGEST_TRANSCRIPT or facts.duration > LONGEST_PASS:
-        return None  # Any line of a script may be missing.
-    try:
+def _check_text(facts: Probe, lexicon: Lexicon | None, recording: Recording) -> None:
+    # Any line of a script may be missing, and all but the first phrase of a transcript.
+    if len(recording.text) <= LONGEST_TRANSCRIPT and facts.duration <= LONGEST_PASS:
         phrases = read_transcript(recording.text, lexicon)
-    except UnusableRecording as error:
-        return str(error)
-    if not phrases:
-        return NO_WORDS
-    fewest = sum(len(word.phones) for word in phrases[0].words)  # The rest may be skipped.
-    return TOO_SHORT if facts.duration < FASTEST_PHONE * fewest else None
+        check_length(phrases[0].words if phrases else (), facts.duration)
 
 
-def _sound_fault(recording: Recording) -> str | None:
-    try:
-        samples = read_sound(recording.sound, RATE, end=2 * LONGEST_PASS)
-    except UnusableRecording as error:
-        return str(error)
-    tests = ((is_silent, SILENT), (is_clipped, CLIPPED), (is_noisy, NOISY))
-    return next((fault for test, fault in tests if test(samples)), None)
+def _is_noisy(recording: Recording) -> bool:
+    """Silent or clipped sound is worse than noisy: it raises `UnusableRecording`."""
+    samples = read_sound(recording.sound, SAMPLE_RATE, end=2 * LONGEST_PASS)
+    if is_silent(samples):
+        raise UnusableRecording(SILENT)
+    if is_clipped(samples):
+        raise UnusableRecording(CLIPPED)
+    return is_noisy(samples)
 
 
-def _face_fault(path: Path, duration: float) -> str | None:
+def _check_face(duration: float, recording: Recording) -> None:
     from avtts.analysis.tracking import find_face
     from avtts.media.decode_pictures import read_frames
 
-    try:
-        frames = (next(read_frames(path, share * duration), None) for share in FACE_MOMENTS)
-        found = any(frame is not None and find_face(frame) is not None for frame in frames)
-    except UnusableRecording as error:
-        return str(error)
-    return None if found else "no face was found in it"
+    assert recording.pictures
+    frames = (next(read_frames(recording.pictures, at * duration), None) for at in FACE_MOMENTS)
+    if not any(frame is not None and find_face(frame) is not None for frame in frames):
+        raise UnusableRecording("no face was found in it")
 
 
 def _cpu_seconds(facts: Probe, pictures: bool) -> float:
@@ -168,8 +166,8 @@ def _cpu_seconds(facts: Probe, pictures: bool) -> float:
 
 
 def _voice_bytes(probes: Sequence[Probe], pictures: bool) -> float:
-    rate = voice_sample_rate(facts.sample_rate or 0 for facts in probes)
-    total = 2 * rate * sum(facts.duration for facts in probes)
+    sample_rate = voice_sample_rate(facts.sample_rate or 0 for facts in probes)
+    total = 2 * sample_rate * sum(facts.duration for facts in probes)
     for facts in probes:
         if pictures and facts.size:
             total += FACE_BYTES * (min(*facts.size, 720) / FACE_HEIGHT) ** 1.5 * facts.duration

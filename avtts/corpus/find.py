@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from avtts.aligner.levels import is_silent
-from avtts.aligner.sphinx import RATE
+from avtts.analysis.levels import SAMPLE_RATE, is_silent
 from avtts.corpus.folder import MEDIA, VIDEO, Directory, Key, key_of, list_files
-from avtts.corpus.records import Corpus, Recording
+from avtts.corpus.records import Corpus, Recording, Unrecorded
 from avtts.corpus.transcripts import FESTIVAL_LIST, SUBTITLES, is_list, read_list, read_words
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.media.decode_sound import read_sound
@@ -44,9 +43,8 @@ def find_corpus(folder: Path) -> Corpus:
     folder = Path(folder)
     files = [path.relative_to(folder) for path in list_files(folder)]
     media: dict[Key, list[Path]] = defaultdict(list)
-    for path in sorted(
-        (p for p in files if _kind(p) in MEDIA), key=lambda p: MEDIA.index(_kind(p))
-    ):
+    recorded = [path for path in files if _kind(path) in MEDIA]
+    for path in sorted(recorded, key=lambda path: MEDIA.index(_kind(path))):
         media[key_of(path)].append(path)
     filmed = _filmed(folder, [path for paths in media.values() for path in paths])
     _join_folders(folder, media, filmed)
@@ -56,11 +54,8 @@ def find_corpus(folder: Path) -> Corpus:
     for key, (path, *others) in media.items():
         name = _name(path.with_suffix(""))
         try:
-            sound = (
-                _sound_for(folder, path, [p for p in others if p not in filmed])
-                if path in filmed
-                else path
-            )
+            unfilmed = [other for other in others if other not in filmed]
+            sound = _sound_for(folder, path, unfilmed) if path in filmed else path
             claim = _chosen(claims.get(key, []))
         except UnusableRecording as error:
             left_out.append(LeftOut(name, str(error)))
@@ -104,7 +99,7 @@ def _filmed(folder: Path, paths: Sequence[Path]) -> set[Path]:
 
 
 def _is_mute(path: Path) -> bool:
-    return probe(path).sample_rate is None or is_silent(read_sound(path, RATE, end=60))
+    return probe(path).sample_rate is None or is_silent(read_sound(path, SAMPLE_RATE, end=60))
 
 
 def _join_folders(folder: Path, media: dict[Key, list[Path]], filmed: set[Path]) -> None:
@@ -136,12 +131,15 @@ def _claims(
     """The texts that are meant for each recording, and the rows that find no recording."""
     directory = Directory(keys)
     claims: dict[Key, list[_Claim]] = defaultdict(list)
-    lists, loose, strays = [], [], []
+    strays: list[LeftOut] = []
+    lists, loose = [], []
     for path in files:
         if _kind(path) in (".txt", *SUBTITLES) and (key := _owner(path, directory)):
             rank = (0 if _kind(path) in SUBTITLES else 1, key[:-1] != key_of(path.parent))
             claims[key].append(_read(folder, path, rank))
-        elif _is_named_list(folder, path):
+        elif path.name.casefold() == FESTIVAL_LIST or (
+            path.stem.casefold() in LIST_NAMES and _is_table(folder / path)
+        ):
             lists.append(path)
         elif _kind(path) in (".txt", *SUBTITLES, *TABLES) and not NOTES.match(path.name):
             loose.append(path)
@@ -149,14 +147,7 @@ def _claims(
     lists = [path for path in lists if _kind(path) not in TABLES[2:]] or (
         lists if not claims else []
     )
-    if (
-        not lists
-        and not claims
-        and len(loose) == 1
-        and (
-            _kind(loose[0]) in TABLES or (_kind(loose[0]) == ".txt" and is_list(folder / loose[0]))
-        )
-    ):
+    if not lists and not claims and len(loose) == 1 and _is_table(folder / loose[0]):
         lists = [loose.pop()]
 
     for path in lists:
@@ -172,11 +163,11 @@ def _claims(
                 for key in found:
                     claims[key].append(_Claim((3, True), _name(path), fault=fault))
             elif text:
-                strays.append(LeftOut(name, NO_RECORDING))
+                strays.append(Unrecorded(name, NO_RECORDING))
     for key, claim in _scripts(folder, loose, keys, claims):
         claims[key].append(claim)
     if len(strays) > NAMED_STRAYS:
-        strays = [LeftOut(f"{strays[0].name} and {len(strays) - 1} more", NO_RECORDING)]
+        strays = [Unrecorded(f"{strays[0].name} and {len(strays) - 1} more", NO_RECORDING)]
     return claims, strays
 
 
@@ -189,10 +180,8 @@ def _rows(path: Path, directory: Directory, home: Key) -> list[tuple[str, str]]:
     )
 
 
-def _is_named_list(folder: Path, path: Path) -> bool:
-    if path.stem.casefold() in LIST_NAMES:
-        return _kind(path) in TABLES or (_kind(path) == ".txt" and is_list(folder / path))
-    return path.name.casefold() == FESTIVAL_LIST
+def _is_table(path: Path) -> bool:
+    return _kind(path) in TABLES or (_kind(path) == ".txt" and is_list(path))
 
 
 def _owner(path: Path, directory: Directory) -> Key | None:
@@ -224,11 +213,9 @@ def _read(folder: Path, path: Path, rank: tuple[int, bool]) -> _Claim:
         text = read_words(folder / path)
     except AvttsError as error:
         return _Claim(rank, _name(path), fault=str(error))
-    return (
-        _Claim(rank, _name(path), text)
-        if text
-        else _Claim((5, True), _name(path), fault=f"{_name(path)} has no words")
-    )
+    if not text:
+        return _Claim((5, True), _name(path), fault=f"{_name(path)} has no words")
+    return _Claim(rank, _name(path), text)
 
 
 def _chosen(claims: Sequence[_Claim]) -> _Claim:

@@ -10,40 +10,13 @@ from pathlib import Path
 
 from avtts.errors import AvttsError
 
-VIDEO = (
-    ".mp4",
-    ".mov",
-    ".m4v",
-    ".mkv",
-    ".webm",
-    ".avi",
-    ".mpg",
-    ".mpeg",
-    ".mts",
-    ".m2ts",
-    ".ts",
-    ".3gp",
-    ".wmv",
-    ".flv",
-    ".ogv",
-)
-SOUND = (
-    ".wav",
-    ".flac",
-    ".aiff",
-    ".aif",
-    ".caf",
-    ".m4a",
-    ".opus",
-    ".ogg",
-    ".oga",
-    ".mp3",
-    ".aac",
-    ".wma",
-)
+_VIDEO = ".mp4 .mov .m4v .mkv .webm .avi .mpg .mpeg .mts .m2ts .ts .3gp .wmv .flv .ogv"
+_SOUND = ".wav .flac .aiff .aif .caf .m4a .opus .ogg .oga .mp3 .aac .wma"
+VIDEO, SOUND = _VIDEO.split(), _SOUND.split()
 MEDIA = VIDEO + SOUND
 """In order of preference, for files that share a name."""
 MAX_FILES = 500_000
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "System Volume Information")
 
 Key = tuple[str, ...]
 """The parts of a path, in a form that ignores case, accents' encoding and leading zeros."""
@@ -74,12 +47,7 @@ def list_files(folder: Path) -> list[Path]:
 
 
 def _is_stray(name: str) -> bool:
-    return name.startswith((".", "~$", "$")) or name in (
-        "__MACOSX",
-        "@eaDir",
-        "lost+found",
-        "System Volume Information",
-    )
+    return name.startswith((".", "~$", "$")) or name in _SYSTEM_FOLDERS
 
 
 def key_of(name: str | Path) -> Key:

@@ -1,5 +1,6 @@
 """The records of a corpus: what was found in a folder, and what was heard in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Corpus:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Segment:
     """One utterance of a recording, from `start` to `end` in the recording's seconds."""
 
     start: float
@@ -49,6 +50,14 @@ class Stretch:
     text: str
     alignment: Alignment
     """Its times count from `start`."""
+
+
+class Unrecorded(LeftOut):
+    """A row of a list that has no recording. A list may well name more than was recorded."""
+
+
+def count_recorded(left_out: Iterable[LeftOut]) -> int:
+    return sum(not isinstance(part, Unrecorded) for part in left_out)
 
 
 def describe_span(start: float, end: float) -> str:

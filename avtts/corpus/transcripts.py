@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 
 from avtts.errors import AvttsError
@@ -15,27 +14,13 @@ SUBTITLES = (".srt", ".vtt")
 MAX_SCRIPT_BYTES = 2_000_000
 """Some thirty hours of speech."""
 
+_NAME_HEADINGS = "id,file,filename,file path,path,clip,recording,utterance id,audio,audio file"
 _NAMES = {
-    "name": (
-        "id",
-        "file",
-        "filename",
-        "file path",
-        "path",
-        "clip",
-        "recording",
-        "utterance id",
-        "audio",
-        "audio file",
-        "video",
-        "wav",
-        "wav filename",
-    ),
+    "name": (*_NAME_HEADINGS.split(","), "video", "wav", "wav filename"),
     "text": ("transcript", "transcription", "sentence", "words", "prompt", "script"),
     "spoken": ("normalized text", "normalised text", "normalized transcription"),
 }
 _FESTIVAL_ROW = re.compile(r'\(\s*([^"\s][^"]*)"(.*)"\s*\)')
-_TIMING = re.compile(r"\d[.,:]\d+\s*-->\s*\d")
 _UNSPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|[♪♫]|^\s*(?:-\s|>>)", re.MULTILINE)
 _LABELS = re.compile(r"^\s*(?:\([^()]*\)\s*|[A-Z][A-Z\d .'-]{1,30}:(?:\s+|$))+")
 """At the start of a line of subtitles: "(coughs)" and "TOM:"."""
@@ -96,16 +81,17 @@ def _festival_rows(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _spoken_lines(subtitles: str) -> Iterator[str]:
-    lines = [line.strip() for line in subtitles.splitlines()]
-    in_cue, has_words, shown = False, False, ""
-    for line, following in pairwise([*lines, ""]):
-        if _TIMING.search(line):
-            in_cue, has_words = True, False
-        elif not line:
-            in_cue = in_cue and not has_words
-        elif in_cue and not (line.isdigit() and _TIMING.search(following)):
+    import pysubs2
+
+    # pysubs2 drops a cue's last line if it is a number, so each is given a mute line to end on.
+    text = "\n".join(line.strip() or "\n[]" for line in [*subtitles.splitlines(), ""])
+    kind, shown = "vtt" if text.startswith("WEBVTT") else "srt", ""
+    for cue in pysubs2.SSAFile.from_string(text, kind, keep_html_tags=True):
+        for number, line in enumerate(
+            cue.text.removeprefix(r"[]\N").split(r"\N\N")[0].split(r"\N")
+        ):
             words = _LABELS.sub("", html.unescape(_UNSPOKEN.sub("", line))).strip()
             # Rolling captions start each cue with the last line of the cue before.
-            if words and (has_words or words != shown):
+            if words and (number or words != shown):
                 yield words
-            has_words, shown = True, words
+            shown = words

@@ -36,12 +36,13 @@ def stream_channels(path: Path) -> Iterator[tuple[int, Samples]]:
 
 
 def stream_sound(
-    path: Path, rate: int, start: float = 0.0, end: float | None = None
+    path: Path, sample_rate: int, start: float = 0.0, end: float | None = None
 ) -> Iterator[Samples]:
     """The sound from `start` to `end` seconds, in blocks of a few seconds and in flat memory."""
-    skip, left = round(start * rate), sys.maxsize if end is None else round(end * rate)
+    skip = round(start * sample_rate)
+    left = sys.maxsize if end is None else round(end * sample_rate)
     for (source_rate, _), pieces in groupby(stream_channels(path), lambda p: (p[0], len(p[1]))):
-        for block in _resampled(_blocks(pieces), source_rate, rate):
+        for block in _resampled(_blocks(pieces), source_rate, sample_rate):
             if len(wanted := block[max(skip, 0) : left]):
                 yield wanted
             skip, left = skip - len(block), left - len(block)
@@ -49,20 +50,22 @@ def stream_sound(
                 return
 
 
-def read_sound(path: Path, rate: int, start: float = 0.0, end: float | None = None) -> Samples:
-    """The samples from `start` to `end` seconds. For many parts of a file, see `read_stretches`."""
-    return _joined(stream_sound(path, rate, start, end))
+def read_sound(
+    path: Path, sample_rate: int, start: float = 0.0, end: float | None = None
+) -> Samples:
+    """The samples from `start` to `end` seconds. For many parts of a file, see `read_segments`."""
+    return _joined(stream_sound(path, sample_rate, start, end))
 
 
-def read_stretches(
-    path: Path, rate: int, stretches: Iterable[tuple[float, float]]
+def read_segments(
+    path: Path, sample_rate: int, segments: Iterable[tuple[float, float]]
 ) -> Iterator[Samples]:
     """The samples of each (start, end) in seconds, in one pass. The starts must ascend."""
-    blocks = stream_sound(path, rate)
+    blocks = stream_sound(path, sample_rate)
     held: deque[Samples] = deque()
     first = last = 0  # The samples that are held.
-    for start, end in stretches:
-        begin, stop = round(start * rate), round(end * rate)
+    for start, end in segments:
+        begin, stop = round(start * sample_rate), round(end * sample_rate)
         while last < stop and (block := next(blocks, None)) is not None:
             held.append(block)
             last += len(block)
@@ -71,10 +74,10 @@ def read_stretches(
         yield _joined(held)[max(begin - first, 0) : max(stop - first, 0)]
 
 
-def resample(samples: Samples, source_rate: int, rate: int) -> Samples:
+def resample(samples: Samples, source_rate: int, sample_rate: int) -> Samples:
     """The same sound at another sample rate, with no delay."""
     blocks = [np.ascontiguousarray(samples, np.float32)] if len(samples) else []
-    return _joined(_resampled(blocks, source_rate, rate))
+    return _joined(_resampled(blocks, source_rate, sample_rate))
 
 
 def _joined(blocks: Iterable[Samples]) -> Samples:
@@ -82,7 +85,7 @@ def _joined(blocks: Iterable[Samples]) -> Samples:
 
 
 def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[tuple[int, Samples]]:
-    """(rate, channels of samples) of each frame, with dropouts filled and overlaps cut."""
+    """(sample_rate, channels of samples) of each frame, with dropouts filled and overlaps cut."""
     ahead: deque[tuple[av.AudioFrame, float]] = deque()
     clock, shift = zero, 0.0
     for new in chain(frames, [None] * JITTER_FRAMES):
@@ -93,14 +96,14 @@ def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[tuple[int
             continue
         late = min((drift - shift for _, drift in ahead), key=abs)
         frame = ahead.popleft()[0]
-        rate, samples = frame.sample_rate, _channels(frame)
+        sample_rate, samples = frame.sample_rate, _channels(frame)
         if abs(late) > MAX_GAP:
             raise UnusableRecording(f"its timestamps jump by {late:.0f} s")
         if abs(late) > MAX_DRIFT:
-            count = round(late * rate)
+            count = round(late * sample_rate)
             samples = np.pad(samples, ((0, 0), (count, 0))) if count > 0 else samples[:, -count:]
-            shift += (samples.shape[1] - frame.samples) / rate
-        yield rate, samples
+            shift += (samples.shape[1] - frame.samples) / sample_rate
+        yield sample_rate, samples
 
 
 def _channels(frame: av.AudioFrame) -> Samples:
@@ -115,10 +118,10 @@ def _channels(frame: av.AudioFrame) -> Samples:
 
 def _blocks(pieces: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
     held, count = [], 0
-    for rate, samples in pieces:
+    for sample_rate, samples in pieces:
         held.append(samples)
         count += samples.shape[1]
-        if count >= BLOCK * rate:
+        if count >= BLOCK * sample_rate:
             yield _mono(np.hstack(held))
             held, count = [], 0
     if count:
@@ -133,11 +136,11 @@ def _mono(channels: Samples) -> Samples:
     return mixed
 
 
-def _resampled(blocks: Iterable[Samples], source_rate: int, rate: int) -> Iterator[Samples]:
-    if source_rate == rate:
+def _resampled(blocks: Iterable[Samples], source_rate: int, sample_rate: int) -> Iterator[Samples]:
+    if source_rate == sample_rate:
         yield from blocks
         return
-    resampler = av.AudioResampler("flt", "mono", rate)
+    resampler = av.AudioResampler("flt", "mono", sample_rate)
     for block in chain(blocks, [None]):
         frame = None
         if block is not None:

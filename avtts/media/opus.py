@@ -23,33 +23,33 @@ BIT_RATE = 40_000
 _this_thread = threading.local()
 
 
-def packet_count(length: int, rate: int) -> int:
+def packet_count(length: int, sample_rate: int) -> int:
     """How many packets `encode_opus` makes of `length` samples."""
-    return -(-(length * (OPUS_RATE // rate) + DELAY) // PACKET)
+    return -(-(length * (OPUS_RATE // sample_rate) + DELAY) // PACKET)
 
 
-def encode_opus(samples: NDArray[np.float32], rate: int) -> list[bytes]:
+def encode_opus(samples: NDArray[np.float32], sample_rate: int) -> list[bytes]:
     """Encode mono sound whose rate divides `OPUS_RATE`."""
-    count = packet_count(len(samples), rate)
-    padded = np.zeros((1, count * PACKET * rate // OPUS_RATE), np.float32)
+    count = packet_count(len(samples), sample_rate)
+    padded = np.zeros((1, count * PACKET * sample_rate // OPUS_RATE), np.float32)
     padded[0, : len(samples)] = samples
     frame = av.AudioFrame.from_ndarray(padded, format="flt", layout="mono")
-    frame.sample_rate, frame.pts = rate, 0
+    frame.sample_rate, frame.pts = sample_rate, 0
     encoder = av.CodecContext.create("libopus", "w")
-    encoder.sample_rate, encoder.layout, encoder.format = rate, "mono", "flt"
+    encoder.sample_rate, encoder.layout, encoder.format = sample_rate, "mono", "flt"
     encoder.bit_rate = BIT_RATE
     encoder.options = {"application": "lowdelay", "frame_duration": str(PACKET * 1000 // OPUS_RATE)}
     return [bytes(packet) for packet in encoder.encode(frame) + encoder.encode(None)][:count]
 
 
-def packets_needed(start: int, stop: int, rate: int) -> range:
+def packets_needed(start: int, stop: int, sample_rate: int) -> range:
     """The packets from which `decode_opus` can make samples `start` to `stop`."""
-    step = OPUS_RATE // rate
-    return range(max(0, (start * step + DELAY - PRE_ROLL) // PACKET), packet_count(stop, rate))
+    first = (start * (OPUS_RATE // sample_rate) + DELAY - PRE_ROLL) // PACKET
+    return range(max(0, first), packet_count(stop, sample_rate))
 
 
 def decode_opus(
-    packets: Iterable[bytes | memoryview], start: int, stop: int, rate: int
+    packets: Iterable[bytes | memoryview], start: int, stop: int, sample_rate: int
 ) -> NDArray[np.float32]:
     """Samples `start` to `stop`, from their `packets_needed`. ValueError if those are not Opus."""
     if not hasattr(_this_thread, "decoder"):
@@ -61,9 +61,9 @@ def decode_opus(
         frames = [frame for packet in packets for frame in decoder.decode(av.Packet(packet))]
     except av.FFmpegError as error:
         raise ValueError("not Opus") from error
-    needed = packets_needed(start, stop, rate)
+    needed = packets_needed(start, stop, sample_rate)
     if [frame.samples for frame in frames] != [PACKET] * len(needed):
         raise ValueError("Opus packets of the wrong length")
     decoded = np.concatenate([np.frombuffer(f.planes[0], np.float32, PACKET) for f in frames])
-    step = OPUS_RATE // rate  # The encoder left nothing above half of `rate`: no filter is needed.
+    step = OPUS_RATE // sample_rate  # The encoder left nothing that would alias.
     return decoded[start * step + DELAY - needed.start * PACKET :: step][: stop - start].copy()

@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from avtts.aligner.levels import is_clipped, is_silent, levels
-from avtts.aligner.sphinx import RATE
+from avtts.aligner import SAMPLE_RATE
+from avtts.analysis.levels import is_clipped, is_silent, levels
 from avtts.analysis.tracking import CHIN, Tracker, eye_distance, opening
 from avtts.building.mouths import SLOWEST_RATE, SMALLEST_FACE
-from avtts.corpus.records import Recording, Stretch
+from avtts.corpus.records import Recording, Segment
 from avtts.corpus.takes import align_recording
 from avtts.errors import UnusableRecording
 from avtts.geometry import SHUT
@@ -65,21 +65,21 @@ class _Looks(NamedTuple):
 def check_take(path: Path, text: str) -> Verdict:
     """Whether a clip shows a face that says `text`, at a good level."""
     _check_size(path)
-    samples = read_sound(path, RATE, end=LONGEST_TAKE + 1)
-    if len(samples) > LONGEST_TAKE * RATE:
+    samples = read_sound(path, SAMPLE_RATE, end=LONGEST_TAKE + 1)
+    if len(samples) > LONGEST_TAKE * SAMPLE_RATE:
         raise UnusableRecording(f"it is over {LONGEST_TAKE:.0f} seconds long")
     level = _level(samples)
     if level.result == "failed":
         return Verdict((_face(_look(path, 0, LONGEST_TAKE)), level))
     parts = list(align_recording(Recording(path.stem, path, path, text), None))
-    said = [part for part in parts if isinstance(part, Stretch)]
+    said = [part for part in parts if isinstance(part, Segment)]
     if not said:
-        reason = next(part.reason for part in parts if not isinstance(part, Stretch))
+        reason = next(part.reason for part in parts if not isinstance(part, Segment))
         advice = "Read just the sentence shown, with a moment's silence before and after."
         words = Check("words", "failed", f"The take does not match: {reason}. {advice}")
         return Verdict((_face(_look(path, 0, LONGEST_TAKE)), level, words))
     face = _face(_look(path, said[0].start, said[-1].end))
-    seconds = sum(stretch.end - stretch.start for stretch in said)
+    seconds = sum(segment.end - segment.start for segment in said)
     return Verdict((face, level, Check("words", "good", "The words match.")), seconds)
 
 

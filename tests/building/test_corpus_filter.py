@@ -3,18 +3,18 @@ from pathlib import Path
 import pytest
 
 from avtts.building.corpus_filter import CorpusFilter, list_reasons
-from avtts.building.words import Take
+from avtts.building.words import AlignedRecording
 from avtts.corpus.find import NO_RECORDING
-from avtts.corpus.records import Recording, Stretch
+from avtts.corpus.records import Recording, Segment, Unrecorded
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut
 
 
 def take(name, duration, kept, reasons=()):
-    """A take that keeps `kept` stretches of two seconds."""
-    stretches = tuple(Stretch(3.0 * n, 3.0 * n + 2, "", None) for n in range(kept))
+    """A take that keeps `kept` segments of two seconds."""
+    segments = tuple(Segment(3.0 * n, 3.0 * n + 2, "", None) for n in range(kept))
     recording = Recording(name, Path(name), None, "")
-    return Take(recording, duration=duration, stretches=stretches, reasons=reasons)
+    return AlignedRecording(recording, duration=duration, segments=segments, reasons=reasons)
 
 
 def test_a_part_of_a_take_is_named_with_its_times():
@@ -25,7 +25,7 @@ def test_a_part_of_a_take_is_named_with_its_times():
         LeftOut("clip", "bad"),
         LeftOut("long", "0:03 to 0:05: worse"),
     ]
-    assert [stretch.start for _, stretch in corpus_filter.kept] == [0, 6, 9]
+    assert [segment.start for _, segment in corpus_filter.kept] == [0, 6, 9]
 
 
 def test_stray_files_and_retakes_do_not_fail_a_long_take():
@@ -47,7 +47,7 @@ def test_a_corpus_that_is_mostly_unusable_fails_with_the_reason(takes):
 
 
 def test_a_list_may_name_more_than_was_recorded():
-    unread = [LeftOut(f"prompt{n}", NO_RECORDING) for n in range(9)]
+    unread = [Unrecorded(f"prompt{n}", NO_RECORDING) for n in range(9)]
     assert CorpusFilter([take("clip", 3, 1)], unread).without({}).kept
 
 

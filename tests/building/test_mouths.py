@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
+from avtts.analysis.identity import strangers
 from avtts.building.framing import PictureFormat
-from avtts.building.mouths import track_frames
-from avtts.building.pictures import strangers, track_mouths
+from avtts.building.mouths import track_frames, track_mouths
 from avtts.media.frames import Frame
 from tests.picture_clips import grid_clip, grid_images, track, write_clip, zoomed
 
@@ -82,7 +82,7 @@ def test_stretches_that_cannot_be_used_say_why_and_spare_the_rest(tmp_path, imag
     path = write_clip(tmp_path / "a.mp4", images[:10] + [np.zeros_like(images[0])] * 20)
     stretches = [(0.2, 1.0), (0.6, 1.0), (5.0, 6.0), (0.0, 0.2), (0.12, 0.4)]
     *reasons, first, overlapping = track_mouths(path, stretches, PictureFormat())
-    assert reasons == [
+    assert list(map(str, reasons)) == [
         "the face is seen in only 25% of its frames",
         "no face was found in it",
         "it has no pictures while the words are said",
@@ -92,7 +92,7 @@ def test_stretches_that_cannot_be_used_say_why_and_spare_the_rest(tmp_path, imag
 
 
 def test_pictures_that_stop_early_are_refused(tmp_path, images):
-    assert "only 3 pictures" in track(write_clip(tmp_path / "a.mp4", images[:3]))
+    assert "only 3 pictures" in str(track(write_clip(tmp_path / "a.mp4", images[:3])))
 
 
 def test_a_change_of_exposure_within_a_stretch_is_undone(images, clean):

@@ -11,7 +11,7 @@ import pytest
 
 from avtts import AvttsError, Voice, build_voice
 from avtts.analysis import pitch
-from avtts.building import pictures, pipeline
+from avtts.building import mouths, pipeline
 from avtts.building.level import SPEECH_LEVEL, active_level
 from avtts.corpus import takes
 from avtts.jobs import Crashed, _ThisProcess
@@ -280,6 +280,6 @@ def test_a_voice_with_a_face_leaves_out_what_has_none(shared, home, analysed):
     np.testing.assert_allclose(in_clip, in_clip.round(), atol=0.01)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(pictures, "track_mouths")  # The mouths are in the cache.
+        patch.delattr(mouths, "track_mouths")  # The mouths are in the cache.
         build_voice(corpus, home / "voice", jobs=1)
     assert open_voice(home / "voice").media.folder == media.folder

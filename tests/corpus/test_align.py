@@ -4,11 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from avtts.aligner.align import align
+from avtts.aligner import align, check_fit, doubted
 from avtts.aligner.boundaries import refined
 from avtts.aligner.sphinx import Heard
-from avtts.aligner.verify import doubted, misfit
-from avtts.corpus.records import Stretch
+from avtts.corpus.records import Segment
 from avtts.corpus.takes import read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
@@ -62,7 +61,7 @@ def test_speech_may_touch_both_ends(clip):
     start, end = (round((stretch.start + t) * RATE) for t in stretch.alignment.bounds[[1, -2]])
     alignment = align(samples[start:end], read_transcript(text, None))
     assert (np.diff(alignment.bounds) > 0).all()
-    assert misfit(alignment) is None
+    check_fit(alignment)
 
 
 def test_long_sound_is_aligned_in_parts_with_its_pauses(aligned):
@@ -72,7 +71,7 @@ def test_long_sound_is_aligned_in_parts_with_its_pauses(aligned):
     text = " ".join(recording.text for recording in recordings)
     whole = align(np.concatenate(sounds), read_transcript(text, None))
     wanted = np.concatenate([word_starts(s) + o for s, o in zip(stretches, offsets, strict=False)])
-    assert np.mean(np.abs(word_starts(Stretch(0, 0, "", whole)) - wanted) < 0.04) > 0.85
+    assert np.mean(np.abs(word_starts(Segment(0, 0, "", whole)) - wanted) < 0.04) > 0.85
     assert sum(phrase.pause > 0.5 for phrase in whole.phrases) == 11
 
 

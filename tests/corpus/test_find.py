@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from avtts.corpus.find import NO_RECORDING, find_corpus
+from avtts.corpus.records import Unrecorded
 from avtts.errors import AvttsError
-from avtts.store.records import LeftOut
 from tests.corpus.making import syllable, write
 
 TEXTS = {"001": "Well, hello.", "café au lait": 'She said "no".'}
@@ -76,7 +76,7 @@ def test_what_has_no_partner_is_named(tmp_path):
 def test_a_list_for_a_larger_corpus_is_one_remark(tmp_path):
     rows = "".join(f"n{number}\tWords.\n" for number in range(100))
     corpus = lay_out(tmp_path, {"n0.wav": "", "transcripts.tsv": rows})
-    assert corpus.left_out == (LeftOut("n1 and 98 more", NO_RECORDING),)
+    assert corpus.left_out == (Unrecorded("n1 and 98 more", NO_RECORDING),)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_take_finds_its_subtitles_or_script(tmp_path, name, content):
     [
         (
             "take.srt",
-            "1\n0:01,0 --> 0:02,0\n- TOM: (coughs) Go (now).\nNote: no",
+            "1\n0:0:01,0 --> 0:0:02,0\n- TOM: (coughs) Go (now).\nNote: no",
             "Go (now).\nNote: no",
         ),
         (

@@ -5,7 +5,7 @@ import pytest
 
 from avtts.corpus import takes
 from avtts.corpus.find import find_corpus
-from avtts.corpus.records import Recording, Stretch
+from avtts.corpus.records import Recording, Segment
 from avtts.corpus.takes import align_recording, split_recording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import probe
@@ -68,7 +68,7 @@ def test_a_word_that_was_not_said_is_not_hidden_in_a_pause(tmp_path, grid):
     lines = grid[5], grid[102], grid[199]
     path = write(tmp_path / "a.wav", np.concatenate([sound(line) for line in lines]))
     parts = heard(path, f"{lines[0].text} Tom: {lines[1].text} {lines[2].text}")
-    kept = [part.text for part in parts if isinstance(part, Stretch)]
+    kept = [part.text for part in parts if isinstance(part, Segment)]
     assert lines[2].text in " ".join(kept)
     assert "Tom" not in " ".join(kept)
 
@@ -118,7 +118,7 @@ def test_a_long_take_gives_the_lines_that_were_read(tmp_path, grid, arctic, monk
     pieces = split_recording(Recording("take", path, None, text))
     assert [(p.start, p.end) for p in pieces] == [(0, pieces[1].start), (pieces[0].end, None)]
     parts = [part for piece in pieces for part in align_recording(piece, None)]
-    stretches = [part for part in parts if isinstance(part, Stretch)]
+    stretches = [part for part in parts if isinstance(part, Segment)]
     assert len(stretches) >= 15
     assert all(a.end <= b.start for a, b in pairwise(stretches))
     for stretch in stretches:

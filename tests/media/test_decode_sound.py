@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import read_sound, read_stretches, resample, stream_sound
+from avtts.media.decode_sound import read_segments, read_sound, resample, stream_sound
 from avtts.media.probe import probe
 from tests.corpus.making import RATE, write
 
@@ -70,7 +70,7 @@ def test_a_browser_recording_has_a_duration(tmp_path):
 def test_stretches_are_slices_of_the_whole(sweep, spans):
     path, whole = sweep
     times = sorted((start, start + length) for start, length in spans)
-    for (start, end), part in zip(times, read_stretches(path, RATE, times), strict=True):
+    for (start, end), part in zip(times, read_segments(path, RATE, times), strict=True):
         assert np.array_equal(part, whole[round(start * RATE) : round(end * RATE)])
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.aligner.align import align
-from avtts.aligner.sphinx import RATE
+from avtts.aligner import SAMPLE_RATE, align
 from avtts.analysis import tracking
 from avtts.corpus.find import find_corpus
 from avtts.geometry import OPEN, SHUT
@@ -44,7 +43,7 @@ def tracked_clips(corpus: Path, count: int) -> Iterator[Lips]:
         corners = points[:, tracking.LEFT_CORNER] - points[:, tracking.RIGHT_CORNER]
         phrases = [phrase for sentence in read(recording.text) for phrase in sentence.phrases]
         yield Lips(
-            align(read_sound(recording.sound, RATE), phrases),
+            align(read_sound(recording.sound, SAMPLE_RATE), phrases),
             times - probe(recording.sound).sound_start,
             tracking.opening(points),
             np.linalg.norm(corners, axis=1) / tracking.eye_distance(points),

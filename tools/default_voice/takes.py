@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import wavfile
 
-from avtts.aligner.align import align
+from avtts.aligner import align
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.files import whole_file
 from avtts.jobs import Crashed, Workers

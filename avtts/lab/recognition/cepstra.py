@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 from scipy import fft
 
+from avtts.analysis import spectrum
 from avtts.lab.recognition.records import RATE, Token
+from avtts.mel import HIGHEST, LOWEST
 
 Cepstrum = Literal["mfcc", "gfcc"]
 
@@ -15,7 +17,6 @@ BANDS = 26
 PRE_EMPHASIS = 0.97
 FLOOR = 1e-9
 """Power in a bin below which sound counts as silence."""
-_LOWEST, _HIGHEST = 60.0, 7600.0
 _FREQUENCIES = fft.rfftfreq(FFT_SIZE, 1 / RATE)
 
 
@@ -34,7 +35,7 @@ def power_spectra(frames: np.ndarray) -> np.ndarray:
 
 def band_cepstra(power: np.ndarray, kind: Cepstrum) -> np.ndarray:
     """(frames, BANDS) MFCC or GFCC, from number 0."""
-    return fft.dct(np.log(power @ _filters(kind)), norm="ortho")
+    return spectrum.cepstra(power, _filters(kind))
 
 
 def lpc_cepstra(power: np.ndarray, order: int) -> np.ndarray:
@@ -56,7 +57,7 @@ def lpc_cepstra(power: np.ndarray, order: int) -> np.ndarray:
 def _filters(kind: Cepstrum) -> np.ndarray:
     """(bins, BANDS): triangles on the mel scale, or fourth-order gammatones on the ERB scale."""
     corner = 700.0 if kind == "mfcc" else 228.8  # Both scales are log(1 + f / corner).
-    edges = np.geomspace(corner + _LOWEST, corner + _HIGHEST, BANDS + 2) - corner
+    edges = np.geomspace(corner + LOWEST, corner + HIGHEST, BANDS + 2) - corner
     if kind == "mfcc":
         peaks = [np.interp(_FREQUENCIES, edges[n : n + 3], [0, 1, 0]) for n in range(BANDS)]
         return np.array(peaks, np.float32).T

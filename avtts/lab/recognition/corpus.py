@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.aligner.verify import doubted
+from avtts.aligner import doubted
 from avtts.building.cache import Cache, cache_key
 from avtts.building.framing import PictureFormat
 from avtts.building.level import levelled
@@ -19,7 +19,7 @@ from avtts.errors import AvttsError, UnusableRecording
 from avtts.jobs import Crashed, Workers
 from avtts.lab.recognition.mouths import MOUTH_VERSION, mouth_of, watch
 from avtts.lab.recognition.records import RATE, Clip, Mouth, Said
-from avtts.media.decode_sound import read_stretches
+from avtts.media.decode_sound import read_segments
 from avtts.progress import Progress
 from avtts.store.records import LeftOut
 from avtts_frontend import Lexicon
@@ -48,7 +48,7 @@ class Source:
     @property
     def fingerprints(self) -> set[str]:
         """One that a renamed copy shares, and those that a re-encoded copy does."""
-        content = f"{self.utterance.take.sound_digest} {self.utterance.stretch.start:.0f}"
+        content = f"{self.utterance.source.sound_digest} {self.utterance.segment.start:.0f}"
         return {content, *name_prints(self.name, self.words)}
 
 
@@ -78,20 +78,20 @@ def find_sources(
     filmed = [recording for recording in found.recordings if recording.pictures]
     if not filmed:
         raise AvttsError(f"{corpus} has no videos with their words. Name a folder that does.")
-    takes = align_corpus(filmed, lexicon, cache, workers, progress)
-    left_out = [LeftOut(take.recording.name, why) for take in takes for why in take.reasons]
+    recordings = align_corpus(filmed, lexicon, cache, workers, progress)
+    left_out = [LeftOut(r.recording.name, why) for r in recordings for why in r.reasons]
     sources = []
-    for take in takes:
-        for number, stretch in enumerate(take.stretches, 1):
-            phrases, bounds = stretch.alignment.phrases, stretch.alignment.bounds.tolist()
+    for aligned in recordings:
+        for number, segment in enumerate(aligned.segments, 1):
+            phrases, bounds = segment.alignment.phrases, segment.alignment.bounds.tolist()
             texts = (word.text for phrase in phrases for word in phrase.words)
             words = tuple(
                 Said(text, bounds[first], bounds[stop])
                 for text, (first, stop) in zip(texts, word_ranges(phrases), strict=True)
             )
-            name = take.recording.name + f"-{number:03}" * (len(take.stretches) > 1)
-            sources.append(Source(name, utterance_of(take, stretch, _FORMAT), words))
-    doubts = doubted([source.utterance.stretch.alignment for source in sources])
+            name = aligned.recording.name + f"-{number:03}" * (len(aligned.segments) > 1)
+            sources.append(Source(name, utterance_of(aligned, segment, _FORMAT), words))
+    doubts = doubted([source.utterance.segment.alignment for source in sources])
     left_out += [LeftOut(sources[place].name, why) for place, why in doubts.items()]
     # Copies of one file count once, so that none lies on both sides of a split.
     distinct = {
@@ -126,15 +126,15 @@ def read_clips(
 def _jobs(sources: Sequence[Source]) -> Iterator[list[Source]]:
     by_take: dict[str, list[Source]] = {}
     for source in sources:
-        by_take.setdefault(source.utterance.take.key, []).append(source)
+        by_take.setdefault(source.utterance.source.key, []).append(source)
     for of_take in by_take.values():
         for first in range(0, len(of_take), JOB_UTTERANCES):
             yield of_take[first : first + JOB_UTTERANCES]
 
 
 def _measure(cache: Cache, job: list[Source]) -> None:
-    times = [(source.utterance.stretch.start, source.utterance.stretch.end) for source in job]
-    sounds = read_stretches(job[0].utterance.take.recording.sound, RATE, times)
+    times = [(source.utterance.segment.start, source.utterance.segment.end) for source in job]
+    sounds = read_segments(job[0].utterance.source.recording.sound, RATE, times)
     for source, sound in zip(job, sounds, strict=True):
         try:
             arrays = _mouth(source.utterance, cache)._asdict() | {"sound": levelled(sound, RATE)}
@@ -145,8 +145,8 @@ def _measure(cache: Cache, job: list[Source]) -> None:
 
 def _mouth(utterance: Utterance, cache: Cache) -> Mouth:
     """From the track that a build left in the cache, if there is one."""
-    stretch, path = utterance.stretch, utterance.take.recording.pictures
+    segment, path = utterance.segment, utterance.source.recording.pictures
     assert path
     if utterance.keys["mouth"] in cache and not cache.load(utterance.keys["mouth"], "unusable"):
-        return mouth_of(cached_mouth(utterance, cache), stretch.start)
-    return watch(path, stretch.start, stretch.end, stretch.start)
+        return mouth_of(cached_mouth(utterance, cache), segment.start)
+    return watch(path, segment.start, segment.end, segment.start)

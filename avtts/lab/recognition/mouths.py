@@ -21,10 +21,8 @@ SIDE = 0.72
 _OVERSAMPLING = 4
 
 
-def mouth_of(track: MouthTrack | str, origin: float) -> Mouth:
-    """The mouth of a track, with times from `origin` seconds. A str says why there is none."""
-    if isinstance(track, str):
-        raise UnusableRecording(track)
+def mouth_of(track: MouthTrack, origin: float) -> Mouth:
+    """The mouth of a track, with times from `origin` seconds."""
     decoder, fine, images = PacketDecoder(), _OVERSAMPLING * PIXELS, []
     packets = np.split(track.packets, track.sizes.cumsum()[:-1])
     for packet, nose in zip(packets, track.meshes[:, NOSE].mean(axis=1).tolist(), strict=True):
@@ -39,4 +37,7 @@ def mouth_of(track: MouthTrack | str, origin: float) -> Mouth:
 
 def watch(path: Path, start: float, end: float, origin: float) -> Mouth:
     """Track the mouth from `start` to `end` seconds of a video, or raise `UnusableRecording`."""
-    return mouth_of(next(track_mouths(path, [(start, end)], PictureFormat())), origin)
+    (track,) = track_mouths(path, [(start, end)], PictureFormat())
+    if isinstance(track, UnusableRecording):
+        raise track
+    return mouth_of(track, origin)

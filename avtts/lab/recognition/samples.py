@@ -69,11 +69,11 @@ def read_groups(
             jobs.append(some)
     results = {}
     for some, result in workers.run(partial(_tokens, model.vocabulary, cache), jobs):
-        results[some[0].name] = result.reason if isinstance(result, Crashed) else result
+        results[some[0].name] = result
         progress("Tracking the mouth", len(results), len(jobs))
     for name, tokens in sorted(results.items()):
-        if isinstance(tokens, str):
-            left_out.append(LeftOut(name, tokens))
+        if isinstance(tokens, Crashed | LeftOut):
+            left_out.append(LeftOut(name, tokens.reason))
         else:
             for group in groups:
                 groups[group] += tokens[group]
@@ -95,7 +95,7 @@ def _sample(folder: Path, row: Row) -> _Sample:
 
 def _tokens(
     vocabulary: Sequence[str], cache: Cache, samples: Sequence[_Sample]
-) -> dict[str, list[Token]] | str:
+) -> dict[str, list[Token]] | LeftOut:
     """A sentence's tokens in each group, or why it cannot be used in all of them."""
     tokens = {}
     for sample in samples:
@@ -108,12 +108,14 @@ def _tokens(
             sound = levelled(read_sound(sample.path, RATE), RATE)
             mouth = _mouth(sample.path, start, min(end, len(sound) / RATE), cache)
         except UnusableRecording as error:
-            return f"in {sample.group}, {error}"
+            return LeftOut(sample.name, f"in {sample.group}, {error}")
         tokens[sample.group] = [*Clip(sample.name, sample.words, mouth, sound).tokens(vocabulary)]
         if not all(token.is_seen for token in tokens[sample.group]):
-            return f"in {sample.group}, the face is not seen all through its words"
+            return LeftOut(
+                sample.name, f"in {sample.group}, the face is not seen all through its words"
+            )
     if len({tuple(token.word for token in some) for some in tokens.values()}) > 1:
-        return "its words differ from group to group"
+        return LeftOut(samples[0].name, "its words differ from group to group")
     return tokens
 
 

@@ -73,7 +73,7 @@ def train_recogniser(
 
             vae = VaeRecogniser.train(training, tuning, vocabulary, cepstrum, seed, progress)
         used = [sources[place] for place in parts[0] + parts[1]]
-        recordings = frozenset(source.utterance.take.recording.name for source in used)
+        recordings = frozenset(source.utterance.source.recording.name for source in used)
         model = Model(vocabulary, hmm, vae, recordings, telling_prints(used, sources))
         save_model(model, draft)
     return Trained(model, tuple(map(len, parts)), tuple(left_out), cache.folder)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.aligner import sphinx
-from avtts.aligner.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
+from avtts import aligner
+from avtts.analysis.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
 from avtts.analysis.tracking import find_face
 from avtts.errors import AvttsError
 from avtts.export.records import TimedPhone
@@ -163,7 +163,7 @@ def filmed(name: str, path: Path) -> Clip:
             "Cut it down to one utterance."
         )
     sound = read_sound(path, RATE)
-    heard = resample(sound, RATE, sphinx.RATE)
+    heard = resample(sound, RATE, aligner.SAMPLE_RATE)
     if is_silent(heard):
         raise AvttsError(f"No voice can be heard in {path}. Give a video with its own sound.")
     start, end = _loud_part(heard)
@@ -184,7 +184,7 @@ def spoken(name: str, script: Script) -> tuple[Clip, list[TimedPhone]]:
         ) from None
     assert passage.media.pictures
     sound = resample(passage.sound.samples, passage.media.sample_rate, RATE)
-    start, end = _loud_part(resample(sound, RATE, sphinx.RATE))
+    start, end = _loud_part(resample(sound, RATE, aligner.SAMPLE_RATE))
     clip = Clip(name, sound, script, passage.media.pictures.fps, 0.0, start, start, end)
     return clip, [phone for phone in passage.phones() if phone.phone != "SIL"]
 

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.aligner.align import align
-from avtts.aligner.boundaries import CLOSING
-from avtts.corpus import sphinx
+from avtts import aligner
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.lab.stimuli.clips import RATE, Clip, Script, filmed, span, spoken
 from avtts.media.decode_sound import Samples, resample
+from avtts.phonetics import CLOSING
 from avtts_frontend import read
 from avtts_frontend.phones import ARTICULATION
 
@@ -77,10 +76,11 @@ def filmed_syllable(syllable: str, path: Path, onset: float | None) -> Clip:
             )
         return replace(clip, start=min(clip.start, onset), onset=onset)
     first = max(clip.start - _MARGIN, 0)
-    heard = resample(clip.sound[span(first, clip.end + _MARGIN)], RATE, sphinx.RATE)
+    heard = resample(clip.sound[span(first, clip.end + _MARGIN)], RATE, aligner.SAMPLE_RATE)
     try:
         bounds = (
-            first + align(heard, next(read(f"<speak>{_ssml(syllable)}</speak>")).phrases).bounds
+            first
+            + aligner.align(heard, next(read(f"<speak>{_ssml(syllable)}</speak>")).phrases).bounds
         )
     except UnusableRecording:
         raise AvttsError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from avtts.corpus.records import Corpus, Recording, Stretch
+from avtts.corpus.records import Corpus, Recording, Segment
 from avtts.corpus.takes import align_recording
 from avtts.errors import AvttsError
 from avtts.store.records import Alignment, Block, LeftOut
@@ -19,7 +19,7 @@ class Original:
     name: str
     """The recording's, with a number after it if the recording holds several sentences."""
     recording: Recording
-    stretch: Stretch
+    stretch: Segment
 
     @property
     def pictures(self) -> Path:
@@ -76,7 +76,7 @@ def _parts(recording: Recording, lexicon: Lexicon | None) -> list[Original | Lef
     if not recording.pictures:
         return [LeftOut(recording.name, "it has no pictures")]
     parts = list(align_recording(recording, lexicon))
-    stretches = [part for part in parts if isinstance(part, Stretch)]
+    stretches = [part for part in parts if isinstance(part, Segment)]
     originals = [
         Original(recording.name + f"-{number:03}" * (len(stretches) > 1), recording, stretch)
         for number, stretch in enumerate(stretches, 1)

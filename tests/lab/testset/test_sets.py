@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, build_voice
-from avtts.aligner.align import align
+from avtts.aligner import align
 from avtts.building.level import active_level
 from avtts.corpus.find import find_corpus
 from avtts.lab.study.design import open_study

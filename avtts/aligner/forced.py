@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.aligner.boundaries import refined
-from avtts.aligner.levels import VOICE_RANGE, levels
-from avtts.aligner.sphinx import HOP, RATE, Heard, place_phones, place_words, pronunciations
-from avtts.aligner.verify import WRONG_WORDS
+from avtts.aligner.sphinx import Heard, place_phones, place_words, pronunciations
+from avtts.aligner.verify import WrongWords
+from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, levels
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples
+from avtts.phonetics import CLOSING
 from avtts.store.records import Alignment
 from avtts_frontend.phones import ARTICULATION, SILENCE, bare
 from avtts_frontend.records import Phrase, Word
@@ -29,43 +30,44 @@ SPEECH_IN_PAUSE = 30.0
 """What each second of speech in a pause takes from its score."""
 
 NO_WORDS = "its text has no words"
-TOO_SHORT = "it is too short for its text"
+
+
+def check_length(words: Sequence[Word], seconds: float, pauses: int = 0) -> None:
+    """Raise `UnusableRecording` unless there are words, and time to say them."""
+    if not words:
+        raise UnusableRecording(NO_WORDS)
+    if seconds < FASTEST_PHONE * (pauses + sum(len(word.phones) for word in words)):
+        raise UnusableRecording("it is too short for its text")
 
 
 def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
-    """Align 16 kHz sound with all its words. Raises `UnusableRecording` if they cannot fit it.
-
-    The words may fit and still be wrong: `avtts.aligner.verify` judges that.
-    """
+    """Align 16 kHz sound with all its words. Raises `UnusableRecording` if they cannot fit."""
     words = [word for phrase in phrases for word in phrase.words]
-    duration = len(samples) / RATE
-    if not words:
-        raise UnusableRecording(NO_WORDS)
-    if duration < FASTEST_PHONE * (2 + sum(len(word.phones) for word in words)):
-        raise UnusableRecording(TOO_SHORT)
+    duration = len(samples) / SAMPLE_RATE
+    check_length(words, duration, pauses=2)
     heard: list[Heard] = []
     for first, last, start, end in _passes(samples, words):
-        placed = place_phones(samples[round(start * RATE) : round(end * RATE)], words[first:last])
+        part = samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)]
+        placed = place_phones(part, words[first:last])
         if placed is None:
-            raise UnusableRecording(WRONG_WORDS)
+            raise WrongWords
         heard += [
             Heard(None if word is None else first + word, phone, start + begin, start + stop, score)
             for word, phone, begin, stop, score in placed
         ]
     heard = _with_true_pauses(heard)
     bounds = refined(samples, heard, _ascending([phone.start for phone in heard[1:]], duration))
-    return Alignment(
-        _as_said(phrases, heard, np.diff(bounds)), bounds, _scores(samples, heard, bounds)
-    )
+    said = _as_said(phrases, heard, np.diff(bounds))
+    return Alignment(said, bounds, _scores(samples, heard, bounds))
 
 
 def _passes(samples: Samples, words: Sequence[Word]) -> Iterator[tuple[int, int, float, float]]:
     """Cut long sound at its pauses: the range of words and of seconds of each part."""
-    first, start, duration = 0, 0.0, len(samples) / RATE
+    first, start, duration = 0, 0.0, len(samples) / SAMPLE_RATE
     if duration > LONGEST_PASS:
         tokens = place_words(samples, words)
         if tokens is None:
-            raise UnusableRecording(WRONG_WORDS)
+            raise WrongWords
         pauses = np.array([(a.end, b.start) for a, b in pairwise(tokens)]).reshape(-1, 2)
         middles, lengths = pauses.mean(axis=1), np.diff(pauses)[:, 0]
         while duration - start > LONGEST_PASS and first < len(pauses):
@@ -81,15 +83,15 @@ def _scores(
 ) -> NDArray[np.float32]:
     """The recogniser's scores. It lets a pause hide speech, so count that against the pause."""
     level = levels(samples)
-    phone_at = bounds[1:-1].searchsorted((np.arange(len(level)) + 0.5) * HOP / RATE)
+    phone_at = bounds[1:-1].searchsorted((np.arange(len(level)) + 0.5) * HOP / SAMPLE_RATE)
     is_pause = np.array([phone.word is None for phone in heard])
     loud = level > np.percentile(level[~is_pause[phone_at]], 90) - VOICE_RANGE
-    hidden = is_pause * np.bincount(phone_at, loud, len(heard)) * HOP / RATE
+    hidden = is_pause * np.bincount(phone_at, loud, len(heard)) * HOP / SAMPLE_RATE
     return np.array([phone.score for phone in heard] - SPEECH_IN_PAUSE * hidden, np.float32)
 
 
 def _closes(phone: Heard) -> bool:
-    return ARTICULATION[phone.phone].manner in ("stop", "affricate")
+    return ARTICULATION[phone.phone].manner in CLOSING
 
 
 def _with_true_pauses(heard: list[Heard]) -> list[Heard]:
@@ -98,10 +100,8 @@ def _with_true_pauses(heard: list[Heard]) -> list[Heard]:
     for word, group in groupby(heard, key=lambda phone: phone.word):
         phones = list(group)
         if word is None:
-            score = float(
-                np.average([p.score for p in phones], weights=[p.end - p.start for p in phones])
-            )
-            phones = [Heard(None, SILENCE, phones[0].start, phones[-1].end, score)]
+            score = np.average([p.score for p in phones], weights=[p.end - p.start for p in phones])
+            phones = [Heard(None, SILENCE, phones[0].start, phones[-1].end, float(score))]
         merged += phones
     if merged[0].word is not None:
         merged.insert(0, Heard(None, SILENCE, merged[0].start, merged[0].start, 0.0))

@@ -1,12 +1,17 @@
 """What the level of 16 kHz sound tells: silence, clipping, and where the pauses are."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.aligner.sphinx import HOP, RATE
-from avtts.media.decode_sound import Samples
+from avtts.media.decode_sound import Samples, stream_sound
 
-FRAMES_PER_SECOND = RATE // HOP
+SAMPLE_RATE = 16000
+HOP = 160
+"""Samples from one frame to the next."""
+FRAMES_PER_SECOND = SAMPLE_RATE // HOP
 SPEECH_BINS = slice(2, 40)
 """Of a frame's spectrum: 200 to 4000 Hz, which leaves out hum and hiss."""
 SILENT_LEVEL = -75.0
@@ -18,6 +23,9 @@ CLEAR_CONTRAST = 19.0
 """With less, noise hides the weaker phones, and a right text may fit no better than a wrong one."""
 FLAT_TOP = 0.86
 """The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if clipped."""
+SHORTEST_CHUNK, LONGEST_CHUNK = 10 * SAMPLE_RATE, 25 * SAMPLE_RATE
+
+SILENT = "it is silent"
 
 
 def levels(samples: Samples) -> NDArray[np.float32]:
@@ -35,7 +43,7 @@ def pause_depth(level: NDArray[np.float32], seconds: float) -> NDArray[np.float6
 
 def is_silent(samples: Samples) -> bool:
     """Whether there is nothing to hear but, at most, a steady noise."""
-    if len(samples) < RATE // 10:
+    if len(samples) < SAMPLE_RATE // 10:
         return True
     level = pause_depth(levels(samples), 0.04)
     return bool(level.max() < max(SILENT_LEVEL, level.min() + MIN_CONTRAST))
@@ -53,3 +61,16 @@ def is_clipped(samples: Samples) -> bool:
     loudness = frames.mean(axis=1)
     high, highest = np.percentile(frames[loudness >= 0.15 * loudness.max()], [88, 97])
     return bool(high > FLAT_TOP * highest)
+
+
+def chunks(path: Path, start: float, end: float | None) -> Iterator[tuple[float, Samples]]:
+    """The sound in parts that end in pauses, each with its start in seconds."""
+    held, position = np.zeros(0, np.float32), 0
+    for block in stream_sound(path, SAMPLE_RATE, start, end):
+        held = np.concatenate([held, block])
+        while len(held) >= LONGEST_CHUNK:
+            depth = pause_depth(levels(held[SHORTEST_CHUNK:LONGEST_CHUNK]), 0.5)
+            cut = SHORTEST_CHUNK + HOP * int(depth.argmin())
+            yield start + position / SAMPLE_RATE, held[:cut]
+            held, position = held[cut:], position + cut
+    yield start + position / SAMPLE_RATE, held
