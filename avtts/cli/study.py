@@ -78,6 +78,6 @@ def analyse(
     from avtts.lab.study import report, statistics
 
     analyses = statistics.analyse(ratings)
-    path = report.write_report(analyses, output)
+    path = report.write_report(analyses, output, source if source.is_file() else None)
     print(*map(report.overview, analyses), sep="\n")
     print(f"Wrote {path}, with the tables beside it.", file=sys.stderr)

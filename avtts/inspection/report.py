@@ -14,7 +14,7 @@ import numpy as np
 
 from avtts.corpus.prompts import choose_prompts
 from avtts.errors import AvttsError
-from avtts.files import whole_file
+from avtts.files import output_files
 from avtts.inspection.plots import diphone_plot, mouth_sheet, phone_plot
 from avtts.inspection.summary import Summary
 from avtts.media.pcm import write_wav
@@ -44,7 +44,7 @@ def write_report(summary: Summary, path: Path) -> None:
     """Write one self-contained HTML page."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise AvttsError(f"Cannot tell what to write to {path}. End its name with .html.")
-    with whole_file(path) as draft:
+    with output_files([path]) as [draft]:
         draft.write_text(report_page(summary), encoding="utf-8", errors="replace")
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import Unpack
 
 from avtts.errors import AvttsError
+from avtts.files import OutputFolder
+from avtts.files.folders import OWN
 from avtts.jobs import Crashed, Workers, open_workers
 from avtts.progress import Progress, no_progress
 from avtts.speak.items import Item, read_items
@@ -21,9 +22,6 @@ from avtts.speak.settings import FilePath, Options, Settings, make_settings
 from avtts.speak.voice import Voice
 from avtts.store.revision import locked
 from avtts_frontend import TextError
-
-RECEIPTS = ".avtts"
-"""In the output folder: for each file made, a digest of its content and of what it was made of."""
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +49,7 @@ class _Order:
 
     @property
     def drafts(self) -> Path:
-        return self.folder / RECEIPTS / "drafts"
+        return self.folder / OWN / "drafts"
 
     def files(self, stem: str) -> list[str]:
         return [f"{stem}.{suffix}" for suffix in self.suffixes if suffix]
@@ -60,16 +58,16 @@ class _Order:
         speech, *others = (suffix and f"{stem}.{suffix}" for suffix in self.suffixes)
         return Outputs.of(str(speech), *others)
 
-    def receipt_path(self, file: str) -> Path:
-        return self.folder / RECEIPTS / hashlib.sha256(ascii(file).encode()).hexdigest()[:32]
+    def draft_stem(self, item: Item) -> Path:
+        return self.drafts / hashlib.sha256(ascii(item.name).encode()).hexdigest()[:32]
 
-    def receipt(self, item: Item, content: Path) -> bytes:
+    def recipe(self, item: Item) -> str:
+        """A digest of all that an item's files are made from."""
         settings = self.settings
         plain = replace(settings, lexicon=None, exclude=frozenset())
         how = (plain, settings.lexicon and settings.lexicon.digest, sorted(settings.exclude))
-        digest = hashlib.sha256(ascii((self.release, self.voice_identity, how, item.text)).encode())
-        with content.open("rb") as file:
-            return hashlib.file_digest(file, lambda: digest).hexdigest().encode()
+        made_of = ascii((self.release, self.voice_identity, how, item.text))
+        return hashlib.sha256(made_of.encode()).hexdigest()
 
 
 def speak_batch(
@@ -104,11 +102,12 @@ def speak_batch(
     order.outputs(output).check(speaker.media)
     speaker.inventory(settings)  # A wrong --exclude is one error, and not one for each item.
 
-    problems = {item: item.problem for item in items if item.problem}
     jobs = 1 if jobs is None and len(items) == 1 else jobs
     with open_workers(jobs, scheduler) as workers, _holding(order, workers):
-        skipped = {item for item in items if not item.problem and _is_made(order, item)}
-        wanted = [item for item in items if not item.problem and item not in skipped]
+        lists = [] if Path(source).is_dir() else [source]
+        written = OutputFolder(Path(folder), "a batch", [*lists, *options.values()])
+        skipped, problems = _survey(order, written, items)
+        wanted = [item for item in items if item not in problems and item not in skipped]
         problems |= _run(workers, _check, order, wanted, partial(progress, "Checking"))
         wanted = [item for item in wanted if item not in problems]
         if problems and wanted:
@@ -117,7 +116,10 @@ def speak_batch(
                 "%d of %d items cannot be made, starting with %s. Making the others.",
                 *(len(problems), len(items), first.source),
             )
-        problems |= _run(workers, _make, order, wanted, partial(progress, "Speaking"))
+        deliver = partial(_deliver, order, written)
+        problems |= _run(workers, _make, order, wanted, partial(progress, "Speaking"), deliver)
+        if wanted:
+            written.save()
     return BatchResult(
         made=tuple(item for item in wanted if item not in problems),
         skipped=tuple(item for item in items if item in skipped),
@@ -149,14 +151,44 @@ def _holding(order: _Order, workers: Workers) -> Iterator[None]:
             shutil.rmtree(order.drafts, ignore_errors=True)
 
 
-def _is_made(order: _Order, item: Item) -> bool:
+def _files_to_make(order: _Order, folder: OutputFolder, item: Item) -> list[str]:
+    """Those that are missing or out of date. Stop if one of them may not be replaced."""
+    recipe, files = order.recipe(item), order.files(item.name)
+    outdated = [file for file in files if not folder.is_made_by(file, recipe)]
+    for file in outdated:
+        folder.check(file)
+    return outdated
+
+
+def _survey(
+    order: _Order, folder: OutputFolder, items: list[Item]
+) -> tuple[set[Item], dict[Item, str]]:
+    """The items that are up to date, and the problems of those that cannot be written."""
+    skipped, problems = set(), {item: item.problem for item in items if item.problem}
+    for item in (item for item in items if not item.problem):
+        try:
+            outdated = _files_to_make(order, folder, item)
+            for file in order.files(item.name):
+                if file not in outdated and folder.is_edited(file):
+                    log.warning("Keeping %s, which has been edited.", folder.path / file)
+            if not outdated:
+                skipped.add(item)
+        except (AvttsError, OSError) as error:
+            problems[item] = str(error)
+    return skipped, problems
+
+
+def _deliver(order: _Order, folder: OutputFolder, item: Item) -> str:
+    """Move an item's drafts into the folder. Return the problem, if there is one."""
+    drafts = dict(
+        zip(order.files(item.name), order.files(str(order.draft_stem(item))), strict=True)
+    )
     try:
-        return all(
-            order.receipt_path(file).read_bytes() == order.receipt(item, order.folder / file)
-            for file in order.files(item.name)
-        )
-    except OSError:
-        return False
+        for file in _files_to_make(order, folder, item):
+            folder.place(Path(drafts[file]), file, order.recipe(item))
+    except (AvttsError, OSError) as error:
+        return str(error)
+    return ""
 
 
 _Step = Callable[[Voice, _Order, Item], None]
@@ -168,14 +200,15 @@ def _run(
     order: _Order,
     items: list[Item],
     progress: Callable[[float, float], None],
+    finish: Callable[[Item], str] = lambda _: "",
 ) -> dict[Item, str]:
-    """Take each item through a step, the longest first, and return the problems."""
+    """Take each item through a step, the longest first, and `finish` it. Return the problems."""
     problems, done, total = {}, 0, sum(len(item.text) for item in items)
     longest_first = sorted(items, key=lambda item: -len(item.text))
     if items:
         progress(done, total)
     for item, result in workers.run(partial(_attempt, step, order), longest_first):
-        if problem := result.reason if isinstance(result, Crashed) else result:
+        if problem := result.reason if isinstance(result, Crashed) else result or finish(item):
             problems[item] = problem
         done += len(item.text)
         progress(done, total)
@@ -217,10 +250,5 @@ def _check(voice: Voice, order: _Order, item: Item) -> None:
 
 
 def _make(voice: Voice, order: _Order, item: Item) -> None:
-    stem = order.drafts / secrets.token_hex(8)
     passages = voice.passages(item.text, order.settings)
-    write_outputs(item.text, passages, voice.media, order.outputs(stem))
-    (order.folder / item.name).parent.mkdir(parents=True, exist_ok=True)
-    for draft, file in zip(map(Path, order.files(str(stem))), order.files(item.name), strict=True):
-        order.receipt_path(file).write_bytes(order.receipt(item, draft))
-        draft.replace(order.folder / file)
+    write_outputs(item.text, passages, voice.media, order.outputs(order.draft_stem(item)))

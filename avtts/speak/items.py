@@ -1,18 +1,16 @@
 """The items of a batch, from a folder of texts, a table, or a list with one item a line."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from avtts.errors import AvttsError
+from avtts.files.names import folded, name_problem
 from avtts.tables import read_rows
 from avtts_frontend import TextError, read_text
 
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ssml")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
-MAX_NAME_BYTES = 240
-"""File systems allow 255, and the extension needs some."""
 HEADER_LINES = 10
 _MEDIA_SUFFIX = re.compile(r"(?i)\.(mp4|webm|wav|flac)$")
 
@@ -48,9 +46,8 @@ def read_items(source: Path) -> list[Item]:
         )
     taken: dict[str, Item] = {}
     for place, item in enumerate(items):
-        # Many file systems do not tell letter case or the two spellings of an accent apart.
-        first = taken.setdefault(unicodedata.normalize("NFC", item.name).casefold(), item)
-        problem = item.problem or _name_problem(item.name)
+        first = taken.setdefault(folded(item.name), item)
+        problem = item.problem or name_problem(item.name)
         if first is not item and not problem:
             problem = f"{first.source} has the same name. Rename one of them."
         items[place] = replace(item, problem=problem)
@@ -88,18 +85,3 @@ def _lines(path: Path, lines: list[str]) -> list[Item]:
         Item(f"{count:04}", line, f"{path}, line {number}")
         for count, (number, line) in enumerate(filled, start=1)
     ]
-
-
-def _name_problem(name: str) -> str:
-    parts = name.split("/")
-    if not name:
-        return "It has no name. Give it one."
-    if "\\" in name or PureWindowsPath(name).is_absolute() or not parts[0] or ".." in parts:
-        return "Its name could lead out of the output folder. Use one like intro or week1/intro."
-    if any(not part or part.startswith(".") for part in parts):
-        return "Its file would be hidden or nameless. Start each part of its name with a letter."
-    if any(unicodedata.category(character) == "Cc" for character in name):
-        return "Its name holds a line break or another control character. Take that out."
-    if any(len(part.encode(errors="replace")) > MAX_NAME_BYTES for part in parts):
-        return f"Its name is longer than {MAX_NAME_BYTES} bytes. Shorten it."
-    return ""

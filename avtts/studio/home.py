@@ -11,6 +11,7 @@ from typing import Literal
 
 from avtts.building.pipeline import build_voice
 from avtts.errors import AvttsError
+from avtts.files.names import name_problem
 from avtts.store.records import LeftOut
 from avtts.studio.session import RecordingSession
 
@@ -59,6 +60,8 @@ class Studio:
         if not _NAME.fullmatch(name):
             raise AvttsError("Give a name of up to 40 letters and digits, spaces and hyphens.")
         known = {known.casefold(): known for known in self.names()}.get(name.casefold())
+        if not known and (problem := name_problem(name)):
+            raise AvttsError(problem)
         if not known and name.casefold() in map(str.casefold, voices):
             raise AvttsError("Another voice has that name. Choose a different one.")
         return RecordingSession(self.recordings / (known or name))

@@ -68,8 +68,7 @@ def test_only_what_would_come_out_the_same_is_skipped(run, tmp_path):
     assert len(run(rows).made) == 4
     assert len(run(rows, voice=voice).skipped) == 4
     (tmp_path / "out/b.wav").unlink()
-    (tmp_path / "out/c.wav").write_bytes((tmp_path / "out/c.wav").read_bytes()[:-2] + b"??")
-    assert names(run([("a", "Won't."), *rows[1:]]).made) == ["a", "b", "c"]
+    assert names(run([("a", "Won't."), *rows[1:]]).made) == ["a", "b"]
 
     first = Voice.load(voice).media.recordings[0]
     block(voice, first, 0.5, 0.6)
@@ -82,6 +81,32 @@ def test_only_what_would_come_out_the_same_is_skipped(run, tmp_path):
         assert run(rows[3:], **options).skipped, change
     lexicon.write_text("four F AO1 R\n")
     assert run(rows[3:], **options).made
+
+
+def test_recordings_beside_their_texts_are_not_replaced(tmp_path):
+    for name in ("real", "new"):
+        (tmp_path / f"{name}.txt").write_text("Yes.")
+    Voice.load(TINY_VOICE).write("No.", tmp_path / "real.wav", approximate=True)
+    before = (tmp_path / "real.wav").read_bytes()
+    for made in (["new"], []):
+        result = speak_batch(tmp_path, tmp_path, voice=TINY_VOICE, format="wav", jobs=1)
+        assert (names(result.made), names(result.failed)) == (made, ["real"])
+        assert "did not write" in result.failed[0].problem
+    assert (tmp_path / "real.wav").read_bytes() == before
+
+
+def test_subtitles_corrected_by_hand_stay(run, tmp_path, caplog):
+    run([("a", "One.")], subtitles="srt")
+    subtitles, sound = tmp_path / "out/a.srt", tmp_path / "out/a.wav"
+    subtitles.write_text(corrected := subtitles.read_text().replace("One", "Won"))
+    assert run([("a", "One.")], subtitles="srt").skipped
+    assert "a.srt, which has been edited" in caplog.text
+    first = sound.read_bytes()
+    sound.unlink()
+    assert run([("a", "One.")], subtitles="srt").made
+    (failed,) = run([("a", "Two.")], subtitles="srt").failed
+    assert "a.srt has changed" in failed.problem
+    assert (subtitles.read_text(), sound.read_bytes()) == (corrected, first)
 
 
 def test_every_item_is_checked_first_and_a_failure_stops_no_other(run, tmp_path, monkeypatch):
@@ -114,11 +139,11 @@ def test_names_cannot_collide_or_leave_the_folder(run, tmp_path):
         "link/x",
         ".avtts/x",
     ]
-    bad += ["", "a//b", "a\nb", "x" * 300]
-    result = run([(name, "Yes.") for name in ["café", "1.5", "1.6", *bad]])
+    bad += ["", "a//b", "a\nb", "x" * 300, "D:intro", "con", "a/Nul.x", "Is it?", "10:30", "a./b"]
+    result = run([(name, "Yes.") for name in ["café", "console", "1.5", "1.6", *bad]])
     assert len(result.failed) == len(bad)
     assert "line 2 has the same name" in result.failed[0].problem
-    made = ["list.csv", "out/1.5.wav", "out/1.6.wav", "out/café.wav"]
+    made = ["list.csv", "out/1.5.wav", "out/1.6.wav", "out/café.wav", "out/console.wav"]
     assert [name for name in shown(tmp_path) if ".avtts" not in name] == made
 
 

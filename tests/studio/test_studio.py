@@ -119,7 +119,7 @@ def test_names(tmp_path):
     studio = Studio(tmp_path)
     studio.session(" Zoë O'Neill ", []).skip(1)
     assert studio.session("ZOE\u0308 o'neill", ["Zoë O'Neill"]).folder.name == studio.names()[0]
-    for name in ["", "..", "a/b", "a\\b", ".hidden", "a.cache", "<b>", "a" * 41, "Taken"]:
+    for name in ["", "..", "a/b", "a\\b", ".hidden", "a.cache", "<b>", "a" * 41, "Taken", "CON"]:
         with pytest.raises(AvttsError):
             studio.session(name, ["taken"])
 

@@ -1,11 +1,13 @@
 """What both analyses do around their models: share out participants, and write the results."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from avtts.errors import AvttsError
+from avtts.files import output_folder
 from avtts.jobs import Crashed, open_workers
 from avtts.lab.perception.labels import Attendance
 from avtts.pages import render_page
@@ -17,9 +19,6 @@ Result = TypeVar("Result")
 
 Table = list[dict[str, Any]]
 """Rows by the names of their columns. A row may lack some."""
-
-MARKER = "fits.csv"
-"""The file by which a folder of earlier results is known."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,12 @@ def fit_each(
             found[number] = result
             progress("Fitting participants", len(found), len(items))
     return [found[number] for number in range(len(items))]
+
+
+def results_folder(output: Path, kind: str, source: object) -> AbstractContextManager[Path]:
+    """A draft of `output`. Results replace only those of the same experiment and sort of data."""
+    simulated = "" if isinstance(source, Path) else " of simulated observers"
+    return output_folder(output, kind + simulated, [source])
 
 
 def write_results(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from avtts.errors import AvttsError, require_extra
+from avtts.files.kinds import Kind
 from avtts.lab.recognition.hmm import Stream
 from avtts.lab.recognition.hmm_recogniser import ASYNCHRONY, HmmRecogniser
 from avtts.lab.recognition.records import Token
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from avtts.lab.recognition.vae_recogniser import VaeRecogniser
 
 KIND, FORMAT = "avtts recogniser", 1
+MODEL_FILE = Kind("a recogniser", rb'PK\x03\x04.{26}header\.npy.*"kind": "avtts recogniser"')
 BATCH = 256
 """Tokens that are decoded at once."""
 _STREAMS = ("sound", "lips", "early", "any_sound", "any_lips")

@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from avtts.building.cache import Cache
 from avtts.building.corpus_filter import list_reasons
-from avtts.files import whole_folder
+from avtts.files import output_folder
 from avtts.lab.recognition.model import load_model
 from avtts.lab.recognition.noise import SNRS
 from avtts.lab.recognition.sweep import Condition, Estimate, Sweep, read_tokens, sweep
@@ -45,7 +45,7 @@ def report_on(
 ) -> Tested:
     """Test a recogniser on a corpus or a test set, and write the results in `output`."""
     model, entries = load_model(model_file), Lexicon.load(lexicon) if lexicon else None
-    with whole_folder(output, marker=ACCURACY) as draft:
+    with output_folder(output, "a recogniser's test", [model_file, lexicon]) as draft:
         with Cache.of_voice(model_file) as cache:
             groups, left_out = read_tokens(folder, model, cache, entries, jobs, progress)
         result = sweep(model, groups, progress)

@@ -7,12 +7,12 @@ from typing import Literal
 
 from avtts.building.cache import Cache
 from avtts.errors import AvttsError, require_extra
-from avtts.files import whole_file
+from avtts.files import output_files
 from avtts.jobs import open_workers
 from avtts.lab.recognition.cepstra import Cepstrum
 from avtts.lab.recognition.corpus import find_sources, read_clips, telling_prints
 from avtts.lab.recognition.hmm_recogniser import HmmRecogniser
-from avtts.lab.recognition.model import Model, save_model
+from avtts.lab.recognition.model import MODEL_FILE, Model, save_model
 from avtts.lab.recognition.records import seen_tokens
 from avtts.lab.recognition.samples import is_test_set
 from avtts.lab.recognition.split import check_examples, split
@@ -53,7 +53,7 @@ def train_recogniser(
     if is_test_set(corpus):
         raise AvttsError(f"{corpus} is a test set. Train on a corpus of natural recordings.")
     entries = Lexicon.load(lexicon) if lexicon else None
-    with whole_file(output) as draft:
+    with output_files([output], [lexicon], MODEL_FILE) as [draft]:
         with Cache.of_voice(output) as cache, open_workers(jobs) as workers:
             sources, left_out = find_sources(corpus, vocabulary, entries, cache, workers, progress)
             check_examples([{said.word for said in s.words} for s in sources], vocabulary, left_out)

@@ -12,14 +12,14 @@ import numpy as np
 import psutil
 
 from avtts.errors import AvttsError
-from avtts.files import whole_folder
 from avtts.jobs import Crashed, open_workers
 from avtts.lab.stimuli.clips import RATE
+from avtts.lab.study.answered import replacing_set
 from avtts.media.decode_sound import Samples
 from avtts.media.encode import FINE_MP4, FORMATS, Encoder, Screen
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress
-from avtts.tables import read_rows, write_table
+from avtts.tables import write_table
 
 Job = TypeVar("Job")
 Trial = dict[str, object]
@@ -66,25 +66,11 @@ def plain(number: float) -> float:
 
 
 @contextmanager
-def new_set(folder: Path) -> Iterator[Path]:
+def new_set(folder: Path, inputs: Iterable[object]) -> Iterator[Path]:
     """Yield a draft that becomes the set, in place of an earlier one that nobody has answered."""
-    if (folder / SETTINGS).is_file() and (folder / "results").exists():
-        raise AvttsError(f"People have begun to answer the set in {folder}. Choose another folder.")
-    with whole_folder(folder, marker=SETTINGS) as draft:
-        stale = _listed_videos(folder)
+    with replacing_set(folder, "a set of stimuli", SETTINGS, inputs) as draft:
         (draft / VIDEOS).mkdir()
         yield draft
-        stale -= {video.name for video in (draft / VIDEOS).iterdir()}
-    for name in stale:
-        (folder / VIDEOS / name).unlink()
-
-
-def _listed_videos(folder: Path) -> set[str]:
-    """The videos that an earlier set made. Any others there are the user's."""
-    if not (folder / CONDITIONS).is_file():
-        return set()
-    listed = {folder / row["file"] for row in read_rows(folder / CONDITIONS, ["file"])}
-    return {video.name for video in listed & set((folder / VIDEOS).glob("*.mp4"))}
 
 
 def write_tables(draft: Path, settings: Mapping[str, object], trials: Sequence[Trial]) -> None:

@@ -80,7 +80,8 @@ def make_mcgurk(
     level = min(SPEECH_LEVEL, LOUDEST_NOISE - max(design.auditory_noise))
     sources = [c.at_level(level) for c in _sources(design, voice, clips or {}, onsets or {})]
     comment = "McGurk stimulus, made with avtts" + ("" if clips else " from synthetic speech")
-    with folder.new_set(output) as draft, TemporaryDirectory(dir=draft) as scratch:
+    inputs = (clips or {}).values()
+    with folder.new_set(output, inputs) as draft, TemporaryDirectory(dir=draft) as scratch:
         plan = _prepare(design, sources, seed, draft, Path(scratch), comment)
         repetitions = range(1, design.repetitions + 1)
         # Each job analyses the films once, so it takes a few repetitions.

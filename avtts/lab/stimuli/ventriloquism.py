@@ -117,7 +117,9 @@ def make_ventriloquism(
     comment = "Ventriloquism stimulus, made with avtts"
     comment += "" if given else " from synthetic speech: an approximation"
 
-    with folder.new_set(output) as draft:
+    with folder.new_set(
+        output, [sofa, *(path for each in given.values() for path in each)]
+    ) as draft:
         plan = _Plan(
             stage, ears, fps, lead, math.ceil((lead + tail) * fps), centred, draft, comment
         )

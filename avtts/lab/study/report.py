@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from avtts.files import whole_folder
+from avtts.files import output_folder
 from avtts.lab.study import statistics
 from avtts.lab.study.listening import GROUPS
 from avtts.lab.study.ratings import SCALE
@@ -27,9 +27,9 @@ _TABLES = {
 }
 
 
-def write_report(analyses: Sequence[Analysis], folder: Path) -> Path:
+def write_report(analyses: Sequence[Analysis], folder: Path, source: Path | None = None) -> Path:
     """Write the tables and the report into `folder`, and return the report's path."""
-    with whole_folder(folder, marker="wilcoxon.csv") as draft:
+    with output_folder(folder, "an analysis of ratings", [source]) as draft:
         for name, record in _TABLES.items():
             rows = [
                 (analysis.experiment, *astuple(row))

@@ -13,12 +13,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from avtts.errors import AvttsError
+from avtts.lab.study.answered import DATABASE, LOCK, note_answers
 from avtts.lab.study.live_table import LiveTable
 from avtts.lab.study.records import Layout, Study, Trial
 from avtts.lab.study.samples import fingerprint
 
 FORMAT = 1
-DATABASE = "answers.sqlite"
 DEFAULT_FOLDER = "results"
 """Where answers go within the folder of samples, unless another place is named."""
 MAX_PARTICIPANTS = 10_000
@@ -59,6 +59,9 @@ class Store:
         self._database = database
         seed, self.token = database.execute("SELECT seed, token FROM study").fetchone()
         self._seed = int(seed)
+        self._folder = folder
+        if database.execute("SELECT 1 FROM people").fetchone():
+            note_answers(study.folder, folder)
         self.table = LiveTable(folder / study.layout.name, study.layout.columns, self._results)
 
     def headcount(self) -> tuple[int, int]:
@@ -82,6 +85,7 @@ class Store:
             real += not t.practice
             cells = json.dumps(t.cells)
             rows.append((name, position, real, t.task, t.block, t.practice, t.file, cells))
+        note_answers(self.study.folder, self._folder)
         with self._database:
             person = (name, _digest(code), json.dumps(about))
             self._database.execute("INSERT INTO people VALUES (?, ?, ?)", person)
@@ -139,7 +143,7 @@ def open_store(study: Study, folder: Path, seed: int | None = None) -> Iterator[
     """Start or resume the answers in `folder`. With no seed, a new study draws a secret one."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
+        lock = FileLock(folder / LOCK).acquire(timeout=0)
     except Timeout as error:
         raise AvttsError(f"Another server is writing to {folder}. Use it, or stop it.") from error
     with lock, _connect(folder / DATABASE, create=True) as database:

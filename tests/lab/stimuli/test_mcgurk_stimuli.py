@@ -177,7 +177,8 @@ def test_a_new_set_replaces_the_old_but_no_answers(tmp_path, capsys):
     assert capsys.readouterr().out.startswith("7 trials of 7 conditions")
     left = {f"videos/{path.name}" for path in (tmp_path / "videos").iterdir()}
     assert left == {"videos/mine.mp4", *(row["file"] for row in table(tmp_path))}
-    (tmp_path / "results").mkdir()
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/anna.csv").write_text("file,response")
     with pytest.raises(AvttsError, match="begun to answer"):
         make_mcgurk(tmp_path, CLEAN, voice=TINY_VOICE)
 

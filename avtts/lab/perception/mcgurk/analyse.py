@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import wilcoxon
 
-from avtts.files import whole_folder
 from avtts.lab.perception import results
 from avtts.lab.perception.mcgurk import figures
 from avtts.lab.perception.mcgurk.fit import Fit, fit_models
@@ -31,7 +30,7 @@ def analyse(
     progress: Progress = no_progress,
 ) -> Results:
     """Fit the trials of a file, or of a simulated study, and write the results into `output`."""
-    with whole_folder(output, marker=results.MARKER) as folder:
+    with results.results_folder(output, "a McGurk fit", source) as folder:
         simulation = None
         if isinstance(source, Plan):
             simulation = simulate(source)

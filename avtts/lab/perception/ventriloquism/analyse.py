@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.files import whole_folder
 from avtts.lab.perception import results
 from avtts.lab.perception.results import Results, Table
 from avtts.lab.perception.simulation import Plan
@@ -34,7 +33,7 @@ def analyse(
     source: Path | Plan, output: Path, *, jobs: int | None = None, progress: Progress = no_progress
 ) -> Results:
     """Fit the trials of a file, or of a simulated study, and write the results into `output`."""
-    with whole_folder(output, marker=results.MARKER) as folder:
+    with results.results_folder(output, "a ventriloquism fit", source) as folder:
         simulation = None
         if isinstance(source, Plan):
             simulation = simulate(source)
