@@ -1,10 +1,15 @@
-"""The pronouncing dictionary: gruut's American English lexicon in ARPAbet, with our corrections."""
+"""The pronouncing dictionary, in ARPAbet.
+
+Our own corrections come first, then what `tools/make_lexicon.py` took from misaki, and then gruut's
+American English lexicon.
+"""
 
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -14,6 +19,7 @@ from avtts_frontend.phones import VOWELS
 from avtts_frontend.records import Pronunciation
 
 DATA = Path(__file__).parent / "data"
+LEXICON = DATA / "lexicon.txt"
 
 _PHONES = {
     mark + symbol: phone + stress * (phone in VOWELS)
@@ -23,6 +29,8 @@ _PHONES = {
 # The table has no index, but its rows are in order of their words, save for a few neighbours.
 # So a binary search of every `_STRIDE`th row finds the few rows to scan.
 _STRIDE, _MARGIN = 50, 10
+_BLOCK = 2048
+"""Bytes of lexicon.txt, which is searched in the same way."""
 _LOCK = Lock()
 
 
@@ -65,11 +73,39 @@ def _corrections() -> dict[str, str]:
     return dict(line.split(maxsplit=1) for line in lines if line and line[0] != "#")
 
 
+@cache
+def _lexicon() -> mmap:
+    with LEXICON.open("rb") as file:
+        return mmap(file.fileno(), 0, access=ACCESS_READ)
+
+
+@cache
+def _line_after(block: int) -> tuple[bytes, int]:
+    """The word and the place of the first whole line in a block of the lexicon."""
+    text = _lexicon()
+    start = text.find(b"\n", block * _BLOCK)
+    return text[start + 1 : text.find(b" ", start)], start
+
+
+def _added(word: str) -> str:
+    """A word's ways in lexicon.txt, whose lines are in order."""
+    text, key = _lexicon(), word.encode(errors="replace")
+    block = bisect_left(range(len(text) // _BLOCK - 1), key, key=lambda n: _line_after(n)[0])
+    start = text.find(b"\n" + key + b" ", max(0, block - 1) * _BLOCK, (block + 2) * _BLOCK)
+    return text[start + len(key) + 2 : text.find(b"\n", start + 1)].decode() if start >= 0 else ""
+
+
 @lru_cache(maxsize=1 << 16)
 def entries(word: str) -> tuple[Entry, ...]:
     """The ways to say a word in lower case, the usual one first. Empty if it is unknown."""
-    if ways := _corrections().get(word):
+    if ways := _corrections().get(word) or _added(word):
         return tuple(Entry(tuple(way.split()), "") for way in ways.split(","))
+    found = gruut_entries(word)
+    others = (e for e in found[1:] if e.role or _is_free_variant(e.phones, found[0].phones))
+    return (*found[:1], *others)
+
+
+def gruut_entries(word: str) -> list[Entry]:
     with _LOCK:
         database, probes = _database()
         row = _STRIDE * bisect_left(probes, word, key=_word_in_row)
@@ -77,9 +113,7 @@ def entries(word: str) -> tuple[Entry, ...]:
             "SELECT phonemes, role FROM word_phonemes WHERE id BETWEEN ? AND ? AND word = ?",
             (row - _STRIDE - _MARGIN, row + _MARGIN, word),
         ).fetchall()
-    found = [Entry(from_gruut(ipa.split()), role.removeprefix("gruut:")) for ipa, role in rows]
-    others = (e for e in found[1:] if e.role or _is_free_variant(e.phones, found[0].phones))
-    return (*found[:1], *others)
+    return [Entry(from_gruut(ipa.split()), role.removeprefix("gruut:")) for ipa, role in rows]
 
 
 def _is_free_variant(other: Pronunciation, usual: Pronunciation) -> bool:

@@ -17,6 +17,8 @@ from avtts_frontend.records import Pronunciation
 
 _CONTEXT = 3
 """Letters on each side that the random field sees."""
+_LONG = 9
+"""Letters. From this length the random field's stress is too often wrong to go unchecked."""
 _ENCODED = {letter: b64encode(letter.encode()).decode() for letter in ascii_lowercase}
 _LOCK = Lock()
 
@@ -26,7 +28,7 @@ def guess(letters: str) -> Pronunciation:
     phones = _letter_by_letter(letters)
     if letters[0] == "h" and phones and phones[0][-1].isdigit():
         phones = ("HH", *phones)  # The words with a silent "h" are in the dictionary.
-    if _has_one_stress(phones):
+    if _has_one_stress(phones) and len(letters) < _LONG:
         return phones
     from avtts_frontend.recurrent_model import predict
 

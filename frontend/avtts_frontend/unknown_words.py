@@ -19,6 +19,7 @@ _SUFFIXES = table("""s s, es s, ed ed, ing IH0 NG, er ER0, est IH0 S T, ly L IY0
     ability AH0 B IH1 L IH0 T IY0, ism IH2 Z AH0 M, ist IH0 S T, ize AY2 Z, ise AY2 Z,
     ization AH0 Z EY1 SH AH0 N, hood HH UH2 D, ship SH IH2 P, like L AY2 K, wise W AY2 Z,
     ward W ER0 D, dom D AH0 M, esque EH1 S K, ify AH0 F AY2, y IY0, ville V IH2 L""")
+_INFLECTIONS = ("s", "es", "ed", "ing", "ly", "ness", "er", "est")
 _PREFIXES = table("""un AH2 N, re R IY0, non N AA2 N, pre P R IY2, de D IY2, dis D IH0 S, co K OW2,
     mis M IH2 S, anti AE2 N T IY0, over OW2 V ER0, under AH2 N D ER0, sub S AH2 B, out AW2 T,
     super S UW2 P ER0, hyper HH AY2 P ER0, inter IH2 N T ER0, intra IH2 N T R AH0, post P OW2 S T,
@@ -29,6 +30,13 @@ _PREFIXES = table("""un AH2 N, re R IY0, non N AA2 N, pre P R IY2, de D IY2, dis
     pseudo S UW2 D OW0, meta M EH2 T AH0, poly P AA2 L IY0, mono M AA2 N OW0, tele T EH2 L AH0,
     photo F OW2 T OW0, electro IH0 L EH2 K T R OW0, hydro HH AY2 D R OW0, thermo TH ER2 M OW0,
     trans T R AE2 N Z, astro AE2 S T R OW0, proto P R OW2 T OW0, tri T R AY2""")
+# The stems that tell a drug's class, which also set its stress.
+_DRUG_STEMS = table("""prazole P R AH0 Z OW2 L, conazole K AA1 N AH0 Z OW2 L,
+    statin S T AE1 T AH0 N, mycin M AY1 S AH0 N, cillin S IH1 L AH0 N, cycline S AY1 K L IY2 N,
+    floxacin F L AA1 K S AH0 S AH0 N, dipine D AH0 P IY2 N, zepam Z AH0 P AE2 M, pril P R IH2 L,
+    lol L AO2 L, mab M AE2 B, nib N IH2 B, vir V IH2 R, glutide G L UW1 T AY2 D,
+    gliptin G L IH1 P T AH0 N, triptan T R IH1 P T AE2 N, tidine T AH0 D IY2 N,
+    sartan S AA1 R T AH0 N""")
 # Spellings to try in the dictionary: British ones, "runnin'", and "sooo".
 _RESPELLINGS = (
     (r"(?<=...)our", "or"),
@@ -78,6 +86,7 @@ def sound_out(word: str) -> Pronunciation:
     return (
         _respelled(word)
         or _derived(letters, _MAX_AFFIXES)
+        or _drug(letters)
         or _compound(letters)
         or _guessed(letters)
     )
@@ -86,6 +95,25 @@ def sound_out(word: str) -> Pronunciation:
 def is_derived(word: str) -> bool:
     """Whether a word in lower case is made of known words and affixes."""
     return bool(_derived(word, _MAX_AFFIXES) or _compound(word))
+
+
+def inflected(word: str) -> Pronunciation:
+    """The phones of a dictionary word with a regular ending, or none."""
+    for suffix in _INFLECTIONS:
+        if word.endswith(suffix) and len(word) > len(suffix) + 2:
+            for stem in _stems(word[: -len(suffix)], suffix):
+                if _is_word(stem) and entries(stem):
+                    return _derived(word, 1)
+    return ()
+
+
+def is_guessed(word: str) -> bool:
+    """Whether the sound of a word in lower case comes from more than a regular ending."""
+    host, _, clitic = word.rpartition("'")
+    word = host if host and clitic in _CLITICS and not entries(word) else word
+    return not (
+        entries(word) or entries(plain_letters(word)) or inflected(word) or _respelled(word)
+    )
 
 
 def _accented(word: str) -> Pronunciation:
@@ -180,6 +208,19 @@ def _compound(word: str, parts: int = 2) -> Pronunciation:
                 way = (count + 1, unevenness + (end - start) ** 2 + plural, phones + part)
                 best[end] = min(way, best.get(end, way))
     return best[len(word)][2] if len(word) in best else ()
+
+
+def _drug(letters: str) -> Pronunciation:
+    """Where the stem has no stress of its own, that falls two syllables before its last."""
+    stem = next((stem for stem in _DRUG_STEMS if letters.endswith(stem)), "")
+    if not stem or len(letters) < max(len(stem) + 3, 8):
+        return ()
+    phones = [*demoted(_guessed(letters.removesuffix(stem))), *_DRUG_STEMS[stem].split()]
+    vowels = [place for place, phone in enumerate(phones) if phone[-1].isdigit()]
+    if "1" not in _DRUG_STEMS[stem]:
+        place = vowels[-3:][0]
+        phones[place] = bare(phones[place]) + "1"
+    return tuple(phones)
 
 
 def _guessed(letters: str) -> Pronunciation:

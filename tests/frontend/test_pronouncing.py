@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from avtts_frontend import read
-from avtts_frontend.dictionary import DATA, entries, package_file
+from avtts_frontend.dictionary import DATA, LEXICON, _added, entries, package_file
 from avtts_frontend.homographs import homographs
 from avtts_frontend.notation import from_arpabet
 from tools.train_homographs import is_right, wikipedia
@@ -37,7 +37,12 @@ def phones(text, place=0):
         ("dancefloor", "D AE1 N S F L AO2 R"),
         ("minesweeping", "M AY1 N S W IY2 P IH0 NG"),
         ("armoured", "AA1 R M ER0 D"),
-        ("meniscus", "M EH1 N IH0 S K AH0 S"),
+        ("meniscus", "M AH0 N IH1 S K AH0 S"),
+        ("hypotenuse", "HH AY0 P AA1 T AH0 N UW2 S"),
+        ("vegans", "V IY1 G AH0 N Z"),
+        ("rainforest", "R EY1 N F AO2 R AH0 S T"),
+        ("PyTorch", "P AY1 T AO2 R CH"),
+        ("valsartan", "V AE2 L S AA1 R T AH0 N"),
         ("hoya", "HH OY1 AH0"),
         ("xkcd", "EH1 K S K EY1 S IY1 D IY1"),
         ("sooooo", "S OW1"),
@@ -86,11 +91,15 @@ def test_parts_of_speech():
         "He records2 music and sells records1.",
         "I used2 to use2 a used1 car.",
         "She has read1 it, and I will read2 it.",
+        "Use2 Docker.",
+        "The config lives2 in a file.",
         "The lead1 pipe will lead2 us out.",
     ],
 )
 def test_homographs_in_prose(marked):
-    expected = [homographs()[w].ways[int(n) - 1] for w, n in re.findall(r"(\w+)([12])", marked)]
+    expected = [
+        homographs()[w.lower()].ways[int(n) - 1] for w, n in re.findall(r"(\w+)([12])", marked)
+    ]
     found = [word.phones for word in words(re.sub("[12]", "", marked)) if word.text in homographs()]
     assert found == expected
 
@@ -109,6 +118,15 @@ def test_the_search_finds_words_all_over_the_dictionary():
     assert [
         word for word in [*listed[::23], *near, listed[-1]] if "." not in word and not entries(word)
     ] == []
+
+
+def test_the_search_finds_words_all_over_the_added_lexicon():
+    lines = LEXICON.read_text("utf-8").splitlines()[1:]
+    assert lines == sorted(lines)
+    for word, ways in (line.split(" ", 1) for line in [*lines[::37], *lines[-200:]]):
+        assert _added(word) == ways
+        assert all(" ".join(from_arpabet(way)) == way for way in ways.split(","))
+    assert _added("zzzzzz") == _added("") == ""
 
 
 def test_our_tables_hold_only_phones():
