@@ -27,7 +27,7 @@ import numpy as np
 import psutil
 
 from avtts import Voice
-from avtts.speak.output import Painter
+from avtts.speak.settings import make_settings
 
 AVTTS = [sys.executable, "-m", "avtts"]
 SENTENCE = "Hello there, how are you today?"
@@ -161,8 +161,8 @@ class Benchmark:
     def video(self) -> None:
         text, path, voice = self.text(40), self.work / "ours.mp4", Voice.load()
         whole = best_of(2, *AVTTS, "say", "-f", text, "-o", path).wall
-        painter, speech = Painter(voice.media), voice.say(text.read_text())
-        frames = [frame for passage in speech.passages for frame in painter.frames(passage)]
+        scene, speech = voice.scene(make_settings()), voice.say(text.read_text())
+        frames = [frame for each in speech.passages for frame in scene.frames(each.timeline)]
         bare = min(self._bare_encoder(frames) for _ in range(2))
         start = time.perf_counter()
         Voice.load().write(text.read_text(), path)

@@ -1,9 +1,13 @@
 """The options that the commands which speak have in common."""
 
+from collections.abc import Callable
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
+
+from avtts.speak.options import OPTIONS
 
 VoiceOption = Annotated[
     Path | None,
@@ -11,29 +15,29 @@ VoiceOption = Annotated[
         "--voice", metavar="VOICE", help="A voice's folder. [default: the built-in voice]"
     ),
 ]
-PresetOption = Annotated[
-    Literal["balanced", "best-video", "best-audio"],
-    typer.Option("--preset", help="Whether the picture's or the sound's joins matter more."),
-]
-MethodOption = Annotated[
-    Literal["learned", "paper"],
-    typer.Option("--method", help="paper selects with the paper's costs alone."),
-]
-RateOption = Annotated[
-    float, typer.Option("--rate", metavar="R", help="Speed, from 0.5 to 2 times the speaker's own.")
-]
-WeightsOption = Annotated[
-    Path | None,
-    typer.Option("--weights", metavar="FILE", help="JSON that changes some of the costs' weights."),
-]
-ExcludeOption = Annotated[
-    list[str] | None,
-    typer.Option("--exclude", metavar="RECORDING", help="Take nothing from it. May be repeated."),
-]
-ApproximateOption = Annotated[
-    bool, typer.Option("--approximate", help="Say a phone that the voice lacks as the nearest one.")
-]
 MarksOption = Annotated[
     Path | None,
     typer.Option("--marks", metavar="F.json", help="Write the times of words, phones and units."),
 ]
+SubtitlesOption = Annotated[
+    Path | None, typer.Option(metavar="F.srt|F.vtt", help="Write the text as subtitles.")
+]
+
+
+def speaking_options(*names: str, **defaults: object) -> Callable[[Callable], Callable]:
+    """Give a command the speaking options that are named, or else all, as its `**options`."""
+
+    def parameter(name: str) -> Parameter:
+        option = OPTIONS[name]
+        limits = " From {} to {}.".format(*option.limits) if option.limits else ""
+        flag = typer.Option(f"--{name}", metavar=option.metavar, help=option.help + limits)
+        annotation, default = Annotated[option.typed, flag], defaults.get(name, option.default)
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+    def extend(command: Any) -> Callable:
+        *own, _ = signature(command).parameters.values()
+        added = [parameter(name) for name in [*names, *defaults] or OPTIONS]
+        command.__signature__ = signature(command).replace(parameters=[*own, *added])
+        return command
+
+    return extend

@@ -2,26 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from avtts.cli._speaking import (
-    ApproximateOption,
-    ExcludeOption,
-    MethodOption,
-    PresetOption,
-    RateOption,
     VoiceOption,
-    WeightsOption,
+    speaking_options,
 )
-from avtts.cli._text import LexiconOption
 from avtts.cli._workers import Jobs, Scheduler
 
 app = typer.Typer()
 
 
 @app.command("batch")
+@speaking_options()
 def batch(
     source: Annotated[
         Path,
@@ -41,9 +36,6 @@ def batch(
         ),
     ] = None,
     voice: VoiceOption = None,
-    preset: PresetOption = "balanced",
-    rate: RateOption = 1.0,
-    lexicon: LexiconOption = None,
     subtitles: Annotated[
         str | None, typer.Option(metavar="srt|vtt", help="Write subtitles beside each item.")
     ] = None,
@@ -53,12 +45,9 @@ def batch(
     explain: Annotated[
         bool, typer.Option("--explain", help="Write NAME.html: the units, their sources and costs.")
     ] = False,
-    approximate: ApproximateOption = False,
-    method: MethodOption = "learned",
-    weights: WeightsOption = None,
-    exclude: ExcludeOption = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    **options: Any,
 ) -> None:
     """Speak many texts, skipping those that are already made."""
     from avtts.progress import progress_bars
@@ -76,13 +65,7 @@ def batch(
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
-            preset=preset,
-            method=method,
-            weights=weights,
-            rate=rate,
-            lexicon=lexicon,
-            exclude=exclude or (),
-            approximate=approximate,
+            **options,
         )
     for item in result.failed:
         print(f"Failed {item.name!r} ({item.source}): {item.problem}", file=sys.stderr)

@@ -1,17 +1,18 @@
 """``avtts dub``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from avtts.cli._speaking import MarksOption, VoiceOption
-from avtts.cli._text import FileOption, LexiconOption, TextArgument, text_from
+from avtts.cli._speaking import MarksOption, SubtitlesOption, VoiceOption, speaking_options
+from avtts.cli._text import FileOption, TextArgument, text_from
 
 app = typer.Typer()
 
 
 @app.command("dub")
+@speaking_options("lexicon", "approximate")
 def dub(
     audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="Speech, in any format.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=".mp4 or .webm")],
@@ -19,20 +20,14 @@ def dub(
     file: FileOption = None,
     voice: VoiceOption = None,
     marks: MarksOption = None,
-    subtitles: Annotated[
-        Path | None, typer.Option(metavar="F.srt|F.vtt", help="Write the text as subtitles.")
-    ] = None,
-    lexicon: LexiconOption = None,
-    approximate: Annotated[
-        bool,
-        typer.Option("--approximate", help="Show a viseme that the voice lacks as the nearest."),
-    ] = False,
+    subtitles: SubtitlesOption = None,
     force: Annotated[
         bool, typer.Option("--force", help="Trust the text, even where it seems not to match.")
     ] = False,
     lossless: Annotated[
         bool, typer.Option("--lossless", help="Keep every sample, as FLAC. Fewer players take it.")
     ] = False,
+    **options: Any,
 ) -> None:
     """Give a face to speech that you already have. The sound stays as it is."""
     from avtts.dub.dubbing import dub_speech
@@ -47,9 +42,8 @@ def dub(
             voice=voice,
             marks=marks,
             subtitles=subtitles,
-            lexicon=lexicon,
-            approximate=approximate,
             force=force,
             lossless=lossless,
             progress=progress,
+            **options,
         )

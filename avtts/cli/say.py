@@ -1,26 +1,23 @@
 """``avtts say``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from avtts.cli._speaking import (
-    ApproximateOption,
-    ExcludeOption,
     MarksOption,
-    MethodOption,
-    PresetOption,
-    RateOption,
+    SubtitlesOption,
     VoiceOption,
-    WeightsOption,
+    speaking_options,
 )
-from avtts.cli._text import FileOption, LexiconOption, TextArgument, text_from
+from avtts.cli._text import FileOption, TextArgument, text_from
 
 app = typer.Typer()
 
 
 @app.command("say")
+@speaking_options()
 def say(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="OUT", help=".mp4, .webm, .wav or .flac")
@@ -28,20 +25,12 @@ def say(
     text: TextArgument = None,
     file: FileOption = None,
     voice: VoiceOption = None,
-    preset: PresetOption = "balanced",
-    rate: RateOption = 1.0,
-    lexicon: LexiconOption = None,
-    subtitles: Annotated[
-        Path | None, typer.Option(metavar="F.srt|F.vtt", help="Write the text as subtitles.")
-    ] = None,
+    subtitles: SubtitlesOption = None,
     marks: MarksOption = None,
     explain: Annotated[
         Path | None, typer.Option(metavar="F.html", help="Draw the units, their sources and costs.")
     ] = None,
-    approximate: ApproximateOption = False,
-    method: MethodOption = "learned",
-    weights: WeightsOption = None,
-    exclude: ExcludeOption = None,
+    **options: Any,
 ) -> None:
     """Speak a text, as a talking face or as sound."""
     from avtts.progress import progress_bars
@@ -56,11 +45,5 @@ def say(
             marks=marks,
             explain=explain,
             progress=progress,
-            preset=preset,
-            method=method,
-            weights=weights,
-            rate=rate,
-            lexicon=lexicon,
-            exclude=exclude or (),
-            approximate=approximate,
+            **options,
         )

@@ -1,17 +1,20 @@
 """``avtts testset``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from avtts.cli._speaking import MethodOption, VoiceOption, WeightsOption
-from avtts.cli._text import LexiconOption
+from avtts.cli._speaking import (
+    VoiceOption,
+    speaking_options,
+)
 
 app = typer.Typer()
 
 
 @app.command("testset")
+@speaking_options("weights", "lexicon", method="paper")
 def testset(
     corpus: Annotated[
         Path, typer.Argument(metavar="CORPUS", help="Videos of the voice's speaker, with words.")
@@ -31,9 +34,7 @@ def testset(
         list[str] | None,
         typer.Option(metavar="RECORDING", help="Take this one, and draw none. May be repeated."),
     ] = None,
-    method: MethodOption = "paper",
-    weights: WeightsOption = None,
-    lexicon: LexiconOption = None,
+    **options: Any,
 ) -> None:
     """Make the paper's five groups of samples: ORI, MUL, SAV, SVO and RES."""
     from avtts.lab.testset.make import make_test_set
@@ -48,10 +49,8 @@ def testset(
             sentences=sentences,
             seed=seed,
             names=name or (),
-            method=method,
-            weights=weights,
-            lexicon=lexicon,
             progress=progress,
+            **options,
         )
     for passed in made.passed_over:
         typer.echo(f"Passed over {passed.name}: {passed.reason}", err=True)

@@ -3,22 +3,22 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.render.timeline import Timeline
+from avtts.phonetics import PAUSE
 from avtts.render.units import MOVEMENT_SECONDS
-from avtts.selection.context import COLUMN
 from avtts.selection.search import Selection
 from avtts.store.index import Index
+from avtts.timeline import TimeMap
 
 
-def fit_timeline(
+def fit_map(
     index: Index, selection: Selection, phone_bounds: NDArray[np.float64], sample_rate: int
-) -> tuple[Timeline, NDArray[np.int64]]:
-    """The timeline for `phone_bounds` (phones + 1,) in samples, and each unit's first step.
+) -> TimeMap:
+    """The map for `phone_bounds` (phones + 1,) in samples.
 
     Each phone is stretched evenly to its length. A pause is not: the movement beside the speech
     keeps its own speed, and the rest is a hold.
     """
-    demiphones, paused = selection.demiphones, selection.phones == 0
+    demiphones, paused = selection.demiphones, selection.phones == PAUSE
     first, last = index.bounds[demiphones], index.bounds[demiphones + 1]
     halves = np.pad(np.maximum(last - first, 1), 1).reshape(-1, 2)
     shares = halves[:, 0] / halves.sum(axis=1)
@@ -36,11 +36,8 @@ def fit_timeline(
 
     stops = np.append(np.flatnonzero((np.diff(demiphones) != 1) | opens[1:]) + 1, len(demiphones))
     first_steps = np.append(0, stops)
-    timeline = Timeline(
+    return TimeMap(
         output=np.insert(starts, stops, ends[stops - 1]),
         source=np.insert(first, stops, last[stops - 1]),
         first_knots=first_steps + np.arange(len(first_steps)),
-        phones=selection.features[:, COLUMN["phone"]],
-        phone_bounds=phone_bounds,
     )
-    return timeline, first_steps

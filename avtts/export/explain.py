@@ -4,30 +4,31 @@ import io
 import shlex
 from base64 import b64encode
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from avtts.export.records import TimedUnit
 from avtts.media.pcm import write_wav
 from avtts.pages import COLOURS, figure_html, plain_text, render_page
-
-if TYPE_CHECKING:
-    from avtts.speak.passage import Passage
+from avtts.render.passage import Passage
+from avtts.timing import TimedUnit
 
 _COLUMNS = ("Unit", "Phones", "At (s)", "Recording", "From (s)", "To (s)", "Target", "Join")
 _INCHES_PER_SECOND = 4
 
 
-def explain_page(passages: Sequence["Passage"]) -> str:
+def explain_page(passages: Sequence[Passage]) -> str:
     return render_page("explain.html", sentences=map(_sentence, passages), columns=_COLUMNS)
 
 
-def _sentence(passage: "Passage") -> dict[str, object]:
-    selection, first_steps = passage.selection, passage.sound.first_steps
-    units, phones = list(passage.units()), [phone.phone for phone in passage.phones()]
+def _sentence(passage: Passage) -> dict[str, object]:
+    selection, first_steps = passage.selection, passage.selection.first_steps
+    units, phones = (
+        list(passage.timeline.units()),
+        [phone.phone for phone in passage.timeline.phones()],
+    )
     target = np.add.reduceat(selection.target_costs, first_steps[:-1]) / np.diff(first_steps)
     join = np.append(0, selection.join_costs)[first_steps[:-1]]
     rows = [
@@ -44,25 +45,25 @@ def _sentence(passage: "Passage") -> dict[str, object]:
         for number, unit in enumerate(units)
     ]
     sound = io.BytesIO()
-    write_wav(sound, [passage.sound.samples], passage.media.sample_rate)
+    write_wav(sound, [passage.sound[:]], passage.timeline.media.sample_rate)
     figure = _figure(passage, units, target, join)
     worst = int((target + join).argmax())
     return {
-        "words": " ".join(word.word for word in passage.words()),
+        "words": " ".join(word.word for word in passage.timeline.words()),
         "sound": b64encode(sound.getvalue()).decode(),
         "figure": figure_html(figure, "The waveform, pitch and costs of each unit"),
         "rows": rows,
         "worst": worst + 1,
         "block": shlex.join(
-            map(str, ["avtts", "block", passage.media.folder.parent, *rows[worst][3:6]])
+            map(str, ["avtts", "block", passage.timeline.media.folder.parent, *rows[worst][3:6]])
         ),
     }
 
 
 def _figure(
-    passage: "Passage", units: list[TimedUnit], target: np.ndarray, join: np.ndarray
+    passage: Passage, units: list[TimedUnit], target: np.ndarray, join: np.ndarray
 ) -> Figure:
-    width = min(max(passage.duration * _INCHES_PER_SECOND, 9), 40)
+    width = min(max(passage.timeline.duration * _INCHES_PER_SECOND, 9), 40)
     figure = Figure(figsize=(width, 6), layout="constrained")
     wave, pitch, costs = figure.subplots(3, sharex=True, height_ratios=[3, 2, 2])
     starts, ends = np.array([(unit.start, unit.end) for unit in units]).T
@@ -70,8 +71,8 @@ def _figure(
         for start, end in zip(starts[::2], ends[::2], strict=True):
             axes.axvspan(start, end, color="#eef2f7", linewidth=0)
     _draw_wave(wave, passage)
-    times, hertz = passage.sound.pitch
-    pitch.plot(times / passage.media.sample_rate, hertz, ".", color=COLOURS[2], markersize=3)
+    times, hertz = passage.pitch
+    pitch.plot(times, hertz, ".", color=COLOURS[2], markersize=3)
     pitch.set(ylabel="Pitch (Hz)")
     costs.bar(starts, target, ends - starts, align="edge", color=COLOURS[5], edgecolor="white")
     costs.vlines(starts, 0, join, color=COLOURS[1], linewidth=2, label="join")
@@ -79,19 +80,22 @@ def _figure(
     for number, middle in enumerate((starts + ends) / 2, 1):
         costs.text(middle, 0, str(number), ha="center", va="bottom", fontsize=7)
     costs.legend(loc="upper left", fontsize=8, frameon=False)
-    costs.set(ylabel="Cost", xlabel="Seconds", xlim=(0, passage.duration))
+    costs.set(ylabel="Cost", xlabel="Seconds", xlim=(0, passage.timeline.duration))
     return figure
 
 
-def _draw_wave(axes: Axes, passage: "Passage") -> None:
-    samples = passage.sound.samples
+def _draw_wave(axes: Axes, passage: Passage) -> None:
+    samples = passage.sound[:]
     axes.plot(
-        np.arange(len(samples)) / passage.media.sample_rate, samples, color=COLOURS[0], lw=0.4
+        np.arange(len(samples)) / passage.timeline.media.sample_rate,
+        samples,
+        color=COLOURS[0],
+        lw=0.4,
     )
     place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center"}
-    for word in passage.words():
+    for word in passage.timeline.words():
         axes.text((word.start + word.end) / 2, 1.02, plain_text(word.word), **place)
-    for phone in passage.phones():
+    for phone in passage.timeline.phones():
         axes.text(
             (phone.start + phone.end) / 2, 0.02, phone.phone, fontsize=6, rotation=90, **place
         )

@@ -2,11 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import NamedTuple, Self
+from typing import NamedTuple
+
+from avtts.timeline import Timeline
 
 _LISTS = ("words", "phones", "units", "marks")
 _IN_MEMORY = 1 << 20
@@ -20,25 +21,23 @@ def as_json(record: NamedTuple) -> dict[str, object]:
 
 
 class MarksWriter:
-    """Collects the four lists side by side, and writes the file when its `with` block ends well."""
+    """Collects the four lists side by side, and writes the file at the end."""
 
     def __init__(self, path: Path, fps: Fraction | None) -> None:
         self._path, self._duration = path, 0.0
         self._fps = fps and (int(fps) if fps.denominator == 1 else float(fps))
         self._lists = [SpooledTemporaryFile(_IN_MEMORY) for _ in _LISTS]  # noqa: SIM115
 
-    def add(self, duration: float, *lists: Iterable[NamedTuple]) -> None:
-        """Add words, phones, units and marks, which bring the speech to `duration` seconds."""
-        self._duration = duration
-        for spool, records in zip(self._lists, lists, strict=True):
+    def add(self, timeline: Timeline, offset: float) -> None:
+        """Add a timeline that starts `offset` seconds into the speech."""
+        self._duration = offset + timeline.duration
+        for spool, name in zip(self._lists, _LISTS, strict=True):
+            records = getattr(timeline, name)(offset)
             if lines := ",\n  ".join(json.dumps(as_json(record)) for record in records):
                 spool.write(f"{',' * bool(spool.tell())}\n  {lines}".encode())
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
+    def close(self, write: bool) -> None:
+        if write:
             with self._path.open("wb") as file:
                 head = json.dumps({"duration": round(self._duration, _DECIMALS), "fps": self._fps})
                 file.write(head.removesuffix("}").encode())

@@ -7,7 +7,7 @@ from html import escape
 from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple
 
-from avtts.export.records import TimedWord
+from avtts.timing import TimedWord
 from avtts_frontend import WrittenWord, written_words
 from avtts_frontend.vocabulary import CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS
 

@@ -55,12 +55,12 @@ def mouth_sheet(summary: Summary) -> Figure:
     """The mouth in the middle of phones, as the voice draws it, with the lips that were tracked."""
     import cv2
 
+    from avtts.face.renderer import FrameRenderer
     from avtts.media.colour import to_rgb
-    from avtts.render.face import Face
 
     pictures = summary.voice.media.pictures
     assert pictures is not None
-    face, frames = Face(pictures), _frames_by_viseme(summary)
+    face, frames = FrameRenderer(pictures), _frames_by_viseme(summary)
     shown = [name for name in SHEET_VISEMES if frames[name]]
     scale, shift = pictures.poses[0].tolist()
     step, corner = scale * TILE_SIDE / TILE, scale * TILE_CORNER + shift

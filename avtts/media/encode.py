@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 
+from avtts.media.formats import Audio, Format, Screen
 from avtts.media.pcm import SYNTHETIC, to_pcm
 
 _BT709 = 1
@@ -17,34 +18,6 @@ _SOUND_SECONDS = 1
 """Sound is encoded this far ahead of the pictures, so that the two stay interleaved."""
 
 
-class Format(NamedTuple):
-    container: str
-    sound_codec: str
-    picture_codec: str | None = None
-    flags: str | None = None
-    live: bool = False
-    """Whether each frame comes out as soon as it goes in, at some cost in size."""
-    sample_rate: int | None = None
-    """The rate to convert to, if the format cannot say which it has."""
-    fine: bool = False
-    """Whether H.264 keeps the smallest movements of the lips, at over twice the size."""
-
-
-FORMATS = {
-    "mp4": Format("mp4", "aac", "libx264", "+faststart"),
-    "fragmented-mp4": Format(
-        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=True
-    ),
-    "webm": Format("webm", "libopus", "libvpx-vp9"),
-    "flac": Format("flac", "flac"),
-    "mp3": Format("mp3", "libmp3lame"),
-    "opus": Format("ogg", "libopus"),
-    "aac": Format("adts", "aac"),
-    "wav": Format("wav", "pcm_s16le"),
-    "pcm": Format("s16le", "pcm_s16le", sample_rate=24000),
-}
-FINE_MP4 = FORMATS["mp4"]._replace(fine=True)
-"""For experiments."""
 _OPTIONS = {
     "aac": {"aac_coder": "fast", "b": "80k"},
     "libopus": {"b": "64k"},
@@ -63,22 +36,17 @@ _LIVE_PICTURES = {"preset": "superfast", "crf": "20", "tune": "zerolatency", "th
 _FINE_PICTURES = {"crf": "14", "mbtree": "0"}
 
 
-class Screen(NamedTuple):
-    """The shape of a video."""
-
-    width: int
-    height: int
-    fps: Fraction
-
-
 class Encoder:
-    """Writes one file or stream. Leaving its `with` block normally completes it."""
+    """Writes one file or stream. Leaving its `with` block normally completes it.
+
+    Without a sample rate it has no sound track.
+    """
 
     def __init__(
         self,
         target: Path | BinaryIO,
         format: Format,
-        sample_rate: int,
+        sample_rate: int | None,
         screen: Screen | None = None,
         *,
         channels: int = 1,
@@ -93,6 +61,11 @@ class Encoder:
         if format.picture_codec and screen:
             self._pictures = self._add_pictures(format.picture_codec, screen, format)
         self._layout = "mono" if channels == 1 else "stereo"
+        self._sound = self._add_sound(format, sample_rate) if sample_rate else None
+        self._sample_rate = sample_rate or 1
+        self._samples = self._frames = 0
+
+    def _add_sound(self, format: Format, sample_rate: int) -> av.AudioStream:
         sound = self._file.add_stream(
             format.sound_codec,
             format.sample_rate or sample_rate,
@@ -102,8 +75,7 @@ class Encoder:
         sound.layout = self._layout
         if format.sound_codec == "flac":
             sound.format = "s16"
-        self._sound, self._sample_rate = sound, sample_rate
-        self._samples = self._frames = 0
+        return sound
 
     def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
         options = _OPTIONS[codec] | (_LIVE_PICTURES if format.live else {})
@@ -124,9 +96,9 @@ class Encoder:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
             if kind is None:
-                if self._pictures is not None:
-                    self._file.mux(self._pictures.encode())
-                self._file.mux(self._sound.encode())
+                for stream in (self._pictures, self._sound):
+                    if stream is not None:
+                        self._file.mux(stream.encode())
         finally:
             self._file.close()
 
@@ -135,9 +107,7 @@ class Encoder:
         for _ in self.steps(samples, frames):
             pass
 
-    def steps(
-        self, samples: NDArray[np.float32], frames: Iterable[NDArray[np.uint8]]
-    ) -> Iterator[None]:
+    def steps(self, samples: Audio, frames: Iterable[NDArray[np.uint8]]) -> Iterator[None]:
         """Do what `write` does, with a stop after each frame, or each second of sound alone."""
         step = _SOUND_SECONDS * self._sample_rate
         pieces = (samples[start : start + step] for start in range(0, len(samples), step))
@@ -155,7 +125,7 @@ class Encoder:
             yield
 
     def _write_sound(self, samples: NDArray[np.float32]) -> None:
-        if len(samples):
+        if len(samples) and self._sound is not None:
             frame = av.AudioFrame.from_ndarray(to_pcm(samples).reshape(1, -1), "s16", self._layout)
             frame.sample_rate, frame.pts = self._sample_rate, self._samples
             frame.time_base = Fraction(1, self._sample_rate)

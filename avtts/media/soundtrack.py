@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import stream_channels
-from avtts.media.encode import Format
+from avtts.media.formats import Format
 from avtts.media.probe import open_media, sound_frames
 
 _LAYOUTS = ("mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1")

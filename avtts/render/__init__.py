@@ -1,1 +1,1 @@
-"""From chosen units to samples and frames."""
+"""From a selection and its prosody to a timeline and its samples."""

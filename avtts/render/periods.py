@@ -45,17 +45,23 @@ def unit_periods(media: Media, index: Index, selection: Selection, units: Units)
     places = mark_places(media, marks)
     lengths = mark_places(media, marks + 1) - places
 
-    of_step = np.arange(len(counts)).repeat(np.diff(units.first_steps))
-    into_unit = index.bounds[selection.demiphones] - places[first_periods[of_step]]
-    elapsed = np.concatenate([[0], np.cumsum(lengths)])
-    starts = np.interp(
-        into_unit + elapsed[first_periods[of_step]], elapsed, np.arange(len(elapsed))
-    )
-    starts = np.append(np.clip(starts, first_periods[of_step], first_periods[of_step + 1]), 0)
-    starts[units.first_steps] = first_periods
+    bounds = index.bounds[selection.demiphones]
+    starts = _step_starts(bounds, selection.first_steps, first_periods, places, lengths)
     steps = starts.searchsorted(np.arange(len(owners)) + 0.5, "right") - 1
     voiced = media.voiced[marks]
     return Periods(marks, places, lengths, voiced, owners, steps, first_periods, starts)
+
+
+def _step_starts(
+    bounds: NDArray, first_steps: NDArray, first_periods: NDArray, places: NDArray, lengths: NDArray
+) -> NDArray[np.float64]:
+    """Turn the `bounds` of steps on the voice's axis into counts of periods, within their units."""
+    first, stop = np.repeat([first_periods[:-1], first_periods[1:]], np.diff(first_steps), axis=1)
+    elapsed = np.concatenate([[0], np.cumsum(lengths)])
+    starts = np.interp(bounds - places[first] + elapsed[first], elapsed, np.arange(len(elapsed)))
+    starts = np.append(np.clip(starts, first, stop), 0)
+    starts[first_steps] = first_periods
+    return starts
 
 
 def pitch_glides(media: Media, units: Units, periods: Periods) -> NDArray[np.float64]:

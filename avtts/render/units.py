@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.phonetics import PAUSE
 from avtts.render.lead import Leads
 from avtts.selection.search import Selection
 from avtts.store.index import Index
@@ -22,8 +24,6 @@ _WINDOW_SECONDS = 0.02
 
 @dataclass(frozen=True)
 class Units:
-    first_steps: NDArray[np.int64]
-    """(units + 1,)"""
     first_marks: NDArray[np.int64]
     last_marks: NDArray[np.int64]
     """(units,) the pitch marks at which each is cut. A last mark becomes the next first mark."""
@@ -35,67 +35,72 @@ class Units:
     """(2, units - 1) the log amplitude on the two sides of each join."""
 
 
-def unit_steps(selection: Selection) -> NDArray[np.int64]:
-    """(units + 1,) the step at which each unit starts. A pause parts units, unless exact."""
-    in_pause = (selection.phones[1:] == 0) & (selection.phones[:-1] == 0)
-    cuts = (np.diff(selection.demiphones) != 1) | (in_pause & (not selection.exact))
-    return np.flatnonzero(np.concatenate([[True], cuts, [True]]))
-
-
 def cut_units(
-    media: Media,
-    index: Index,
-    selection: Selection,
-    first_steps: NDArray,
-    pauses: NDArray,
-    leads: Leads | None,
+    media: Media, index: Index, selection: Selection, pauses: NDArray, leads: Leads | None
 ) -> Units:
     """`pauses` (steps,) gives the recorded samples that each half of a pause may take.
 
     With `leads`, the cuts also keep the picture's lead small.
     """
-    demiphones, marks = selection.demiphones, media.pitch_marks
-    heads, tails = demiphones[first_steps[:-1]], demiphones[first_steps[1:] - 1]
-    first, last = (
-        index.pitch_marks[heads].astype(np.int64),
-        index.pitch_marks[tails + 1].astype(np.int64),
+    spans = _spans(media, index, selection, pauses)
+    samples, offsets = _read(media, spans)
+    sides = np.array([spans.last[:-1], spans.first[1:]])
+    choices = sides[..., None] + _SHIFTS
+    costs, levels = _pair_costs(
+        media, samples, choices, np.array([offsets[:-1], offsets[1:]]), spans.room
     )
+    if leads:
+        pairs = leads.choose_cuts(costs, mark_places(media, choices), spans.paused)
+    else:
+        pairs = costs.argmin(axis=1)
+    best = np.array(np.divmod(pairs, len(_SHIFTS)))
+    spans.last[:-1], spans.first[1:] = sides + _SHIFTS[best]
+    levels = np.take_along_axis(levels, best[..., None], axis=2)[..., 0]
+    return Units(spans.first, spans.last, samples, offsets, levels)
 
+
+class _Spans(NamedTuple):
+    """The units as the search cut them, in pitch marks."""
+
+    first: NDArray[np.int64]
+    last: NDArray[np.int64]
+    paused: NDArray[np.bool_]
+    """(joins,) whether each lies in a pause."""
+    room: NDArray[np.int64]
+    """(2, joins) how far the cut on each side may move: a third of its demiphone."""
+
+
+def _spans(media: Media, index: Index, selection: Selection, pauses: NDArray) -> _Spans:
+    first_steps, last_steps = selection.first_steps[:-1], selection.first_steps[1:] - 1
+    heads, tails = selection.demiphones[[first_steps, last_steps]]
+    first, last = index.pitch_marks[[heads, tails + 1]].astype(np.int64)
+
+    # A unit beside a pause takes in some of the recorded one, but none of the speech beyond it.
+    marks, bounds = media.pitch_marks, index.bounds
     reach = np.minimum(pauses, MOVEMENT_SECONDS * media.sample_rate).astype(np.int64)
-    opens = (selection.phones[first_steps[:-1]] == 0) & (first_steps[:-1] % 2 == 0)
+    opens = (selection.phones[first_steps] == PAUSE) & (first_steps % 2 == 0)
     closes = np.roll(opens, -1)
-    earliest = index.bounds[heads[opens] + 1] - reach[first_steps[:-1][opens]]
-    earliest = np.maximum(earliest, index.bounds[heads[opens] - 1])
+    head, tail = heads[opens], tails[closes]
+    earliest = np.maximum(bounds[head + 1] - reach[first_steps[opens]], bounds[head - 1])
+    latest = np.minimum(bounds[tail] + reach[last_steps[closes]], bounds[tail + 2])
     first[opens] = marks.searchsorted(earliest.astype(marks.dtype))
-    latest = index.bounds[tails[closes]] + reach[first_steps[1:][closes] - 1]
-    latest = np.minimum(latest, index.bounds[tails[closes] + 2])
     last[closes] = marks.searchsorted(latest.astype(marks.dtype)) - 1
     first = np.minimum(first, len(marks) - 2)
     last = np.maximum(last, first + 1)
 
-    margin = round(_WINDOW_SECONDS * media.sample_rate)
-    starts = mark_places(media, first - _SPARE_MARKS) - margin
-    stops = mark_places(media, last + _SPARE_MARKS) + margin
-    samples = np.concatenate(list(map(media.sound, starts.tolist(), stops.tolist())))
-    offsets = np.cumsum(stops - starts) - stops
+    in_head = np.minimum(index.pitch_marks[heads + 1], last) - first
+    in_tail = last - np.maximum(index.pitch_marks[tails], first)
+    room = np.array([in_tail[:-1], in_head[1:]]) // 3 * ~closes[:-1]
+    return _Spans(first, last, closes[:-1], room)
 
-    # A cut may move into a demiphone by up to a third of it.
-    room_after = np.minimum(index.pitch_marks[heads + 1], last) - first
-    room_before = last - np.maximum(index.pitch_marks[tails], first)
-    sides = np.array([last[:-1], first[1:]])
-    room = np.array([room_before[:-1], room_after[1:]]) // 3 * ~closes[:-1]
-    numbers = sides[..., None] + _SHIFTS
-    costs, levels = _pair_costs(
-        media, samples, numbers, np.array([offsets[:-1], offsets[1:]]), room
-    )
-    if leads:
-        pairs = leads.choose_cuts(costs, mark_places(media, numbers), closes[:-1])
-    else:
-        pairs = costs.argmin(axis=1)
-    best = np.array(np.divmod(pairs, len(_SHIFTS)))
-    last[:-1], first[1:] = sides + _SHIFTS[best]
-    levels = np.take_along_axis(levels, best[..., None], axis=2)[..., 0]
-    return Units(first_steps, first, last, samples, offsets, levels)
+
+def _read(media: Media, spans: _Spans) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """`Units.samples` and `Units.offsets`."""
+    margin = round(_WINDOW_SECONDS * media.sample_rate)
+    starts = mark_places(media, spans.first - _SPARE_MARKS) - margin
+    stops = mark_places(media, spans.last + _SPARE_MARKS) + margin
+    samples = np.concatenate(list(map(media.sound, starts.tolist(), stops.tolist())))
+    return samples, np.cumsum(stops - starts) - stops
 
 
 def mark_places(media: Media, numbers: NDArray[np.int64]) -> NDArray[np.int64]:

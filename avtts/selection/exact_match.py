@@ -57,7 +57,6 @@ def _take(
         demiphones=run,
         target_costs=free,
         join_costs=free[1:],
-        stretches=free,
-        timbre_changes=np.zeros((len(run), *index.envelopes.shape[1:]), np.float32),
+        predicted=index.acoustic_targets[run].astype(np.float32),
         exact=True,
     )

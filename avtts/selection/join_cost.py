@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.phonetics import MANNER, VOCALIC
+from avtts.phonetics import MANNER, PAUSE, VOCALIC
 from avtts.selection.target_cost import column_weights
 from avtts.selection.weights import Weights
 from avtts.store.index import JOIN_FEATURES, Index
@@ -34,7 +34,7 @@ def join_costs(
     costs *= costs * np.float32(weights.join_roughness) + 1
     costs += fixed.astype(np.float32)[:, None, None]
     costs *= starts[:, :, None] != ends[:, None, :]
-    costs[~between & (phones[1:] == 0)] = 0
+    costs[~between & (phones[1:] == PAUSE)] = 0
     return costs
 
 

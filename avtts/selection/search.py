@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.phonetics import PAUSE
 from avtts.selection.context import COLUMN, CONTEXTS, context_keys, feature_array
 from avtts.selection.inventory import Inventory
 from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
-from avtts.selection.timbre import timbre_gaps
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights
 from avtts_frontend.records import Phrase
@@ -51,10 +52,8 @@ class Selection:
     target_costs: NDArray[np.float32]
     join_costs: NDArray[np.float32]
     """(steps - 1,)"""
-    stretches: NDArray[np.float32]
-    """(steps,) the log of the factor by which each demiphone should be made longer."""
-    timbre_changes: NDArray[np.float32]
-    """(steps, parts, timbre) what should be added to each one's energy and spectrum."""
+    predicted: NDArray[np.float32]
+    """(steps, columns) the acoustic targets of each step, quantised as in the index."""
     exact: bool = False
     """Whether the sentence is one recording, to be left as it is."""
 
@@ -62,6 +61,13 @@ class Selection:
     def phones(self) -> NDArray[np.uint8]:
         """(steps,) the number of each step's phone."""
         return self.features[:, COLUMN["phone"]].repeat(2)[1:-1]
+
+    @cached_property
+    def first_steps(self) -> NDArray[np.int64]:
+        """(units + 1,) the step at which each unit starts. A pause parts units, unless `exact`."""
+        in_pause = (self.phones[1:] == PAUSE) & (self.phones[:-1] == PAUSE)
+        cuts = (np.diff(self.demiphones) != 1) | (in_pause & (not self.exact))
+        return np.flatnonzero(np.concatenate([[True], cuts, [True]]))
 
 
 def select(
@@ -90,8 +96,7 @@ def select(
         demiphones=demiphones,
         target_costs=targets[steps, path],
         join_costs=joins[steps[:-1], path[1:], path[:-1]],
-        stretches=weights.retime * target_cost.shortfalls(steps + 1, demiphones),
-        timbre_changes=weights.clarify * timbre_gaps(inventory.index, features, demiphones),
+        predicted=target_cost.acoustic_targets[1:-1],
     )
 
 

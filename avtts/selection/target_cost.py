@@ -9,7 +9,7 @@ from avtts.phonetics import MANNER, PLACE, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import predict
 from avtts.selection.weights import Weights
-from avtts.store.index import ACOUSTIC_TARGETS, DURATION_SPREAD, SPECTRAL, STEPS, Index
+from avtts.store.index import ACOUSTIC_TARGETS, SPECTRAL, STEPS, Index
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
@@ -117,9 +117,3 @@ class TargetCost:
         errors -= self.acoustic_targets[steps, None, SPECTRAL]
         costs += np.sqrt(np.einsum("...i,...i->...", errors, errors)) * self._context[steps, None]
         return costs.astype(np.float32, copy=False)
-
-    def shortfalls(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
-        """How much shorter each demiphone's phone is than its step asks for, in log seconds."""
-        column, index = ACOUSTIC_TARGETS["duration"].start, self._index
-        lacking = self.acoustic_targets[steps, column] - index.acoustic_targets[demiphones, column]
-        return lacking * (DURATION_SPREAD / STEPS)

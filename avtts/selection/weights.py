@@ -1,19 +1,19 @@
 """The weights of the costs. `weights.json` holds them, and the factors of presets and methods."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from avtts.errors import AvttsError
-from avtts_frontend import read_text
 
 Preset = Literal["balanced", "best-video", "best-audio"]
 Method = Literal["learned", "paper"]
 
 MAX_WEIGHT = 1000
 SHARES = ("retime", "clarify")
-"""These are not costs, and go from 0 to 1."""
+"""Settings of rendering, from 0 to 1, which selection ignores."""
 
 
 class Weights(NamedTuple):
@@ -72,20 +72,13 @@ def preset_weights(preset: Preset = "balanced", method: Method = "learned") -> W
     return Weights(**values)._replace(**(Weights._field_defaults if method == "paper" else {}))
 
 
-def read_weights(path: Path, base: Weights) -> Weights:
-    """`base`, changed by a JSON file of names and numbers."""
-    example = 'Write it as {"join_pitch": 2.0}.'
-    try:
-        changes = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise AvttsError(f"{path} is not JSON ({error}). {example}") from None
-    if not isinstance(changes, dict):
-        raise AvttsError(f"{path} does not give weights by name. {example}")
+def changed_weights(base: Weights, changes: Mapping[str, float], source: object) -> Weights:
+    """`base` with the numbers that a user gave by name. Errors begin with their `source`."""
     for name, value in changes.items():
         if name not in Weights._fields:
             known = ", ".join(Weights._fields)
-            raise AvttsError(f"{path}: there is no weight {name!r}. The weights are: {known}.")
+            raise AvttsError(f"{source}: there is no weight {name!r}. The weights are: {known}.")
         most = 1 if name in SHARES else MAX_WEIGHT
         if type(value) not in (int, float) or not 0 <= value <= most:
-            raise AvttsError(f"{path}: {name} is {value!r}. Give a number from 0 to {most}.")
+            raise AvttsError(f"{source}: {name} is {value!r}. Give a number from 0 to {most}.")
     return base._replace(**changes)

@@ -12,13 +12,15 @@ from pathlib import Path
 from typing import Unpack
 
 from avtts.errors import AvttsError
+from avtts.face.recorded import pictures_of
 from avtts.files import OutputFolder
 from avtts.files.folders import OWN
 from avtts.jobs import Crashed, Workers, open_workers
 from avtts.progress import Progress, no_progress
+from avtts.sink.outputs import SOUND_FORMATS, VIDEO_FORMATS, Outputs
 from avtts.speak.items import Item, read_items
-from avtts.speak.output import SOUND_FORMATS, VIDEO_FORMATS, Outputs, write_outputs
-from avtts.speak.settings import FilePath, Options, Settings, make_settings
+from avtts.speak.options import FilePath, Options
+from avtts.speak.settings import Settings, make_settings
 from avtts.speak.voice import Voice
 from avtts.store.revision import locked
 from avtts_frontend import TextError
@@ -99,7 +101,8 @@ def speak_batch(
     )
     path, output = None if voice is None else Path(voice).resolve(), Path(folder).resolve()
     order = _Order(path, speaker.stored.identity, settings, output, suffixes, version("avtts"))
-    order.outputs(output).check(speaker.media)
+    if order.outputs(output).format.picture_codec:
+        pictures_of(speaker.media)
     speaker.inventory(settings)  # A wrong --exclude is one error, and not one for each item.
 
     jobs = 1 if jobs is None and len(items) == 1 else jobs
@@ -250,5 +253,4 @@ def _check(voice: Voice, order: _Order, item: Item) -> None:
 
 
 def _make(voice: Voice, order: _Order, item: Item) -> None:
-    passages = voice.passages(item.text, order.settings)
-    write_outputs(item.text, passages, voice.media, order.outputs(order.draft_stem(item)))
+    voice.write_checked(item.text, order.outputs(order.draft_stem(item)), order.settings)

@@ -1,62 +1,71 @@
-"""How a text is to be spoken."""
+"""The speaking options, checked, with their files read."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, Unpack
 
 from avtts.errors import AvttsError
-from avtts.selection.weights import Method, Preset, Weights, preset_weights, read_weights
-from avtts_frontend import Lexicon
-
-FilePath = str | PathLike[str]
-
-SLOWEST, FASTEST = 0.5, 2.0
-
-
-class Options(TypedDict, total=False):
-    """The keywords of `Voice.say`, `Voice.stream` and `Voice.write`."""
-
-    preset: Preset
-    """Whose joins matter more: "balanced" (the default), "best-video" or "best-audio"."""
-    method: Method
-    """Either "learned" (the default), or "paper" for the paper's costs alone."""
-    weights: FilePath | Weights | None
-    """A JSON file that changes some of the preset's weights, or a whole set of them."""
-    rate: float
-    """From 0.5 to 2 times the speaker's own."""
-    lexicon: FilePath | Lexicon | None
-    exclude: str | Iterable[str]
-    """Names of recordings to take nothing from."""
-    approximate: bool
-    """Whether a phone that the voice lacks is said as the nearest one, and is not an error."""
+from avtts.prosody.plan import ProsodySettings
+from avtts.selection.weights import Weights, changed_weights, preset_weights
+from avtts.speak.options import OPTIONS, FilePath, Options
+from avtts_frontend import Lexicon, read_text
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`Options`, checked, with their files read."""
-
     weights: Weights
-    rate: float
+    prosody: ProsodySettings
+    clarify: float
+    """The strength of the postfilter, from 0 to 1."""
     lexicon: Lexicon | None
     exclude: frozenset[str]
     approximate: bool
 
 
 def make_settings(**options: Unpack[Options]) -> Settings:
-    if unknown := sorted(options.keys() - Options.__optional_keys__):
-        raise TypeError(f"unknown option {unknown[0]!r}: use {', '.join(Options.__annotations__)}")
-    rate = options.get("rate", 1.0)
-    if not SLOWEST <= rate <= FASTEST:
-        raise AvttsError(f"A rate of {rate} is out of range. Give one from {SLOWEST} to {FASTEST}.")
-    preset = preset_weights(options.get("preset", "balanced"), options.get("method", "learned"))
-    weights, lexicon = options.get("weights") or preset, options.get("lexicon")
-    exclude = options.get("exclude", ())
+    given = _completed(options)
+    weights = _weights(given["weights"], preset_weights(given["preset"], given["method"]))
+    exclude = given["exclude"] or ()
     return Settings(
-        weights=weights if isinstance(weights, Weights) else read_weights(Path(weights), preset),
-        rate=rate,
-        lexicon=Lexicon.load(Path(lexicon)) if isinstance(lexicon, str | PathLike) else lexicon,
+        weights=weights,
+        prosody=ProsodySettings(given["rate"], weights.retime, given["method"] != "paper"),
+        clarify=weights.clarify,
+        lexicon=_lexicon(given["lexicon"]),
         exclude=frozenset([exclude] if isinstance(exclude, str) else exclude),
-        approximate=options.get("approximate", False),
+        approximate=given["approximate"],
     )
+
+
+def _completed(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option's value, within its limits."""
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise TypeError(f"unknown option {name!r}: use {', '.join(OPTIONS)}")
+        if (limits := OPTIONS[name].limits) and not limits[0] <= value <= limits[1]:
+            raise AvttsError(
+                f"A {name} of {value} is out of range. Give one from {limits[0]} to {limits[1]}."
+            )
+    return {name: options.get(name, option.default) for name, option in OPTIONS.items()}
+
+
+def _weights(given: FilePath | Mapping[str, float] | Weights | None, preset: Weights) -> Weights:
+    if given is None or isinstance(given, Weights):
+        return given or preset
+    if isinstance(given, Mapping):
+        return changed_weights(preset, given, "weights")
+    example = 'Write it as {"join_pitch": 2.0}.'
+    try:
+        changes = json.loads(read_text(Path(given)))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise AvttsError(f"{given} is not JSON ({error}). {example}") from None
+    if not isinstance(changes, dict):
+        raise AvttsError(f"{given} does not give weights by name. {example}")
+    return changed_weights(preset, changes, given)
+
+
+def _lexicon(given: FilePath | Mapping[str, str] | Lexicon | None) -> Lexicon | None:
+    if given is None or isinstance(given, Lexicon):
+        return given
+    return Lexicon.of(given) if isinstance(given, Mapping) else Lexicon.load(Path(given))

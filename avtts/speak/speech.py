@@ -1,66 +1,75 @@
 """What a voice has said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.export.records import TimedMark, TimedPhone, TimedUnit, TimedWord
-from avtts.speak.output import Outputs, Painter, with_offsets, write_outputs
-from avtts.speak.passage import Passage
-from avtts.speak.settings import FilePath
+from avtts.render.passage import Passage
+from avtts.scene.scene import Scene
+from avtts.sink.outputs import Outputs, write_outputs
+from avtts.speak.options import FilePath
+from avtts.timeline import Timeline
+from avtts.timing import TimedMark, TimedPhone, TimedUnit, TimedWord
+
+Timed = TypeVar("Timed")
 
 
 class Speech:
     """Sound, frames and their timing. Times are seconds from the start of this speech."""
 
-    def __init__(self, text: str, passages: Sequence[Passage]) -> None:
+    def __init__(
+        self,
+        text: str,
+        passages: Sequence[Passage],
+        fps: Fraction | None,
+        scene: Callable[[], Scene],
+    ) -> None:
         self.text = text
         """The whole input, which the spans of `words` refer to."""
-        self.passages = passages
-        self._media = passages[0].media
-        self.sample_rate = self._media.sample_rate
+        self.passages, self._fps, self._scene = passages, fps, scene
+        self.fps = float(fps) if fps else None
+        """None without a face."""
+        self.sample_rate = passages[0].timeline.media.sample_rate
+        self.duration = sum(len(passage.sound) for passage in passages) / self.sample_rate
 
     @cached_property
     def audio(self) -> NDArray[np.float32]:
         """(samples,) mono, from -1 to 1."""
-        return np.concatenate([passage.sound.samples for passage in self.passages])
+        return np.concatenate([passage.sound[:] for passage in self.passages])
 
-    @property
-    def duration(self) -> float:
-        return sum(len(passage.sound.samples) for passage in self.passages) / self.sample_rate
-
-    @property
-    def fps(self) -> float | None:
-        """None for a voice without pictures."""
-        return float(self._media.pictures.fps) if self._media.pictures else None
+    def _timed(self, records: Callable[[Timeline, float], Iterable[Timed]]) -> Iterator[Timed]:
+        samples = 0  # Counted whole, so that times do not drift.
+        for passage in self.passages:
+            yield from records(passage.timeline, samples / self.sample_rate)
+            samples += len(passage.sound)
 
     @cached_property
     def words(self) -> list[TimedWord]:
-        return [word for passage, at in with_offsets(self.passages) for word in passage.words(at)]
+        return list(self._timed(Timeline.words))
 
     @cached_property
     def phones(self) -> list[TimedPhone]:
-        return [
-            phone for passage, at in with_offsets(self.passages) for phone in passage.phones(at)
-        ]
+        return list(self._timed(Timeline.phones))
 
     @cached_property
     def units(self) -> list[TimedUnit]:
-        return [unit for passage, at in with_offsets(self.passages) for unit in passage.units(at)]
+        return list(self._timed(Timeline.units))
 
     @cached_property
     def marks(self) -> list[TimedMark]:
-        return [mark for passage, at in with_offsets(self.passages) for mark in passage.marks(at)]
+        return list(self._timed(Timeline.marks))
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """Each frame as RGB (height, width, 3), drawn when it is asked for."""
         from avtts.media.colour import to_rgb
 
-        painter = Painter(self._media)
-        return (to_rgb(frame) for passage in self.passages for frame in painter.frames(passage))
+        scene = self._scene()
+        return (to_rgb(frame) for each in self.passages for frame in scene.frames(each.timeline))
 
     def save(
         self,
@@ -72,7 +81,8 @@ class Speech:
     ) -> None:
         """Write an .mp4, .webm, .wav or .flac; and .srt or .vtt, .json and .html if asked."""
         outputs = Outputs.of(path, subtitles, marks, explain)
-        write_outputs(self.text, self.passages, self._media, outputs)
+        scene = self._scene() if outputs.format.picture_codec else None
+        write_outputs(self.text, self.passages, outputs, self.sample_rate, self._fps, scene)
 
     def __repr__(self) -> str:
         return f"<Speech: {len(self.words)} words, {self.duration:.2f} s>"

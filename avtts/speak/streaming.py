@@ -5,17 +5,14 @@ can share its time among many, or stop one. A fault in the text is raised before
 """
 
 import io
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, Literal
+from typing import Literal
 
-from avtts.errors import AvttsError
-from avtts.export.marks import MarksWriter
-from avtts.export.records import TimedWord
-from avtts.export.subtitles import subtitles
-from avtts.media.encode import FORMATS
-from avtts.speak.output import open_encoder, with_offsets
+from avtts.export.companions import Companions
+from avtts.media.formats import FORMATS
+from avtts.sink.encoding import encode, tracks_of
 from avtts.speak.settings import Settings
 from avtts.speak.voice import Voice
 from avtts_frontend import TextError
@@ -34,43 +31,30 @@ def speech_bytes(
     voice: Voice, text: str, settings: Settings, format: SpeechFormat, stream: bool = True
 ) -> Pieces:
     """The speech in a format. Unless it is to `stream`, it comes as a finished file would."""
-    if FORMATS[format].picture_codec and not voice.media.pictures:
-        raise AvttsError("This voice has no face. Ask for a format of sound, such as wav or mp3.")
+    scene = voice.scene(settings) if FORMATS[format].picture_codec else None
     yield from _checked(voice, text, settings)
+    tracks = tracks_of(voice.passages(text, settings), voice.media.sample_rate, scene)
     if stream and format not in _NEVER_STREAMED:
         pipe, live = _Pipe(), "fragmented-mp4" if format == "mp4" else format
-        for _ in _encoded(voice, text, settings, pipe, live):
+        for _ in encode(tracks, pipe, FORMATS[live]):
             yield pipe.take()
         yield pipe.take()
-        return
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "speech")
-        yield from (b"" for _ in _encoded(voice, text, settings, path, format))
-        yield from _content(path)
+    else:
+        yield from _finished(lambda path: encode(tracks, path, FORMATS[format]))
 
 
-def marks_bytes(voice: Voice, text: str, settings: Settings) -> Pieces:
-    """The marks file of the speech."""
-    yield from _checked(voice, text, settings)
-    pictures = voice.media.pictures
-    with TemporaryDirectory() as folder:
-        with MarksWriter(path := Path(folder, "marks"), pictures.fps if pictures else None) as out:
-            for part, at in with_offsets(voice.passages(text, settings)):
-                out.add(at + part.duration, *part.timings(at))
-                yield b""
-        yield from _content(path)
-
-
-def subtitle_bytes(
-    voice: Voice, text: str, settings: Settings, format: Literal["srt", "vtt"]
+def timing_bytes(
+    voice: Voice, text: str, settings: Settings, format: Literal["json", "srt", "vtt"]
 ) -> Pieces:
-    """The subtitles of the speech, in UTF-8."""
+    """The marks file of the speech, or its subtitles in UTF-8."""
+
+    def write(path: Path) -> Iterator[object]:
+        marks, subtitles = (path, None) if format == "json" else (None, path)
+        with Companions(text, voice.fps, marks, subtitles, vtt=format == "vtt") as companions:
+            yield from (companions.note(each.timeline) for each in voice.passages(text, settings))
+
     yield from _checked(voice, text, settings)
-    words: list[TimedWord] = []
-    for passage, offset in with_offsets(voice.passages(text, settings)):
-        words += passage.words(offset)
-        yield b""
-    yield "".join(subtitles(text, words, format)).encode()
+    yield from _finished(write)
 
 
 def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
@@ -83,20 +67,14 @@ def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
         yield b""
 
 
-def _encoded(
-    voice: Voice, text: str, settings: Settings, target: Path | BinaryIO, format: str
-) -> Iterator[None]:
-    encoder, painter = open_encoder(voice.media, target, format)
-    with encoder:
-        for passage in voice.passages(text, settings):
-            frames = painter.frames(passage) if painter else ()
-            yield from encoder.steps(passage.sound.samples, frames)
-
-
-def _content(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while piece := file.read(_PIECE):
-            yield piece
+def _finished(write: Callable[[Path], Iterator[object]]) -> Iterator[bytes]:
+    """Nothing for each step of writing a file, and then its content."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "speech")
+        yield from (b"" for _ in write(path))
+        with path.open("rb") as file:
+            while piece := file.read(_PIECE):
+                yield piece
 
 
 class _Pipe(io.BytesIO):

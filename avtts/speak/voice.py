@@ -1,40 +1,40 @@
 """A voice, ready to speak."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Self, Unpack
 
 from avtts.errors import AvttsError
+from avtts.face.recorded import RecordedFace
 from avtts.progress import Progress, no_progress
-from avtts.render.sound import Pacing
+from avtts.prosody.breaths import LEAD_SECONDS, breath_groups, shared_pause
+from avtts.prosody.plan import Margins, plan_prosody
+from avtts.render.passage import Passage, render_passage
+from avtts.scene.scene import Scene
 from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
-from avtts.selection.search import select
-from avtts.speak.breaths import BREATH_SECONDS, breath_groups
-from avtts.speak.output import Outputs, write_outputs
-from avtts.speak.passage import Passage, make_passage
-from avtts.speak.settings import FilePath, Options, Settings, make_settings
+from avtts.selection.search import Selection, select
+from avtts.sink.outputs import Outputs, write_outputs
+from avtts.speak.options import FilePath, Options
+from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
 from avtts.store.index import Index, load_index
 from avtts.store.records import Block
 from avtts.store.voice import StoredVoice, open_voice
-from avtts_frontend import Sentence, TextError, read
+from avtts.timeline import Clock
+from avtts_frontend import Mark, Sentence, TextError, read
 from avtts_voices import DEFAULT
 
-LEAD_SECONDS = 0.24
-"""The silence before a sentence, in which the mouth leaves its rest."""
-_SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
-_SHORTEST_PAUSE = 0.52
-"""Between sentences, at any rate: time for the mouth to come to rest and to leave it."""
-_LEAST_BREAK = 0.01
-"""Even a break of nothing has a sample or more, so that each phone has a length."""
+_TICKS = Fraction(100)
+"""Stands in for the frame rate of a voice without pictures."""
 
 
 class Voice:
     """One speaker's recordings. Threads may share a voice.
 
-    The keywords of `say`, `stream` and `write` are those of `avtts.speak.settings.Options`.
+    The keywords of `say`, `stream` and `write` are those of `avtts.speak.options.Options`.
     """
 
     def __init__(self, stored: StoredVoice, index: Index) -> None:
@@ -47,14 +47,22 @@ class Voice:
         stored = open_voice(DEFAULT if path is None else path)
         return cls(stored, load_index(stored.index_folder))
 
+    @property
+    def fps(self) -> Fraction | None:
+        return self.media.pictures.fps if self.media.pictures else None
+
     def say(self, text: str, **options: Unpack[Options]) -> Speech:
         """Speak a whole text."""
-        return Speech(text, list(self.passages(text, make_settings(**options))))
+        settings = make_settings(**options)
+        return self._speech(text, list(self.passages(text, settings)), settings)
 
     def stream(self, text: str, **options: Unpack[Options]) -> Iterator[Speech]:
         """Speak a sentence or a breath at a time. End to end, the parts are what `say` gives."""
-        passages = self.passages(text, make_settings(**options))
-        return (Speech(text, [passage]) for passage in passages)
+        settings = make_settings(**options)
+        return (self._speech(text, [each], settings) for each in self.passages(text, settings))
+
+    def _speech(self, text: str, passages: list[Passage], settings: Settings) -> Speech:
+        return Speech(text, passages, self.fps, partial(self.scene, settings))
 
     def write(
         self,
@@ -69,9 +77,19 @@ class Voice:
     ) -> None:
         """Speak a text of any length into files, as `Speech.save` does, in flat memory."""
         settings, outputs = make_settings(**options), Outputs.of(path, subtitles, marks, explain)
-        outputs.check(self.media)
         self.check(text, settings)
-        write_outputs(text, self.passages(text, settings, progress), self.media, outputs)
+        self.write_checked(text, outputs, settings, progress)
+
+    def write_checked(
+        self, text: str, outputs: Outputs, settings: Settings, progress: Progress = no_progress
+    ) -> None:
+        scene = self.scene(settings) if outputs.format.picture_codec else None
+        passages = self.passages(text, settings, progress)
+        write_outputs(text, passages, outputs, self.media.sample_rate, self.fps, scene)
+
+    def scene(self, settings: Settings) -> Scene:
+        """What draws this voice's frames."""
+        return Scene(RecordedFace(self.media))
 
     def check(self, text: str, settings: Settings) -> None:
         """Raise the error that speaking `text` would meet, without speaking it."""
@@ -93,36 +111,33 @@ class Voice:
             raise TextError("There is nothing to say: the text has no words. Give it some.")
 
     def passages(
-        self, text: str, settings: Settings, progress: Progress = no_progress
+        self, text: str, settings: Settings, progress: Progress = no_progress, first_frame: int = 0
     ) -> Iterator[Passage]:
         """Select and render each sentence in turn, or each breath of a long one."""
-        media, inventory, frame, lead = self.media, self.inventory(settings), 0, LEAD_SECONDS
+        inventory, before = self.inventory(settings), LEAD_SECONDS
         for sentence in self.sentences(text, settings):
-            exact = exact_match(media, inventory, sentence.phrases)
+            exact = exact_match(self.media, inventory, sentence.phrases)
             for part in [sentence] if exact else breath_groups(sentence):
                 selection = exact or select(inventory, part.phrases, settings.weights)
-                after, next_lead = _shared_pause(part, settings.rate)
-                pacing = Pacing(settings.rate, max(lead, part.pause_before), after)
-                passage = make_passage(media, self.index, selection, pacing, frame, part.marks)
+                after, next_before = shared_pause(part, settings.prosody.rate)
+                margins = Margins(max(before, part.pause_before), after)
+                passage = self.render(selection, settings, margins, first_frame, part.marks)
                 yield passage
-                frame, lead = frame + passage.frame_count, next_lead
+                first_frame, before = passage.timeline.end.frame, next_before
             progress("Speaking", sentence.span[1], len(text))
 
-
-def _shared_pause(sentence: Sentence, rate: float) -> tuple[float, float]:
-    """The seconds of the pause after a sentence that go with it, and with the next one."""
-    pause = sentence.phrases[-1].pause
-    goes_on = sentence.phrases[-1].kind == "continuation" and not sentence.ends_paragraph
-    if pause is None and goes_on and not sentence.ends_text:
-        pause = BREATH_SECONDS / min(rate, 1)
-    elif pause is None:
-        usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
-        pause = max(usual / rate, _SHORTEST_PAUSE)
-    elif sentence.ends_text:  # A closing break is all its own, and leaves the mouth time to shut.
-        return max(pause, _SHORTEST_PAUSE - LEAD_SECONDS), 0.0
-    pause = max(pause, _LEAST_BREAK)
-    lead = min(LEAD_SECONDS, pause / 2)
-    return pause - lead, lead
+    def render(
+        self,
+        selection: Selection,
+        settings: Settings,
+        margins: Margins,
+        first_frame: int = 0,
+        marks: tuple[Mark, ...] = (),
+    ) -> Passage:
+        """Give a selection its prosody, its timeline and its sound."""
+        media, index, clock = self.media, self.index, Clock(self.fps or _TICKS, first_frame)
+        prosody = plan_prosody(index, selection, settings.prosody, margins)
+        return render_passage(media, index, selection, prosody, clock, settings.clarify, marks)
 
 
 def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +61,14 @@ class Lexicon:
                 raise TextError(f"{path}, line {number}: {error}") from None
             numbers[word] = number
         return cls(entries)
+
+    @classmethod
+    def of(cls, pronunciations: Mapping[str, str]) -> "Lexicon":
+        """Words with their ARPAbet, /IPA/ or respelling."""
+        try:
+            return cls(dict(_entry(f"{word}\t{way}") for word, way in pronunciations.items()))
+        except TextError as error:
+            raise TextError(f"In the lexicon, {error}") from None
 
     @cached_property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""From tracks to a store of pictures, and what `Face` draws from it."""
+"""From tracks to a store of pictures, and what `FrameRenderer` draws from it."""
 
 import subprocess
 import sys
@@ -14,11 +14,11 @@ from avtts.analysis.mouth import mouth_features
 from avtts.analysis.tracking import CHIN, find_face, opening
 from avtts.building.pictures import plan_pictures
 from avtts.errors import AvttsError
+from avtts.face import renderer as face_module
+from avtts.face.renderer import FrameRenderer
 from avtts.geometry import LIPS, Square, view_between
 from avtts.media.colour import to_rgb
 from avtts.media.frames import Frame
-from avtts.render import face as face_module
-from avtts.render.face import Face
 from avtts.store.pictures import Pictures
 from tests.picture_clips import (
     RATE,
@@ -50,7 +50,7 @@ def pictures(tracks, folder):
 
 
 def drawn(pictures, frame, number=0):
-    return Face(pictures).draw(number, [(frame, 1.0)])
+    return FrameRenderer(pictures).draw(number, [(frame, 1.0)])
 
 
 def points_in(picture):
@@ -83,7 +83,7 @@ def test_drawn_lips_open_as_far_as_the_recorded_ones(pictures):
 
 
 def test_a_morph_moves_the_lips_and_the_chin_steadily(pictures):
-    face, wide = Face(pictures), 75 + int(pictures.opening[75:150].argmax())
+    face, wide = FrameRenderer(pictures), 75 + int(pictures.opening[75:150].argmax())
     steps = [face.draw(0, [(pictures.rest, 1 - w), (wide, w)]) for w in np.linspace(0, 1, 5)]
     assert (steps[-1] == drawn(pictures, wide)).all()
     points = np.array([points_in(step) for step in steps])
@@ -93,7 +93,7 @@ def test_a_morph_moves_the_lips_and_the_chin_steadily(pictures):
 
 def test_a_morph_has_one_pair_of_lips_where_a_dissolve_has_two(pictures):
     wide = int(pictures.opening.argmax())
-    morphed = Face(pictures).draw(0, [(pictures.rest, 0.5), (wide, 0.5)])
+    morphed = FrameRenderer(pictures).draw(0, [(pictures.rest, 0.5), (wide, 0.5)])
     dissolved = cv2.addWeighted(drawn(pictures, pictures.rest), 0.5, drawn(pictures, wide), 0.5, 0)
 
     def reddest(picture):
@@ -119,7 +119,7 @@ def test_only_the_lower_face_changes(pictures):
 
 
 def test_the_loop_is_short_seamless_and_blinks_with_its_jaw_still(pictures):
-    face = Face(pictures)
+    face = FrameRenderer(pictures)
     loop = [face.draw(n, [(pictures.rest, 1.0)]) for n in range(len(pictures.poses) + 1)]
     assert len(loop) - 1 <= 8 * pictures.fps
     assert (loop[-1] == loop[0]).all()
@@ -135,10 +135,10 @@ def test_the_loop_is_short_seamless_and_blinks_with_its_jaw_still(pictures):
 
 def test_drawing_does_not_depend_on_what_was_drawn_or_kept(pictures, folder, monkeypatch):
     monkeypatch.setattr(face_module, "BACKGROUND_BYTES", 500_000)
-    forgetful, random = Face(Pictures(folder)), np.random.default_rng(0)
+    forgetful, random = FrameRenderer(Pictures(folder)), np.random.default_rng(0)
     for number, first, second in random.integers(0, 300, (25, 3)).tolist():
         shots = [(first, 0.3), (second, 0.7)]
-        assert (forgetful.draw(number, shots) == Face(pictures).draw(number, shots)).all()
+        assert (forgetful.draw(number, shots) == FrameRenderer(pictures).draw(number, shots)).all()
 
 
 def test_features_follow_the_mouth(pictures):

@@ -11,11 +11,11 @@ from avtts import AvttsError, TextError, Voice
 from avtts.corpus.find import find_corpus
 from avtts.dub.dubbing import dub_speech
 from avtts.dub.hearing import Mismatch, hear
-from avtts.export.records import TimedPhone
 from avtts.lab.evaluation.lips import score_lips
 from avtts.lab.evaluation.tracks import track_file
 from avtts.media.decode_sound import read_sound
 from avtts.media.pcm import write_wav
+from avtts.timing import TimedPhone
 from avtts_frontend import read
 from tests.small_builds import TINY_VOICE
 

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from avtts import TextError, Voice
 from avtts.dub.mouths import Mouths, stand_ins
-from avtts.dub.timing import fit_timeline
-from avtts.render.shots import plan_shots
+from avtts.dub.timing import fit_map
+from avtts.face.frame_plan import plan_frames
 from avtts.speak.settings import make_settings
 from avtts.store.records import Alignment
+from avtts.timeline import Clock, Timeline
 from avtts_frontend import read
 from avtts_frontend.features import phone_sequence
 from avtts_frontend.phones import PHONES, viseme
@@ -66,16 +67,19 @@ def test_each_phone_is_shown_in_its_own_time_and_long_pauses_rest(tiny, seconds)
     alignment, media = aligned(seconds), tiny.media
     selection = Mouths(tiny, make_settings()).select(TEXT, alignment)
     bounds = alignment.bounds * media.sample_rate
-    timeline, _ = fit_timeline(tiny.index, selection, bounds, media.sample_rate)
+    timeline = fit_map(tiny.index, selection, bounds, media.sample_rate)
     assert np.diff(timeline.output).min() > -1e-6
 
-    spoken = np.flatnonzero(timeline.phones)
+    spoken = np.flatnonzero(phones := selection.features[:, 0])
     sources = np.interp(bounds[spoken] + 0.01, timeline.output, timeline.source)
     np.testing.assert_allclose(
         sources, tiny.index.bounds[selection.demiphones[2 * spoken - 1]], rtol=0, atol=3
     )
     times = np.arange(int(alignment.bounds[-1] * 25) + 1) / 25
-    shots = plan_shots(media, media.pictures, timeline, len(times))
+    whole = Timeline(
+        media, Clock(25), len(times), int(bounds[-1]), timeline, PHRASES, phones, bounds
+    )
+    shots = plan_frames(media.pictures, whole)
     starts, ends = alignment.bounds[spoken, None], alignment.bounds[spoken + 1, None]
     far = ((times < starts - 0.2) | (times > ends + 0.2)).all(axis=0)
     assert (shots.frames[far, 0] == media.pictures.rest).all()

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from avtts.export.records import TimedWord
 from avtts.export.subtitles import MAX_LINE, MAX_SECONDS, subtitles
+from avtts.timing import TimedWord
 from avtts_frontend import read
 
 

@@ -4,7 +4,8 @@ import av
 import cv2
 import numpy as np
 
-from avtts.media.encode import FINE_MP4, FORMATS, Encoder, Screen
+from avtts.media.encode import Encoder
+from avtts.media.formats import FINE_MP4, FORMATS, Screen
 
 
 def test_the_fine_format_keeps_more_of_a_small_part_that_moves(tmp_path):

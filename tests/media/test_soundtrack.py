@@ -8,7 +8,8 @@ import pytest
 
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
-from avtts.media.encode import FORMATS, Encoder, Screen
+from avtts.media.encode import Encoder
+from avtts.media.formats import FORMATS, Screen
 from avtts.media.soundtrack import lay_sound, read_soundtrack
 
 LOSSLESS = FORMATS["mp4"]._replace(sound_codec="flac")

@@ -1,16 +1,20 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.signal import find_peaks
 
-from avtts.render.sound import Pacing, render_sound
+from avtts.face.frame_plan import plan_frames
+from avtts.prosody.plan import Margins
 from avtts.selection.exact_match import exact_match
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
 from avtts.store.index import ACOUSTIC_TARGETS
 from avtts_frontend import read
-from tests.toy_voice import RATE, make_voice, sentences, varied_takes
+from tests.toy_voice import RATE, make_voice, sentences, varied_takes, with_frames
 
 
 def pulses(samples):
@@ -32,10 +36,10 @@ def vowel_joined_in_the_middle(folder, first, second):
         for name in ("take1", "take0")
     )
     mixed = replace(one, demiphones=np.append(one.demiphones[:4], other.demiphones[4:]))
-    sound = render_sound(voice.media, voice.index, mixed, Pacing(1, 0.2, 0.2))
-    assert len(sound.first_steps) == 3
-    start, end = sound.timeline.phone_bounds[2:4].astype(int)
-    return sound.samples[start:end]
+    passage = voice.render(mixed, make_settings(), Margins(0.2, 0.2))
+    assert len(mixed.first_steps) == 3
+    start, end = passage.timeline.phone_bounds[2:4].astype(int)
+    return passage.sound[start:end]
 
 
 @pytest.mark.parametrize(("low", "high"), [(100, 140), (180, 120), (200, 230)])
@@ -130,3 +134,33 @@ def test_units_are_brought_to_their_due_length_but_not_by_the_papers_method(toy)
 
     assert np.median(stretches()) > 1.1
     assert np.abs(stretches(method="paper") - 1).max() < 0.08
+
+
+@pytest.mark.parametrize("mark", ".?!")
+def test_the_papers_method_keeps_the_recorded_pitch_to_the_end_of_a_phrase(tmp_path, mark):
+    voice = make_voice(tmp_path, [(text, 150) for text in sentences(12, seed=1)])
+    (passage,) = voice.say(f"May me see my law{mark}", method="paper").passages
+    assert np.abs(12 * np.log2(passage.pitch[1] / 150)).max() < 1
+
+
+def test_silence_takes_no_memory(toy, tmp_path):
+    voice = with_frames(toy, 25)
+    text = "<speak>See " + '<break time="60s"/>' * 20 + " me.</speak>"
+    voice.write("See me.", tmp_path / "a.wav")
+    tracemalloc.start()
+    try:
+        voice.write(text, tmp_path / "long.wav")
+        (passage,) = voice.say(text).passages
+        plan_frames(voice.media.pictures, passage.timeline)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (tmp_path / "long.wav").stat().st_size > 2 * 1200 * RATE
+    assert peak < 0.1 * 4 * 1200 * RATE
+
+
+@given(st.integers(0, 3 * RATE), st.integers(0, RATE))
+def test_any_slice_of_a_sound_is_that_part_of_the_whole(toy, start, length):
+    (passage,) = toy.say("See me, pay my lamb.").passages
+    span = slice(start, start + length)
+    np.testing.assert_array_equal(passage.sound[span], passage.sound[:][span])

@@ -10,7 +10,8 @@ import pytest
 from avtts import AvttsError, Voice
 from avtts.corpus.find import find_corpus
 from avtts.media.colour import to_yuv
-from avtts.media.encode import FORMATS, Encoder, Screen
+from avtts.media.encode import Encoder
+from avtts.media.formats import FORMATS, Screen
 from avtts.studio import home
 from avtts.studio.home import Building, Studio
 from avtts.studio.session import RecordingSession, script

@@ -8,11 +8,11 @@ from difflib import SequenceMatcher
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.export.records import TimedPhone, TimedWord
 from avtts.lab.evaluation.holdout import HeldOut
 from avtts.lab.evaluation.summaries import correlation, mean
 from avtts.lab.evaluation.takes import Take, read_take
 from avtts.lab.evaluation.tracks import LipTrack, planned_lips
+from avtts.timing import TimedPhone, TimedWord
 from avtts_frontend.phones import SILENCE, bare
 
 _RETAKES = 5

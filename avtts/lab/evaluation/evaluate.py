@@ -17,7 +17,7 @@ from avtts.lab.evaluation.takes import Spoken
 from avtts.lab.evaluation.timing import measure_timing
 from avtts.lab.evaluation.tracks import LipTrack, track_lips
 from avtts.progress import Progress, no_progress
-from avtts.selection.weights import Weights
+from avtts.selection.weights import Method, Weights
 from avtts.speak.speech import Speech
 
 FEW_SENTENCES = 20
@@ -44,10 +44,14 @@ class Evaluation:
 
 
 def evaluate(
-    held: HeldOut, weights: Weights, judge: bool = True, progress: Progress = no_progress
+    held: HeldOut,
+    weights: Weights,
+    judge: bool = True,
+    progress: Progress = no_progress,
+    method: Method = "learned",
 ) -> Evaluation:
     """With `judge`, word errors are counted if they can be; if not, a note says what is needed."""
-    speeches, notes = held.speak(weights=weights), []
+    speeches, notes = held.speak(weights=weights, method=method), []
 
     def both(stage: str, measure: Callable[[Spoken], Result]) -> Pair[Result]:
         spoken: Sequence[Spoken] = [*speeches, *held.takes]

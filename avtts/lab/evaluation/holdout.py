@@ -12,7 +12,8 @@ from avtts.indexing.demiphones import Measurements, measure_voice
 from avtts.indexing.index import make_index
 from avtts.lab.evaluation.takes import Take, read_take
 from avtts.selection.context import COLUMN
-from avtts.speak.settings import Options, make_settings
+from avtts.speak.options import Options
+from avtts.speak.settings import make_settings
 from avtts.speak.speech import Speech
 from avtts.speak.voice import Voice
 from avtts.store.media import Media

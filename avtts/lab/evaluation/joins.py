@@ -15,8 +15,8 @@ from avtts.analysis.pitch import pitch_marks
 from avtts.analysis.spectrum import FRAME_SECONDS, spectra
 from avtts.lab.evaluation.summaries import percentile_95
 from avtts.phonetics import MANNER
+from avtts.render.passage import Passage
 from avtts.selection.context import COLUMN
-from avtts.speak.passage import Passage
 from avtts.speak.speech import Speech
 from avtts.speak.voice import Voice
 from avtts.store.media import Media
@@ -64,10 +64,10 @@ class Change:
 
 def find_joins(passage: Passage) -> Joins:
     """The joins of a sentence, but for those inside a pause."""
-    timeline = passage.sound.timeline
-    after = passage.sound.first_steps[1:-1] + 1  # The first step is a pause's second half.
-    places = timeline.phones[np.column_stack([after - 1, after]) // 2].astype(np.int64)
-    samples = np.rint(timeline.output[timeline.first_knots[1:-1]]).astype(np.int64)
+    timeline = passage.timeline
+    after = passage.selection.first_steps[1:-1] + 1  # The first step is a pause's second half.
+    places = timeline.phone_numbers[np.column_stack([after - 1, after]) // 2].astype(np.int64)
+    samples = np.rint(timeline.map.output[timeline.map.first_knots[1:-1]]).astype(np.int64)
     heard = places.any(axis=1)
     return Joins(samples[heard], places[heard], (after % 2 == 1)[heard])
 
@@ -78,7 +78,7 @@ def measure_joins(speeches: Sequence[Speech], voice: Voice) -> dict[str, Change]
     found = [find_joins(passage) for passage in passages]
     synthetic = np.vstack(
         [
-            sound_changes(passage.sound.samples, voice.media.sample_rate, joins.samples)
+            sound_changes(passage.sound[:], voice.media.sample_rate, joins.samples)
             for passage, joins in zip(passages, found, strict=True)
         ]
     )

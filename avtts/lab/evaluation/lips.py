@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.export.records import TimedPhone
 from avtts.geometry import OPEN, SHUT
 from avtts.lab.evaluation.summaries import mean, percentile_95
 from avtts.lab.evaluation.takes import Spoken
 from avtts.lab.evaluation.tracks import LipTrack, track_file, track_lips
+from avtts.timing import TimedPhone
 from avtts_frontend.phones import bare
 
 CLOSED_PHONES, OPEN_PHONES = ("P", "B", "M"), ("AY", "EY", "AW", "EH")

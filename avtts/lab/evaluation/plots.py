@@ -41,7 +41,7 @@ def join_plot(changes: Mapping[str, Change]) -> Figure:
 def timing_plot(evaluation: Evaluation) -> Figure:
     figure, (units, rates) = _row(2)
     passages = [passage for speech in evaluation.speeches for passage in speech.passages]
-    lengths = np.concatenate([np.diff(passage.sound.first_steps) for passage in passages])
+    lengths = np.concatenate([np.diff(passage.selection.first_steps) for passage in passages])
     units.hist(lengths, np.arange(0.5, lengths.max() + 1).tolist(), color=COLOURS[0], rwidth=0.85)
     units.set(xlabel="Demiphones in a unit, pauses included", ylabel="Units")
     units.locator_params(integer=True)

@@ -1,17 +1,19 @@
 """A natural recording, in a form that can be measured just as synthetic speech is."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.export.records import TimedPhone, TimedWord
+from avtts.face.frame_plan import FramePlan
+from avtts.face.interface import FacePlan
+from avtts.face.recorded import RecordedFace
+from avtts.media.formats import FORMATS
+from avtts.sink.encoding import Segment, Tracks, encode_file
 from avtts.speak.speech import Speech
 from avtts.store.media import Media
-from avtts_frontend.features import word_ranges
-from avtts_frontend.phones import viseme
+from avtts.timing import TimedPhone, TimedWord, timed_phones, timed_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +47,10 @@ class Take:
 
     def save(self, path: Path) -> None:
         """Write an MP4 of the recorded mouth, on the background and with the codec of speech."""
-        from avtts.media.encode import FORMATS, Encoder, Screen
-        from avtts.render.face import Face
-
-        pictures = self.media.pictures
-        assert pictures
-        face, screen = Face(pictures), Screen(*pictures.size, pictures.fps)
-        frames = (face.draw(n, [(frame, 1.0)]) for n, frame in enumerate(self.stored_frames()))
-        with Encoder(path, FORMATS["mp4"], self.sample_rate, screen) as encoder:
-            encoder.write(self.audio, frames)
+        face, frames = RecordedFace(self.media), self.stored_frames()
+        mouths = FramePlan(np.column_stack([frames, frames]), np.zeros(len(frames)))
+        segment = Segment(self.audio, face.draw(FacePlan(range(len(frames)), mouths)))
+        encode_file(Tracks([segment], self.sample_rate, face.screen), path, FORMATS["mp4"])
 
 
 Spoken = Speech | Take
@@ -66,13 +63,5 @@ def read_take(media: Media, number: int) -> Take:
     if pictures and pictures.first_frames[number] < pictures.first_frames[number + 1]:
         start = int(pictures.times[pictures.first_frames[number]])
     bounds = (alignment.bounds - (start - media.starts[number]) / media.sample_rate).tolist()
-    phones = [
-        TimedPhone(phone, viseme(phone), *times)
-        for phone, times in zip(alignment.phones, pairwise(bounds), strict=True)
-    ]
-    said = (word for phrase in alignment.phrases for word in phrase.words)
-    words = [
-        TimedWord(word.text, word.span, bounds[first], bounds[stop])
-        for word, (first, stop) in zip(said, word_ranges(alignment.phrases), strict=True)
-    ]
-    return Take(media, number, text, start, phones, words)
+    phones, words = timed_phones(alignment.phrases, bounds), timed_words(alignment.phrases, bounds)
+    return Take(media, number, text, start, list(phones), list(words))

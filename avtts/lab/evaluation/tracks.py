@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
-from avtts.export.records import TimedPhone
+from avtts.face.frame_plan import plan_frames
+from avtts.face.recorded import pictures_of
 from avtts.lab.evaluation.takes import Spoken, Take
-from avtts.speak.output import need_pictures
+from avtts.timing import TimedPhone
 from avtts_frontend.phones import SILENCE
 
 SOUND_RATE = 16000
@@ -62,17 +63,15 @@ def planned_lips(spoken: Spoken) -> LipTrack:
     """What the stored frames' own openings predict. It draws nothing, so it suits a search."""
     from avtts.media.decode_sound import resample
 
-    media = spoken.media if isinstance(spoken, Take) else spoken.passages[0].media
-    need_pictures(media)
-    assert media.pictures
+    media = spoken.media if isinstance(spoken, Take) else spoken.passages[0].timeline.media
+    pictures = pictures_of(media)
     if isinstance(spoken, Take):
-        opening = media.pictures.opening[spoken.stored_frames()].astype(np.float64)
+        opening = pictures.opening[spoken.stored_frames()].astype(np.float64)
     else:
-        frames, shares = map(
-            np.concatenate, zip(*(p.shots() for p in spoken.passages), strict=True)
-        )
-        first, second = media.pictures.opening[frames].T
+        plans = (plan_frames(pictures, passage.timeline) for passage in spoken.passages)
+        frames, shares = map(np.concatenate, zip(*plans, strict=True))
+        first, second = pictures.opening[frames].T
         opening = first + shares * (second - first)
-    times = np.arange(len(opening)) / float(media.pictures.fps)
+    times = np.arange(len(opening)) / float(pictures.fps)
     sound = resample(spoken.audio, spoken.sample_rate, SOUND_RATE)
     return LipTrack(times, opening, spoken.phones, sound)

@@ -11,16 +11,15 @@ from avtts import aligner
 from avtts.analysis.levels import FRAMES_PER_SECOND, is_silent, levels, pause_depth
 from avtts.analysis.tracking import find_face
 from avtts.errors import AvttsError
-from avtts.export.records import TimedPhone
 from avtts.lab.wsola import wsola
 from avtts.media.decode_pictures import read_frames
 from avtts.media.decode_sound import Samples, read_sound, resample
 from avtts.media.frames import Frame
 from avtts.media.probe import probe
-from avtts.speak.output import Painter
-from avtts.speak.passage import Passage
+from avtts.render.passage import Passage
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
+from avtts.timing import TimedPhone
 from avtts_frontend import TextError
 
 RATE = 48_000
@@ -78,10 +77,9 @@ class Script:
 
     def frames(self, times: np.ndarray) -> Iterator[Frame]:
         """As for `Footage`. The head moves alike from any first time, so it gives nothing away."""
-        passage = self.passage()
-        assert passage.media.pictures
-        numbers = np.rint(times * float(passage.media.pictures.fps)).astype(int)
-        drawn = Painter(passage.media).frames(replace(passage, first_frame=-int(numbers[0])))
+        timeline, scene = self.passage().timeline, Voice.load(self.voice).scene(make_settings())
+        numbers = np.rint(times * float(timeline.clock.fps)).astype(int)
+        drawn = scene.frames(replace(timeline, clock=timeline.clock.after(-int(numbers[0]))))
         pictures = [next(drawn)] if self.still else list(drawn)
         for number in numbers.clip(0, len(pictures) - 1):
             yield Frame.from_yuv(pictures[number])
@@ -182,11 +180,11 @@ def spoken(name: str, script: Script) -> tuple[Clip, list[TimedPhone]]:
         raise AvttsError(
             f"The voice cannot say {name!r}: {reason}. Ask for something else, or use clips."
         ) from None
-    assert passage.media.pictures
-    sound = resample(passage.sound.samples, passage.media.sample_rate, RATE)
+    timeline = passage.timeline
+    sound = resample(passage.sound[:], timeline.media.sample_rate, RATE)
     start, end = _loud_part(resample(sound, RATE, aligner.SAMPLE_RATE))
-    clip = Clip(name, sound, script, passage.media.pictures.fps, 0.0, start, start, end)
-    return clip, [phone for phone in passage.phones() if phone.phone != "SIL"]
+    clip = Clip(name, sound, script, timeline.clock.fps, 0.0, start, start, end)
+    return clip, [phone for phone in timeline.phones() if phone.phone != "SIL"]
 
 
 def faces(frames: Sequence[Frame]) -> np.ndarray:

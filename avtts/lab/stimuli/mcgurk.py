@@ -23,7 +23,7 @@ from avtts.lab.stimuli.noise import (
     with_noise,
 )
 from avtts.lab.stimuli.syllables import filmed_syllable, spoken_syllable, usual_choices
-from avtts.media.encode import Screen
+from avtts.media.formats import Screen
 from avtts.media.frames import Frame, scaling
 from avtts.progress import Progress, no_progress
 from avtts.store.arrays import load_array, save_arrays

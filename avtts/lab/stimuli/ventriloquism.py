@@ -22,7 +22,7 @@ from avtts.lab.stimuli import folder
 from avtts.lab.stimuli.clips import RATE, Clip, Footage, Script, faces, filmed, rms, span, spoken
 from avtts.lab.stimuli.head import LEAD, default_head, read_sofa
 from avtts.lab.stimuli.stage import Stage
-from avtts.media.encode import Screen
+from avtts.media.formats import Screen
 from avtts.progress import Progress, no_progress
 
 COMMUNICATIVE, NON_COMMUNICATIVE = "communicative", "non-communicative"

@@ -8,16 +8,17 @@ import numpy as np
 from avtts.building.level import active_level, levelled
 from avtts.lab.testset.sentences import Original
 from avtts.lab.testset.speaker import Speaker
-from avtts.lab.testset.speech import Spoken, TimeMap, fitted
+from avtts.lab.testset.speech import Spoken, Warp, fitted
 from avtts.media.decode_sound import read_sound, resample
-from avtts.render.timeline import frame_start
-from avtts.selection.weights import Weights
-from avtts.speak.passage import Passage
+from avtts.phonetics import PAUSE
+from avtts.render.passage import Passage
+from avtts.speak.settings import Settings
+from avtts.timeline import frame_start
 
 
 class Presets(NamedTuple):
-    video: Weights
-    audio: Weights
+    video: Settings
+    audio: Settings
 
 
 class Sample(NamedTuple):
@@ -54,26 +55,26 @@ def make_groups(
         resample(s.voice.index.room, s.voice.media.sample_rate, rate) for s in (speaker, other)
     )
     joint = Spoken.of_passage(video, rate)
-    separate, time_map = fitted(Spoken.of_passage(audio, rate), joint, room)
+    separate, warp = fitted(Spoken.of_passage(audio, rate), joint, room)
     groups = {
         "ORI": Sample(recorded, 1.0),
         "MUL": Sample(joint, 1.0),
-        "SAV": Sample(separate, own_sound(video, audio, time_map)),
+        "SAV": Sample(separate, own_sound(video, audio, warp)),
         "SVO": Sample(fitted(Spoken.of_passage(foreign, rate), joint, other_room)[0], 0.0),
         "RES": Sample(fitted(recorded, joint, room)[0], 0.0),
     }
     return Groups(_equally_loud(groups, rate), video, count)
 
 
-def own_sound(video: Passage, audio: Passage, time_map: TimeMap) -> float:
+def own_sound(video: Passage, audio: Passage, warp: Warp) -> float:
     """The share of `video`'s frames of speech whose sound was recorded within a frame of them."""
-    assert video.media.pictures
-    rate, seen, heard = video.media.sample_rate, video.sound.timeline, audio.sound.timeline
-    gap = float(rate / video.media.pictures.fps)
-    times = np.arange(video.frame_count) * gap
-    times = times[seen.phones[seen.phone_bounds[1:-1].searchsorted(times, "right")] > 0]
-    filmed = np.interp(times, seen.output, seen.source)
-    sounding = np.interp(np.interp(times / rate, *time_map) * rate, heard.output, heard.source)
+    seen, heard, rate = video.timeline, audio.timeline.map, video.timeline.media.sample_rate
+    gap = float(rate / seen.clock.fps)
+    times = np.arange(seen.frame_count) * gap
+    phones = seen.phone_numbers[seen.phone_bounds[1:-1].searchsorted(times, "right")]
+    times = times[phones != PAUSE]
+    filmed = np.interp(times, seen.map.output, seen.map.source)
+    sounding = np.interp(np.interp(times / rate, *warp) * rate, heard.output, heard.source)
     return float(np.sum(np.abs(filmed - sounding) <= gap) / max(len(times), 1))
 
 

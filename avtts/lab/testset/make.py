@@ -18,12 +18,14 @@ from avtts.lab.testset.footage import find_view, footage
 from avtts.lab.testset.groups import Groups, Presets, make_groups
 from avtts.lab.testset.sentences import Original, drawn, named, wording
 from avtts.lab.testset.speaker import Speaker
-from avtts.media.encode import FINE_MP4, Encoder, Screen
+from avtts.media.formats import FINE_MP4
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress, no_progress
+from avtts.scene.scene import Scene
 from avtts.selection.weights import Method
-from avtts.speak.output import Painter
-from avtts.speak.settings import FilePath, make_settings
+from avtts.sink.encoding import Segment, Tracks, encode_file
+from avtts.speak.options import FilePath
+from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
 from avtts.store.pictures import Pictures
 from avtts.store.records import LeftOut
@@ -69,20 +71,22 @@ def make_test_set(
         make_settings(preset=preset, method=method, weights=weights, lexicon=lexicon)
         for preset in ("best-video", "best-audio")
     )
-    presets, lexicon = Presets(video.weights, audio.weights), video.lexicon
+    presets, lexicon = Presets(video, audio), video.lexicon
     voices, found = _voices(voice, other_voice), find_corpus(Path(corpus))
     if not any(recording.pictures for recording in found.recordings):
         raise AvttsError(f"{corpus} has no videos with their words. Name a folder that does.")
     earlier = _earlier_samples(folder)
     speaker, other = (Speaker(each, lexicon) for each in voices)
-    pictures, painter = voices[0].media.pictures, Painter(voices[0].media)
+    pictures, scene = voices[0].media.pictures, voices[0].scene(video)
     assert pictures
     originals = named(found, names, lexicon) if names else drawn(found, seed, lexicon)
     record = {
         "format": FORMAT,
         "seed": seed,
         "method": method,
-        "weights": {f"best-{kind}": each._asdict() for kind, each in presets._asdict().items()},
+        "weights": {
+            f"best-{kind}": each.weights._asdict() for kind, each in presets._asdict().items()
+        },
         "voice": voices[0].stored.identity,
         "other_voice": voices[1].stored.identity,
     }
@@ -110,7 +114,7 @@ def make_test_set(
                     ) from None
                 passed_over.append(LeftOut(original.name, reason))
                 continue
-            rows += _write_samples(draft, original, groups, view, pictures, painter)
+            rows += _write_samples(draft, original, groups, view, pictures, scene)
             made[original.name] = words
             progress("Making samples", len(made), max(count, len(made)))
             if not names and len(made) == count:
@@ -169,7 +173,7 @@ def _write_samples(
     groups: Groups,
     view: NDArray[np.float64],
     pictures: Pictures,
-    painter: Painter,
+    scene: Scene,
 ) -> Iterator[dict[str, object]]:
     """Write a sentence's files, and yield their rows. Each film is encoded once."""
     format, fps = FINE_MP4, pictures.fps
@@ -177,11 +181,9 @@ def _write_samples(
         real, drawn = Path(scratch, "real"), Path(scratch, "drawn")
         for path, frames in (
             (real, footage(original, view, pictures, groups.original_frames)),
-            (drawn, painter.frames(groups.passage)),
+            (drawn, scene.frames(groups.passage.timeline)),
         ):
-            rate = groups.passage.media.sample_rate
-            with Encoder(path, format, rate, Screen(*pictures.size, fps)) as encoder:
-                encoder.write(np.zeros(0, np.float32), frames)
+            encode_file(Tracks([Segment(frames=frames)], None, scene.screen), path, format)
 
         for group, (spoken, own_sound) in groups.samples.items():
             name = f"{group}/{original.name}.mp4"
@@ -192,7 +194,7 @@ def _write_samples(
             lists = {
                 "words": spoken.words(),
                 "phones": spoken.phones(),
-                "units": () if group == "ORI" else groups.passage.units(),
+                "units": () if group == "ORI" else groups.passage.timeline.units(),
                 "sound_units": spoken.units,
             }
             marks = {"duration": duration, "fps": int(fps) if fps == int(fps) else float(fps)} | {

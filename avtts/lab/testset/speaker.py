@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from avtts.errors import UnusableRecording
 from avtts.lab.testset.sentences import Original, wording
-from avtts.render.sound import Pacing
+from avtts.prosody.plan import Margins
+from avtts.render.passage import Passage
 from avtts.selection.inventory import make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import select
-from avtts.selection.weights import Weights
-from avtts.speak.passage import Passage, make_passage
+from avtts.speak.settings import Settings
 from avtts.speak.voice import Voice
 from avtts.store.records import Block
 from avtts_frontend import Lexicon, read
@@ -34,7 +34,7 @@ class Speaker:
                 length = (media.starts[number + 1] - media.starts[number]) / media.sample_rate
                 yield Block(media.recordings[number], start, start + length)
 
-    def say(self, original: Original, weights: Weights, first_frame: int = 0) -> Passage:
+    def say(self, original: Original, settings: Settings, first_frame: int = 0) -> Passage:
         """The sentence from its text, with the silence that the recording has on each side."""
         voice, text, bounds = self.voice, original.stretch.text, original.stretch.alignment.bounds
         blocks = [*voice.stored.blocked, *self.takes(original)]
@@ -49,5 +49,5 @@ class Speaker:
             ).phrases
         ]
         silences = (max(s, _SHORTEST_SILENCE) for s in (bounds[1], bounds[-1] - bounds[-2]))
-        selection = select(inventory, phrases, weights)
-        return make_passage(voice.media, voice.index, selection, Pacing(1, *silences), first_frame)
+        selection = select(inventory, phrases, settings.weights)
+        return voice.render(selection, settings, Margins(*silences), first_frame)

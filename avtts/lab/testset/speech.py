@@ -3,28 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
-from avtts.export.records import TimedPhone, TimedUnit, TimedWord
 from avtts.lab.wsola import wsola
 from avtts.media.decode_sound import Samples, resample
-from avtts.speak.passage import Passage
+from avtts.render.passage import Passage
 from avtts.store.records import Alignment
+from avtts.timing import TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words
 from avtts_frontend import Phrase
 from avtts_frontend.features import phone_sequence, word_ranges
-from avtts_frontend.phones import bare, viseme
+from avtts_frontend.phones import bare
 
 _EDGE_SECONDS = 0.04
 """So much of a pause, next to speech, holds the speech's own onset or decay and keeps its speed."""
 _FADE_SECONDS = 0.008
 
 
-class TimeMap(NamedTuple):
+class Warp(NamedTuple):
     """Knots in seconds. Equal outputs skip some sound, and equal sources wait in a pause."""
 
     output: NDArray[np.float64]
@@ -45,9 +44,10 @@ class Spoken:
 
     @classmethod
     def of_passage(cls, passage: Passage, sample_rate: int) -> Self:
-        samples = resample(passage.sound.samples, passage.media.sample_rate, sample_rate)
-        bounds = np.array([0, *(phone.end for phone in passage.phones())])
-        return cls(samples, sample_rate, passage.selection.phrases, bounds, tuple(passage.units()))
+        timeline = passage.timeline
+        samples = resample(passage.sound[:], timeline.media.sample_rate, sample_rate)
+        bounds = np.array([0, *(phone.end for phone in timeline.phones())])
+        return cls(samples, sample_rate, timeline.phrases, bounds, tuple(timeline.units()))
 
     @classmethod
     def of_recording(cls, samples: Samples, sample_rate: int, alignment: Alignment) -> Self:
@@ -56,27 +56,23 @@ class Spoken:
         return cls(samples, sample_rate, alignment.phrases, bounds)
 
     def phones(self) -> Iterator[TimedPhone]:
-        times = pairwise(self.bounds.tolist())
-        for phone, (start, end) in zip(phone_sequence(self.phrases), times, strict=True):
-            yield TimedPhone(phone, viseme(phone), start, end)
+        return timed_phones(self.phrases, self.bounds.tolist())
 
     def words(self) -> Iterator[TimedWord]:
-        words, bounds = (w for p in self.phrases for w in p.words), self.bounds.tolist()
-        for word, (first, stop) in zip(words, word_ranges(self.phrases), strict=True):
-            yield TimedWord(word.text, word.span, bounds[first], bounds[stop])
+        return timed_words(self.phrases, self.bounds.tolist())
 
 
-def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, TimeMap]:
+def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, Warp]:
     """`spoken` in time with `target`. A pause that it lacks is filled with the sound of `room`."""
     words, theirs = list(spoken.words()), list(target.words())
     if [word.word for word in words] != [word.word for word in theirs]:
         raise UnusableRecording("its words read differently out of their context")
     times = _word_knots(spoken, target)
     ends = np.array([target.bounds[-1], spoken.bounds[-1]])
-    time_map = TimeMap(*np.array(list(_with_pauses(times, ends))).T)
+    warp = Warp(*np.array(list(_with_pauses(times, ends))).T)
 
-    samples, source = _with_room(spoken, time_map, room)
-    output = time_map.output * spoken.sample_rate
+    samples, source = _with_room(spoken, warp, room)
+    output = warp.output * spoken.sample_rate
     output[-1] = len(target.samples)
     samples = wsola(samples, spoken.sample_rate, output, source)
 
@@ -90,9 +86,9 @@ def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, TimeM
     ranges = zip(word_ranges(phrases), word_ranges(spoken.phrases), times, strict=True)
     for (first, stop), (start, end), within in ranges:
         bounds[first : stop + 1] = np.interp(spoken.bounds[start : end + 1], *within.T[::-1])
-    moved = np.interp([unit[-2:] for unit in spoken.units] or [], *time_map[::-1]).tolist()
+    moved = np.interp([unit[-2:] for unit in spoken.units] or [], *warp[::-1]).tolist()
     units = tuple(TimedUnit(*u[:-2], *t) for u, t in zip(spoken.units, moved, strict=True))
-    return Spoken(samples, spoken.sample_rate, phrases, bounds, units), time_map
+    return Spoken(samples, spoken.sample_rate, phrases, bounds, units), warp
 
 
 def _word_knots(spoken: Spoken, target: Spoken) -> list[NDArray[np.float64]]:
@@ -131,14 +127,14 @@ def _with_pauses(words: Sequence[NDArray], end: NDArray) -> Iterator[NDArray[np.
         before = knots[-1]
 
 
-def _with_room(spoken: Spoken, time_map: TimeMap, room: Samples) -> tuple[Samples, NDArray]:
+def _with_room(spoken: Spoken, warp: Warp, room: Samples) -> tuple[Samples, NDArray]:
     """The samples with `room` put in wherever the map waits, and the knots' places in them."""
     rate = spoken.sample_rate
-    waits = np.rint(np.diff(time_map.output) * (np.diff(time_map.source) == 0) * rate).astype(int)
-    cuts = np.rint(time_map.source[:-1][waits > 0] * rate).astype(int)
+    waits = np.rint(np.diff(warp.output) * (np.diff(warp.source) == 0) * rate).astype(int)
+    cuts = np.rint(warp.source[:-1][waits > 0] * rate).astype(int)
     gaps = np.full(len(spoken.samples), np.inf)
     for cut in cuts:
         np.minimum(gaps, np.abs(np.arange(len(gaps)) - cut), out=gaps)
     faded = spoken.samples * np.minimum(gaps / (_FADE_SECONDS * rate), 1).astype(np.float32)
     samples = np.insert(faded, cuts.repeat(waits[waits > 0]), np.resize(room, waits.sum()))
-    return samples, time_map.source * rate + np.append(0, waits.cumsum())
+    return samples, warp.source * rate + np.append(0, waits.cumsum())

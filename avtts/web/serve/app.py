@@ -12,8 +12,9 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from avtts.pages import render_page
+from avtts.speak.options import OPTIONS
 from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
-from avtts.speak.settings import FASTEST, SLOWEST, make_settings
+from avtts.speak.settings import make_settings
 from avtts.speak.streaming import speech_bytes
 from avtts.studio.home import Studio
 from avtts.web.serve import recording
@@ -60,7 +61,7 @@ def make_app(registry: VoiceRegistry, studio: Studio) -> FastAPI:
     explain_errors(app)
     app.mount("/page", StaticFiles(directory=Path(__file__).with_name("page")))
     pages = {
-        "/": render_page("serve_speak.html", slowest=SLOWEST, fastest=FASTEST),
+        "/": render_page("serve_speak.html", options=OPTIONS),
         "/record": render_page("serve_record.html"),
         "/docs": reference_page(app.openapi()),
     }

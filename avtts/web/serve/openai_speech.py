@@ -61,9 +61,10 @@ def openai_routes(speaker: Speaker) -> APIRouter:
             return _events(pieces) if as_events else pieces
 
         # OpenAI's range of speeds is wider than the one that sounds natural.
-        settings = replace(make_settings(approximate=asked.approximate), rate=asked.speed)
+        usual = make_settings(approximate=asked.approximate)
+        settings = replace(usual, prosody=usual.prosody._replace(rate=asked.speed))
         media_type = _EVENTS if as_events else SPEECH_TYPES[asked.response_format]
-        return speaker.respond(make, name, asked.input, settings, media_type)
+        return speaker.respond(make, name, asked.input, lambda: settings, media_type)
 
     @routes.get("/models")
     async def list_models() -> dict[str, Any]:

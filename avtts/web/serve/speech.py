@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from avtts.selection.weights import Method, Preset
+from avtts.speak.options import OPTIONS, Option
 from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
-from avtts.speak.settings import FASTEST, SLOWEST, Settings, make_settings
-from avtts.speak.streaming import Pieces, SpeechFormat, marks_bytes, speech_bytes, subtitle_bytes
+from avtts.speak.settings import Settings, make_settings
+from avtts.speak.streaming import Pieces, SpeechFormat, speech_bytes, timing_bytes
 from avtts.speak.voice import Voice
 from avtts.web.serve.errors import documented
 from avtts.web.serve.pool import RequestPool, Streamed
@@ -32,18 +32,21 @@ SUBTITLE_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
 TEXT_HELP = f"Plain text, Markdown or SSML, of up to {MAX_TEXT:,} characters."
 
 
-class TextRequest(BaseModel, extra="forbid"):
+def _field(option: Option) -> Any:
+    least, most = option.limits or (None, None)
+    kind = option.sent | None if option.default is None else option.sent
+    return kind, Field(option.default, ge=least, le=most, description=option.help)
+
+
+OptionFields: Any = create_model("Options", **{n: _field(o) for n, o in OPTIONS.items()})
+
+
+class TextRequest(OptionFields, extra="forbid"):  # type: ignore[call-arg]
     text: str = Field(description=TEXT_HELP, examples=["Hello there."])
     voice: str = Field(DEFAULT_NAME, description="A name from `/api/voices`.")
-    preset: Preset = Field("balanced", description="Whose joins matter more.")
-    rate: float = Field(1, ge=SLOWEST, le=FASTEST, description="Times the speaker's own speed.")
-    method: Method = Field("learned", description="`paper` selects with the paper's costs alone.")
-    approximate: bool = Field(False, description="Say a phone that the voice lacks as the nearest.")
 
     def settings(self) -> Settings:
-        return make_settings(
-            preset=self.preset, rate=self.rate, method=self.method, approximate=self.approximate
-        )
+        return make_settings(**self.model_dump(include=set(OPTIONS)))
 
 
 class SpeechRequest(TextRequest):
@@ -68,7 +71,7 @@ class VoiceFacts(BaseModel):
 
 
 class Speaker:
-    """Turns requests into responses that wait their turn at a pool."""
+    """Turns requests into responses that wait their turn in a pool."""
 
     def __init__(self, registry: VoiceRegistry, pool: RequestPool) -> None:
         self.registry, self._pool = registry, pool
@@ -78,7 +81,7 @@ class Speaker:
         make: Callable[[Voice, str, Settings], Pieces],
         voice: str,
         text: str,
-        settings: Settings,
+        settings: Callable[[], Settings],
         media_type: str,
     ) -> Response:
         if len(text) > MAX_TEXT:
@@ -87,7 +90,7 @@ class Speaker:
             )
 
         def pieces() -> Pieces:
-            yield from make(self.registry.voice(voice), text, settings)
+            yield from make(self.registry.voice(voice), text, settings())
 
         return Streamed(self._pool, pieces(), media_type)
 
@@ -105,7 +108,7 @@ def speech_routes(speaker: Speaker) -> APIRouter:
         return routes.post(path, response_class=Response, responses=responses)
 
     def respond(make: Callable[..., Pieces], asked: TextRequest, media_type: str) -> Response:
-        return speaker.respond(make, asked.voice, asked.text, asked.settings(), media_type)
+        return speaker.respond(make, asked.voice, asked.text, asked.settings, media_type)
 
     @post("/speech", "The video or the sound.", *SPEECH_TYPES.values())
     async def speech(asked: SpeechRequest) -> Response:
@@ -117,12 +120,12 @@ def speech_routes(speaker: Speaker) -> APIRouter:
     async def marks(asked: TextRequest) -> Response:
         """The `duration`, `fps`, `words`, `phones`, `units` and SSML `marks` of a speech, with
         times in seconds. The same fields always give the same speech."""
-        return respond(marks_bytes, asked, "application/json")
+        return respond(partial(timing_bytes, format="json"), asked, "application/json")
 
     @post("/subtitles", "The subtitles.", *SUBTITLE_TYPES.values())
     async def subtitles(asked: SubtitlesRequest) -> Response:
         """The text as it was written, timed to the speech that the same fields give."""
-        make = partial(subtitle_bytes, format=asked.format)
+        make = partial(timing_bytes, format=asked.format)
         return respond(make, asked, SUBTITLE_TYPES[asked.format])
 
     @routes.get("/voices")

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, Voice
-from avtts.export.records import TimedPhone
+from avtts.face.renderer import FrameRenderer
 from avtts.lab.evaluation.agreement import measure_agreement, natural_agreement
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.lab.evaluation.lips import lip_targets, measure_lips, score_lips
 from avtts.lab.evaluation.synchrony import measure_lag
 from avtts.lab.evaluation.takes import read_take
 from avtts.lab.evaluation.tracks import SOUND_RATE, LipTrack, planned_lips, track_file, track_lips
-from avtts.media.encode import FORMATS, Encoder, Screen
-from avtts.render.face import Face
+from avtts.media.encode import Encoder
+from avtts.media.formats import FORMATS, Screen
+from avtts.timing import TimedPhone
 from tests.small_builds import TINY_VOICE
 from tests.toy_voice import with_frames
 
@@ -124,7 +125,7 @@ def film(path, take, pictures, sound):
 
 
 def drawn(take, frames):
-    face = Face(take.media.pictures)
+    face = FrameRenderer(take.media.pictures)
     return (face.draw(number, [(frame, 1.0)]) for number, frame in enumerate(frames))
 
 

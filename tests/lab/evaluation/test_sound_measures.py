@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -68,12 +67,10 @@ def test_joins_lie_between_units_and_name_their_phones(speeches):
 def test_joins_are_measured_in_the_sound_and_not_in_the_index(toy, speeches):
     def spoiled(speech):
         (passage,) = speech.passages
-        samples = passage.sound.samples.copy()
+        samples = passage.sound[:]
         for at in find_joins(passage).samples:
             samples[at : at + 400] = 0
-        return Speech(
-            speech.text, [replace(passage, sound=passage.sound._replace(samples=samples))]
-        )
+        return Speech(speech.text, [passage._replace(sound=samples)], None, None)
 
     good, bad = measure_joins(speeches, toy), measure_joins([*map(spoiled, speeches)], toy)
     for name in ("spectrum", "energy"):

@@ -7,7 +7,8 @@ import pytest
 
 from avtts import Voice
 from avtts.media.colour import to_yuv
-from avtts.media.encode import FORMATS, Encoder, Screen
+from avtts.media.encode import Encoder
+from avtts.media.formats import FORMATS, Screen
 from tests.small_builds import TINY_VOICE
 
 

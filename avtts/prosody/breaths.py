@@ -1,10 +1,17 @@
-"""Long sentences are said a breath at a time, so that no part is long in coming."""
+"""Breath groups, in which long sentences are said, and the pauses between passages."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from avtts_frontend import Sentence
 
+LEAD_SECONDS = 0.24
+"""The silence before a sentence, in which the mouth leaves its rest."""
+_SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
+_SHORTEST_PAUSE = 0.52
+"""Between sentences, at any rate: time for the mouth to come to rest and to leave it."""
+_LEAST_BREAK = 0.01
+"""Even a break of nothing has a sample or more, so that each phone has a length."""
 BREATH_SECONDS = 0.4
 """The pause between two breaths, in which the mouth comes to rest."""
 _MOST_WORDS = 16
@@ -41,3 +48,19 @@ def _part(sentence: Sentence, first: int, stop: int, counts: list[int]) -> Sente
         ends_paragraph=sentence.ends_paragraph and is_last,
         ends_text=sentence.ends_text and is_last,
     )
+
+
+def shared_pause(sentence: Sentence, rate: float) -> tuple[float, float]:
+    """The seconds of the pause after a sentence that go with it, and with the next one."""
+    pause = sentence.phrases[-1].pause
+    goes_on = sentence.phrases[-1].kind == "continuation" and not sentence.ends_paragraph
+    if pause is None and goes_on and not sentence.ends_text:
+        pause = BREATH_SECONDS / min(rate, 1)
+    elif pause is None:
+        usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
+        pause = max(usual / rate, _SHORTEST_PAUSE)
+    elif sentence.ends_text:  # A closing break is all its own, and leaves the mouth time to shut.
+        return max(pause, _SHORTEST_PAUSE - LEAD_SECONDS), 0.0
+    pause = max(pause, _LEAST_BREAK)
+    lead = min(LEAD_SECONDS, pause / 2)
+    return pause - lead, lead

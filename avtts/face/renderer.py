@@ -1,4 +1,4 @@
-"""Draw the frames of the talking face: a patch, or a morph of two, on the background loop."""
+"""Draw the frames of a recorded face: a patch, or a morph of two, on the background loop."""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from avtts.face.grid import Grid, Window
+from avtts.face.morph import morph
 from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
 from avtts.media.colour import Planes, planes
 from avtts.media.frames import warp
 from avtts.media.h264 import PacketDecoder
-from avtts.render.grid import Grid, Window
-from avtts.render.morph import morph
 from avtts.store.patches import Group, PatchReader
 from avtts.store.pictures import Pictures
 
@@ -23,7 +23,7 @@ WIDEST_JAW = 0.3  # eye distances
 _backgrounds: WeakKeyDictionary[Pictures, dict[int, np.ndarray]] = WeakKeyDictionary()
 
 
-class Face:
+class FrameRenderer:
     """Draws a voice's frames. Use one for each thread."""
 
     def __init__(self, pictures: Pictures) -> None:
@@ -42,18 +42,18 @@ class Face:
         terms = np.concatenate([grid.nodes, np.moveaxis(quadratic(places), -1, 0)])
         self._grid, self._terms = grid, terms.astype(np.float32, order="C").reshape(len(terms), -1)
 
-    def draw(self, number: int, shots: Sequence[tuple[int, float]]) -> np.ndarray:
+    def draw(self, number: int, mixture: Sequence[tuple[int, float]]) -> np.ndarray:
         """Output frame `number`, as a new yuv420p picture.
 
-        `shots` are one or two (stored frame, weight) pairs whose weights sum to 1.
+        `mixture` is one or two (stored frame, weight) pairs whose weights sum to 1.
         """
         number %= len(self._pictures.poses)
         pose = scale, shift = self._pictures.poses[number].tolist()
         background = self._loop.frame(number)
         picture = background.copy()
         target = planes(picture)
-        frames = [int(frame) for frame, weight in shots if weight > 0]
-        share = float(shots[1][1]) if len(frames) > 1 else 0.0
+        frames = [int(frame) for frame, weight in mixture if weight > 0]
+        share = float(mixture[1][1]) if len(frames) > 1 else 0.0
         meshes = self._pictures.mesh(np.array(frames))
         chins = meshes[:, CHIN].imag.tolist()
         drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-import avtts.render.face
+import avtts.face.renderer
+from avtts.face.frame_plan import plan_frames
 from avtts.selection.weights import preset_weights
 from tests.toy_voice import RATE, sentences, with_frames
 
@@ -30,6 +31,10 @@ class NumberedFace:
         return picture
 
 
+def planned(passage):
+    return plan_frames(passage.timeline.media.pictures, passage.timeline)
+
+
 def decoded(path):
     with av.open(path) as file:
         frames = [(f.time, f.to_ndarray()[8, 4::8] > 116) for f in file.decode(video=0)]
@@ -42,7 +47,7 @@ def decoded(path):
 
 @pytest.mark.parametrize("fps", [Fraction(25), Fraction(30000, 1001)])
 def test_video_leads_by_up_to_one_frame_over_thousands_of_joins(toy, fps, tmp_path, monkeypatch):
-    monkeypatch.setattr(avtts.render.face, "Face", NumberedFace)
+    monkeypatch.setattr(avtts.face.renderer, "FrameRenderer", NumberedFace)
     voice = with_frames(toy, fps)
     speech = voice.say(" ".join(sentences(100, seed=3, words=9)), weights=JOIN_FREELY)
     speech.save(tmp_path / "out.mp4")
@@ -72,15 +77,50 @@ def test_video_leads_by_up_to_one_frame_over_thousands_of_joins(toy, fps, tmp_pa
     assert 1 / fps - 0.005 < lead.max() < 1 / fps + slack
 
 
+@pytest.mark.parametrize("fps", [Fraction(25), Fraction(30000, 1001)])
+def test_video_leads_by_up_to_one_frame_with_the_default_settings(toy, fps, tmp_path, monkeypatch):
+    """Retimed units do not play evenly, so the timeline says which sound goes with each frame."""
+    monkeypatch.setattr(avtts.face.renderer, "FrameRenderer", NumberedFace)
+    voice = with_frames(toy, fps)
+    speech = voice.say(" ".join(sentences(40, seed=3, words=9)))
+    speech.save(tmp_path / "out.mp4")
+    times, numbers, samples = decoded(tmp_path / "out.mp4")
+    made = speech.audio[-3 * RATE :]
+    assert (
+        correlate(samples[len(speech.audio) - len(made) :][: len(made)], made).argmax()
+        == len(made) - 1
+    )
+
+    leads, retimed = [], 0
+    for passage in speech.passages:
+        timeline = passage.timeline
+        shown = slice(timeline.clock.frame, timeline.end.frame)
+        at = (times[shown] - float(timeline.clock.frame / fps)) * RATE
+        starts, ends = timeline.map.output[timeline.map.ends]
+        retimed += np.sum(
+            np.abs(np.diff(timeline.map.source[timeline.map.ends], axis=0) / (ends - starts) - 1)
+            > 0.04
+        )
+        phones = timeline.phone_numbers[timeline.phone_bounds[1:-1].searchsorted(at, "right")]
+        plain = (np.abs(at[:, None] - starts).min(axis=1) > 0.04 * RATE) & (phones > 0)
+        plain &= numbers[shown] < MORPH
+        plain[plain] = voice.media.pictures.opening[numbers[shown][plain]] > 0  # Closures are held.
+        sounding = np.interp(at[plain], timeline.map.output, timeline.map.source)
+        leads += list((voice.media.pictures.times[numbers[shown][plain]] - sounding) / RATE)
+    assert retimed > 20
+    assert len(leads) > 500
+    assert -0.001 < min(leads) < max(leads) < 1 / fps + 0.001
+
+
 def test_a_frame_is_the_first_at_or_after_its_sound(toy):
     voice = with_frames(toy, 25)
     for passage in voice.say(" ".join(sentences(30, seed=4)), weights=JOIN_FREELY).passages:
-        shots, timeline = passage.shots(), passage.sound.timeline
-        times = np.arange(passage.frame_count) * RATE / 25
-        starts = timeline.output[timeline.ends[0]]
+        shots, timeline = planned(passage), passage.timeline
+        times = np.arange(passage.timeline.frame_count) * RATE / 25
+        starts = timeline.map.output[timeline.map.ends[0]]
         clear = np.abs(times[:, None] - starts).min(axis=1) > 0.04 * RATE
         clear &= (times > timeline.phone_bounds[1]) & (times < timeline.phone_bounds[-2])
-        sounding = np.interp(times, timeline.output, timeline.source)
+        sounding = np.interp(times, timeline.map.output, timeline.map.source)
         lead = (voice.media.pictures.times[shots.frames[:, 0]] - sounding)[clear]
         assert ((lead >= 0) & (lead <= RATE / 25)).all()
 
@@ -93,10 +133,12 @@ def test_units_at_their_own_speed_are_placed_for_a_small_lead(toy, fps, options)
     for text in sentences(30, seed=5):
         text = text.replace(" ", ", ", 1)
         speech = voice.say(text, **options)
-        timeline = speech.passages[0].sound.timeline
+        timeline = speech.passages[0].timeline
         times = np.arange(*timeline.phone_bounds[[0, -1]], float(RATE / fps))
-        times = times[timeline.phones[timeline.phone_bounds.searchsorted(times, "right") - 1] > 0]
-        sounding = np.interp(times, timeline.output, timeline.source)
+        times = times[
+            timeline.phone_numbers[timeline.phone_bounds.searchsorted(times, "right") - 1] > 0
+        ]
+        sounding = np.interp(times, timeline.map.output, timeline.map.source)
         leads += list((frames[frames.searchsorted(sounding)] - sounding) * float(fps / RATE))
         pause = speech.words[1].start - speech.words[0].end
         assert -0.5 / fps - 0.001 < pause - toy.index.pause < 1 / fps + 0.001
@@ -109,10 +151,10 @@ def test_the_lips_shut_on_every_p_and_m_and_rest_in_pauses(toy, rate):
     pictures = voice.media.pictures
     for text in sentences(30, seed=6):
         (passage,) = voice.say(text.replace(" ", ", ", 1), rate=rate).passages
-        shots, times = passage.shots(), np.arange(passage.frame_count) / 25
+        shots, times = planned(passage), np.arange(passage.timeline.frame_count) / 25
         shut = (pictures.opening[shots.frames[:, 0]] == 0) & (shots.shares == 0)
         far = np.ones(len(times), bool)
-        for phone in passage.phones():
+        for phone in passage.timeline.phones():
             if phone.phone in ("P", "M"):
                 assert shut[(times > phone.start - 0.04) & (times < phone.end + 0.04)].any()
             if phone.phone != "SIL":
@@ -124,7 +166,7 @@ def test_the_lips_shut_on_every_p_and_m_and_rest_in_pauses(toy, rate):
 
 def test_slow_speech_morphs_frames_and_does_not_repeat_them(toy):
     (passage,) = with_frames(toy, 25).say("Say low, see lie.", rate=0.5).passages
-    mixtures = list(passage.shots().mixtures())
-    for word in passage.words():
+    mixtures = list(planned(passage).mixtures())
+    for word in passage.timeline.words():
         frames = mixtures[int(word.start * 25) + 1 : int(word.end * 25)]
         assert len({tuple(frame) for frame in frames}) == len(frames) > 5

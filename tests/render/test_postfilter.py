@@ -7,7 +7,7 @@ from scipy.signal import butter, correlate, sosfilt, welch
 from avtts.analysis.spectrum import spectra
 from avtts.indexing.demiphones import measure_voice
 from avtts.indexing.index import make_index
-from avtts.render.timbre import WIDEST_CHANGE, change_timbre
+from avtts.render.postfilter import WIDEST_CHANGE, envelope_gaps, postfilter
 from avtts.selection.weights import preset_weights
 from avtts.speak.voice import Voice
 from avtts.store.index import ACOUSTIC_TARGETS, ENVELOPE, PARTS
@@ -30,7 +30,7 @@ def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
     asked = np.random.default_rng(rate).normal(0, 1.5, (2, WIDTH)).astype(np.float32)
     before = sosfilt(butter(10, 7700, fs=rate, output="sos"), noise(2 * rate)).astype(np.float32)
     changes = asked.repeat(4 * PARTS, axis=0).reshape(8, PARTS, WIDTH)
-    after = change_timbre(before, rate, np.linspace(0, 2 * rate, 9), changes)
+    after = postfilter(before, rate, np.linspace(0, 2 * rate, 9), changes)
     for wanted, span in zip(asked, [(0.1, 0.9), (1.1, 1.9)], strict=True):
         change = timbre(after, rate, *span) - timbre(before, rate, *span)
         np.testing.assert_allclose(change, wanted, rtol=0.2, atol=0.3)  # The window blurs detail.
@@ -41,7 +41,7 @@ def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
 def test_a_change_of_level_alone_leaves_the_wave_as_it_was(count):
     before, changes = noise(count), np.zeros((1, PARTS, WIDTH), np.float32)
     changes[..., ENVELOPE["energy"]] = 20 * np.log10(2)
-    after = change_timbre(before, 14000, np.array([0, count]), changes)  # All of it in the bands.
+    after = postfilter(before, 14000, np.array([0, count]), changes)  # All of it in the bands.
     assert after.dtype == np.float32
     np.testing.assert_allclose(after, 2 * before, atol=1e-6)
 
@@ -49,7 +49,7 @@ def test_a_change_of_level_alone_leaves_the_wave_as_it_was(count):
 def test_silence_stays_silent():
     before = np.append(noise(RATE), np.zeros(RATE, np.float32))
     changes = np.full((1, PARTS, WIDTH), 3, np.float32)
-    after = change_timbre(before, RATE, np.array([0, 2 * RATE]), changes)
+    after = postfilter(before, RATE, np.array([0, 2 * RATE]), changes)
     assert not after[RATE + RATE // 50 :].any()
 
 
@@ -58,7 +58,7 @@ def test_no_frequency_changes_beyond_the_limit_and_unmeasured_ones_not_at_all(de
     rate, changes = 48000, np.zeros((1, PARTS, WIDTH), np.float32)
     changes[..., :3] = decibels, 20, -10
     before = noise(rate)
-    after = change_timbre(before, rate, np.array([0, rate]), changes)
+    after = postfilter(before, rate, np.array([0, rate]), changes)
     (hertz, had), (_, has) = welch(before, rate), welch(after, rate)
     gains = abs(10 * np.log10(has / had))[1:]
     assert gains.max() == pytest.approx(WIDEST_CHANGE, abs=0.5)
@@ -76,7 +76,9 @@ def test_the_timbre_that_is_sought_is_that_of_unhurried_speech(toy):
 
     def sought(voice):
         passages = voice.say(" ".join(sentences(10, seed=8))).passages
-        return np.concatenate([p.selection.timbre_changes[..., 1] for p in passages]).mean()
+        return np.concatenate(
+            [0.7 * envelope_gaps(voice.index, p.selection)[..., 1] for p in passages]
+        ).mean()
 
     assert sought(Voice(toy.stored, index)) > sought(toy) + 1
 
@@ -89,7 +91,7 @@ def test_loudness_and_pauses_stay_as_they_were(toy, text):
     speech, plain = voice.say(text), voice.say(text, weights=preset_weights()._replace(clarify=0))
     assert abs(20 * np.log10(speech.audio.std() / plain.audio.std())) < 1
     selection = speech.passages[0].selection
-    assert not selection.timbre_changes[selection.phones == 0].any()
+    assert not envelope_gaps(voice.index, selection)[selection.phones == 0].any()
 
 
 def test_takes_of_different_loudness_are_brought_together(toy):
@@ -108,5 +110,7 @@ def test_takes_of_different_loudness_are_brought_together(toy):
 
 
 def test_the_papers_method_leaves_the_timbre_alone(toy):
-    (passage,) = toy.say("Law may lie low see.", method="paper").passages
-    assert not passage.selection.timbre_changes.any()
+    *layers, bias = toy.index.clear_model
+    other = Voice(toy.stored, replace(toy.index, clear_model=(*layers, bias[::-1] + 1)))
+    ours, theirs = (v.say("Law may lie low see.", method="paper").audio for v in (toy, other))
+    np.testing.assert_array_equal(ours, theirs)

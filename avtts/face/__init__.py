@@ -1,0 +1,1 @@
+"""From a timeline to a face plan, and from that to pixels."""

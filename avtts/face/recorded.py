@@ -1,0 +1,37 @@
+"""The face of a voice that was built from video."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.errors import AvttsError
+from avtts.face.frame_plan import FramePlan, plan_frames
+from avtts.face.interface import FacePlan
+from avtts.media.formats import Screen
+from avtts.store.media import Media
+from avtts.store.pictures import Pictures
+from avtts.timeline import Timeline
+
+
+def pictures_of(media: Media) -> Pictures:
+    if not media.pictures:
+        raise AvttsError(
+            "This voice was built from sound alone, so it has no face. "
+            "Ask for a format of sound, such as .wav, or use a voice built from video."
+        )
+    return media.pictures
+
+
+class RecordedFace:
+    def __init__(self, media: Media) -> None:
+        from avtts.face.renderer import FrameRenderer  # Sound alone needs neither OpenCV nor PyAV.
+
+        self._pictures = pictures = pictures_of(media)
+        self._renderer, self.screen = FrameRenderer(pictures), Screen(*pictures.size, pictures.fps)
+
+    def plan_mouths(self, timeline: Timeline) -> FramePlan:
+        return plan_frames(self._pictures, timeline)
+
+    def draw(self, plan: FacePlan[FramePlan]) -> Iterator[NDArray[np.uint8]]:
+        return map(self._renderer.draw, plan.numbers, plan.mouths.mixtures())

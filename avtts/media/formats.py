@@ -1,0 +1,53 @@
+"""The formats that can be written. Naming one does not load the codecs."""
+
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Audio(Protocol):
+    """An array of samples, or anything that is sliced as one."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, span: slice, /) -> NDArray[np.float32]: ...
+
+
+class Screen(NamedTuple):
+    """The shape of a video."""
+
+    width: int
+    height: int
+    fps: Fraction
+
+
+class Format(NamedTuple):
+    container: str
+    sound_codec: str
+    picture_codec: str | None = None
+    flags: str | None = None
+    live: bool = False
+    """Whether each frame comes out as soon as it goes in, at some cost in size."""
+    sample_rate: int | None = None
+    """The rate to convert to, if the format cannot say which it has."""
+    fine: bool = False
+    """Whether H.264 keeps the smallest movements of the lips, at over twice the size."""
+
+
+FORMATS = {
+    "mp4": Format("mp4", "aac", "libx264", "+faststart"),
+    "fragmented-mp4": Format(
+        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=True
+    ),
+    "webm": Format("webm", "libopus", "libvpx-vp9"),
+    "flac": Format("flac", "flac"),
+    "mp3": Format("mp3", "libmp3lame"),
+    "opus": Format("ogg", "libopus"),
+    "aac": Format("adts", "aac"),
+    "wav": Format("wav", "pcm_s16le"),
+    "pcm": Format("s16le", "pcm_s16le", sample_rate=24000),
+}
+FINE_MP4 = FORMATS["mp4"]._replace(fine=True)
+"""For experiments."""

@@ -1,0 +1,1 @@
+"""The lengths, pitch and pauses that a selection is to be given."""

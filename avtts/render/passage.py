@@ -1,0 +1,54 @@
+"""A passage: one sentence, or one breath of a long one, as it is spoken."""
+
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.prosody.plan import Prosody
+from avtts.render.layout import lay_out, phone_bounds, time_map
+from avtts.render.sound import SOUND_AFTER, Sound, render_sound
+from avtts.selection.context import COLUMN
+from avtts.selection.search import Selection
+from avtts.store.index import Index
+from avtts.store.media import Media
+from avtts.timeline import Clock, Timeline
+from avtts_frontend import Mark
+
+
+class Passage(NamedTuple):
+    selection: Selection
+    timeline: Timeline
+    sound: Sound
+    pitch: tuple[NDArray[np.float64], NDArray[np.float64]]
+    """The second and the F0, in Hz, of each voiced period."""
+
+
+def render_passage(
+    media: Media,
+    index: Index,
+    selection: Selection,
+    prosody: Prosody,
+    clock: Clock,
+    clarify: float = 0,
+    marks: tuple[Mark, ...] = (),
+) -> Passage:
+    sample_rate, layout = media.sample_rate, lay_out(media, index, selection, prosody)
+    bounds, phones = phone_bounds(layout, selection), selection.features[:, COLUMN["phone"]]
+    count = _frame_count(bounds, clock, sample_rate)
+    length = clock.samples_in(count, sample_rate)
+    timeline = Timeline(
+        media, clock, count, length, time_map(layout), selection.phrases, phones, bounds, marks
+    )
+    sound = render_sound(media, index, selection, layout, clarify, length)
+    voiced = layout.periods.voiced
+    pitch = layout.period_times[voiced] / sample_rate, layout.f0[voiced] * sample_rate
+    return Passage(selection, timeline, sound, pitch)
+
+
+def _frame_count(bounds: NDArray, clock: Clock, sample_rate: int) -> int:
+    """The nearest whole number of frames that lets the last word die away."""
+    length = round(bounds[-1])
+    heard = min(round(bounds[-2] + SOUND_AFTER * sample_rate), length)
+    return max(round(length * clock.fps / sample_rate), ceil(heard * clock.fps / sample_rate))

@@ -1,0 +1,1 @@
+"""Where speech goes: files, or a stream of bytes."""

@@ -1,0 +1,61 @@
+"""The speaking options: one definition for the commands, Python and HTTP."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict, get_args
+
+from avtts.selection.weights import Method, Preset, Weights
+
+if TYPE_CHECKING:
+    from avtts_frontend import Lexicon
+
+FilePath = str | PathLike[str]
+
+
+class Option(NamedTuple):
+    default: Any
+    help: str
+    metavar: str | None = None
+    limits: tuple[float, float] | None = None
+    typed: Any = None
+    """Its type on the command line, if that is not its type in Python."""
+    sent: Any = None
+    """Likewise in JSON, where it is never a path."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Voice.say`, `Voice.stream` and `Voice.write`."""
+
+    rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.5, 2))]
+    preset: Annotated[
+        Preset, Option("balanced", "Whether the picture's or the sound's joins matter more.")
+    ]
+    method: Annotated[Method, Option("learned", "paper is the paper's method and no more.")]
+    weights: Annotated[
+        FilePath | Mapping[str, float] | Weights | None,
+        Option(None, "JSON that changes some weights.", "FILE", typed=Path, sent=dict[str, float]),
+    ]
+    lexicon: Annotated[
+        "FilePath | Mapping[str, str] | Lexicon | None",
+        Option(
+            None,
+            "Your own pronunciations, as ARPAbet or respellings.",
+            "FILE",
+            typed=Path,
+            sent=dict[str, str],
+        ),
+    ]
+    exclude: Annotated[
+        str | Iterable[str] | None,
+        Option(None, "Recordings to take nothing from.", "NAME", typed=list[str], sent=list[str]),
+    ]
+    approximate: Annotated[bool, Option(False, "Say a phone that the voice lacks as the nearest.")]
+
+
+def _defined(annotation: Any) -> Option:
+    kind, option = get_args(annotation)
+    return option._replace(typed=option.typed or kind, sent=option.sent or kind)
+
+
+OPTIONS = {name: _defined(annotation) for name, annotation in Options.__annotations__.items()}
