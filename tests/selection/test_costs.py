@@ -10,7 +10,8 @@ from avtts.selection.context import COLUMN, feature_array
 from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
-from avtts.selection.weights import Weights, preset_weights, read_weights
+from avtts.selection.weights import Weights, preset_weights
+from avtts.speak.settings import make_settings
 from avtts.store.index import ACOUSTIC_TARGETS, JOIN_FEATURES, PENALTIES, SPECTRAL
 from avtts_frontend import read
 from avtts_frontend.phones import PHONE_NUMBERS
@@ -144,7 +145,7 @@ def test_joins_prefer_a_closure_to_a_vowel_and_a_vowel_to_a_glide(join_features)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_weights_file_changes_only_what_it_names(tmp_path, encoding):
     (path := tmp_path / "w.json").write_text('{"join_pitch": 7}\r\n', encoding=encoding)
-    assert read_weights(path, preset_weights()) == preset_weights()._replace(join_pitch=7)
+    assert make_settings(weights=path).weights == preset_weights()._replace(join_pitch=7)
 
 
 @pytest.mark.parametrize(
@@ -154,4 +155,4 @@ def test_a_weights_file_changes_only_what_it_names(tmp_path, encoding):
 def test_a_bad_weights_file_is_named(tmp_path, text, named):
     (path := tmp_path / "w.json").write_text(text)
     with pytest.raises(AvttsError, match=named):
-        read_weights(path, preset_weights())
+        make_settings(weights=path)

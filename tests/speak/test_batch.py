@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts import AvttsError, Voice
-from avtts.speak import batch
 from avtts.speak.batch import speak_batch
 from avtts.speak.items import read_items
 from avtts.store.blocking import block
@@ -110,14 +109,14 @@ def test_subtitles_corrected_by_hand_stay(run, tmp_path, caplog):
 
 
 def test_every_item_is_checked_first_and_a_failure_stops_no_other(run, tmp_path, monkeypatch):
-    write, stages = batch.write_outputs, []
+    write, stages = Voice.write_checked, []
 
-    def write_or_fail(text, *others):
-        write(text, *others)
+    def write_or_fail(voice, text, *others):
+        write(voice, text, *others)
         if text == "Unlucky.":
             raise ZeroDivisionError
 
-    monkeypatch.setattr(batch, "write_outputs", write_or_fail)
+    monkeypatch.setattr(Voice, "write_checked", write_or_fail)
     rows = [("a", "Unlucky."), ("b", "Fine."), ("c", "...")]
     result = run(rows, progress=lambda stage, done, _: done and stages.append(stage))
     assert stages == ["Checking"] * 3 + ["Speaking"] * 2
