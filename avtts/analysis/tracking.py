@@ -106,6 +106,23 @@ def find_face(frame: Frame, smallest: float = 0.0) -> np.ndarray | None:
     return None
 
 
+def find_faces(frame: Frame) -> list[np.ndarray]:
+    """The landmarks of every face, the largest first."""
+    faces: list[np.ndarray] = []
+
+    def is_new(region: Region) -> bool:
+        known = map(region_around, faces)
+        return all(math.dist(region.centre, other.centre) > other.side / 3 for other in known)
+
+    for tiles in _tilings(*frame.size):
+        for region in filter(is_new, (region for tile in tiles for region in detect(frame, tile))):
+            points = landmarks(frame, region)
+            points = None if points is None else landmarks(frame, region_around(points))
+            if points is not None and is_new(region_around(points)):
+                faces.append(points)
+    return sorted(faces, key=lambda points: -eye_distance(points))
+
+
 def detect(frame: Frame, tile: Region) -> Iterator[Region]:
     """The regions of the faces in an upright square of the frame."""
     view = tile.view(DETECTOR_PIXELS)

@@ -1,7 +1,9 @@
-"""Write the corpus: a clip of each take, with its words beside it."""
+"""Give a corpus of sounds a face: a clip of each take, drawn as `--face PHOTO` draws it."""
 
-from collections.abc import Iterable
-from functools import cache
+import shutil
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from math import ceil
 from pathlib import Path
 
 import av
@@ -9,49 +11,89 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 from scipy.io import wavfile
 
+from avtts.aligner import SAMPLE_RATE, align
+from avtts.errors import AvttsError, UnusableRecording
+from avtts.face.photo.articulation import Articulation, articulate
+from avtts.face.photo.mouth import Mouth
+from avtts.face.photo.portrait import read_portrait
 from avtts.files import whole_file
-from tools.default_voice.background import FRAMES, background_frames
-from tools.default_voice.face import Face
-from tools.default_voice.portrait import SIZE, Portrait
-from tools.default_voice.poses import FPS, poses
-from tools.default_voice.speaker import RATE
-from tools.default_voice.takes import Take
+from avtts.jobs import Crashed, Workers
+from avtts.media.colour import planes
+from avtts.media.decode_sound import read_sound
+from avtts_frontend import read
 
-X264 = {"preset": "ultrafast", "qp": "14", "threads": "1"}
+FPS = 25
+PIXELS = 512 * 512
+BACKGROUND_SECONDS = 2
+X264 = {"preset": "ultrafast", "qp": "12", "threads": "1"}
 """Nearly lossless and very fast: these files only carry the frames to the build."""
 
 
-def write_clip(path: Path, frames: Iterable[np.ndarray], pcm: np.ndarray) -> None:
-    """Write yuv420p frames and 16-bit samples as an MP4. The sound is lossless."""
-    with whole_file(path) as draft, av.open(str(draft), "w", "mp4") as file:
-        stream = file.add_stream("libx264", FPS, dict(X264), width=SIZE, height=SIZE)
-        context = stream.codec_context
-        context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
-        sound = file.add_stream("flac", RATE, layout="mono", format="s16")
-        samples = av.AudioFrame.from_ndarray(pcm[None], "s16", "mono")
-        samples.sample_rate, samples.pts = RATE, 0
-        file.mux([*sound.encode(samples), *sound.encode()])
-        for number, planes in enumerate(frames):
-            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
-            frame.pts = number
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
-
-
-def film(take: Take, takes: Path, corpus: Path, portraits: tuple[Path, Path]) -> None:
-    """Put a take from the folder `takes` into the corpus, with a face that says it."""
-    stem = corpus / take.name
-    frames = map(_face(portraits).draw, poses(take.phones, take.bounds))
-    write_clip(stem.with_suffix(".mp4"), frames, wavfile.read(take.sound(takes))[1])
-    stem.with_suffix(".txt").write_text(take.text + "\n", encoding="utf-8")
+def film_corpus(sounds: Path, corpus: Path, portrait: Path, workers: Workers) -> Iterator[str]:
+    """Film each NAME.wav with a NAME.txt that `corpus` lacks. Yields why any was left out."""
+    _mouth(portrait)  # Fail before the long work.
+    corpus.mkdir(parents=True, exist_ok=True)
+    takes = sorted(sounds.glob("*.wav"))
+    if not takes:
+        raise AvttsError(f"{sounds} has no WAV files. Give a folder of takes and their words.")
+    new = [take for take in takes if not (corpus / f"{take.stem}.mp4").exists()]
+    for take, result in workers.run(partial(_film, corpus, portrait), new):
+        if isinstance(result, Crashed):
+            raise AvttsError(f"Cannot film {take.name}: {result.reason}. Run it again to resume.")
+        if result:
+            yield f"Left out {take.name}: {result}."
 
 
 def film_background(path: Path, portrait: Path) -> None:
-    """Write the loop for `avtts build --background`."""
-    silence = np.zeros(FRAMES * RATE // FPS, np.int16)
-    write_clip(path, background_frames(Portrait.load(portrait)), silence)
+    """Write the clip for `avtts build --background`. It is still: speaking moves the head."""
+    frames = _frames(portrait, [Articulation()] * (BACKGROUND_SECONDS * FPS))
+    _write_clip(path, frames, np.zeros(BACKGROUND_SECONDS * SAMPLE_RATE, np.int16), SAMPLE_RATE)
+
+
+def _film(corpus: Path, portrait: Path, take: Path) -> UnusableRecording | None:
+    words = take.with_suffix(".txt")
+    phrases = [phrase for sentence in read(words.read_text("utf-8")) for phrase in sentence.phrases]
+    try:
+        alignment = align(read_sound(take, SAMPLE_RATE), phrases)
+    except UnusableRecording as error:
+        return error
+    sample_rate, pcm = wavfile.read(take)
+    count = ceil(len(pcm) * FPS / sample_rate)
+    mouths = articulate(alignment.phones, alignment.bounds.tolist(), 0, count, FPS)
+    shutil.copy(words, corpus)
+    _write_clip(corpus / f"{take.stem}.mp4", _frames(portrait, mouths), pcm, sample_rate)
+    return None
+
+
+def _frames(portrait: Path, mouths: Iterable[Articulation]) -> Iterator[np.ndarray]:
+    mouth = _mouth(portrait)
+    still = np.concatenate(mouth.still, axis=None).reshape(-1, mouth.still[0].shape[1])
+    for articulation in mouths:
+        picture = still.copy()
+        mouth.draw(planes(picture), articulation)
+        yield picture
 
 
 @cache
-def _face(portraits: tuple[Path, Path]) -> Face:
-    return Face(*map(Portrait.load, portraits))
+def _mouth(portrait: Path) -> Mouth:
+    return Mouth(read_portrait(portrait, PIXELS))
+
+
+def _write_clip(
+    path: Path, frames: Iterable[np.ndarray], pcm: np.ndarray, sample_rate: int
+) -> None:
+    """Write yuv420p frames and 16-bit samples as an MP4. The sound is lossless."""
+    with whole_file(path) as draft, av.open(str(draft), "w", "mp4") as file:
+        stream = file.add_stream("libx264", FPS, dict(X264))
+        context = stream.codec_context
+        context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
+        sound = file.add_stream("flac", sample_rate, layout="mono", format="s16")
+        for number, picture in enumerate(frames):
+            frame = av.VideoFrame.from_numpy_buffer(picture, "yuv420p")
+            frame.pts = number
+            if not number:
+                stream.width, stream.height = frame.width, frame.height
+            file.mux(stream.encode(frame))
+        samples = av.AudioFrame.from_ndarray(pcm[None], "s16", "mono")
+        samples.sample_rate, samples.pts = sample_rate, 0
+        file.mux([*stream.encode(), *sound.encode(samples), *sound.encode()])

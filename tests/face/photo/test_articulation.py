@@ -2,13 +2,18 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from avtts.face.photo.articulation import REST_AFTER, articulate
 from avtts_frontend.phones import PHONES, VOWELS
-from tools.default_voice.poses import FPS, REST_AFTER, poses
 
+FPS = 25
 SPOKEN = [phone + "1" * (phone in VOWELS) for phone in PHONES[1:]]
 utterances = st.lists(
     st.tuples(st.sampled_from(SPOKEN), st.floats(0.045, 0.3)), min_size=1, max_size=12
 )
+
+
+def poses(phones, bounds, fps=FPS):
+    return articulate(phones, bounds, 0, int(np.ceil(bounds[-1] * fps)), fps)
 
 
 def timed(utterance):
@@ -16,13 +21,13 @@ def timed(utterance):
     return phones, np.cumsum([0, *lengths])
 
 
-@given(utterances)
-def test_the_lips_shut_on_every_p_b_and_m(utterance):
-    phones, bounds = timed([*utterance, ("M", 0.03), ("AA1", 0.1)])
-    path = poses(phones, bounds)
+@given(utterances, st.sampled_from([24, 25, 30000 / 1001]))
+def test_the_lips_shut_on_every_p_b_and_m(utterance, fps):
+    phones, bounds = timed([*utterance, ("M", 0.03), ("F", 0.01), ("AA1", 0.1)])
+    path = poses(phones, bounds, fps)
     for phone, start, end in zip(phones, bounds, bounds[1:], strict=False):
         if phone in ("P", "B", "M"):
-            frames = path[int(start * FPS) : int(np.ceil(end * FPS)) + 1]
+            frames = path[int(start * fps) : int(np.ceil(end * fps)) + 1]
             assert min(pose.opening for pose in frames) <= 0
 
 

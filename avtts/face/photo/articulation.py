@@ -1,4 +1,4 @@
-"""The pose of the mouth in each frame, from phones and their times.
+"""The position of the lips, jaw and tongue in each frame, from phones and their times.
 
 Each phone pulls each part of the mouth towards a target, firmly where that part makes the sound
 and hardly at all where it does not. The path is the smoothest that obeys those pulls, which gives
@@ -6,6 +6,8 @@ coarticulation: a quick vowel falls short, and a k takes its lips from its neigh
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +15,12 @@ from scipy.linalg import solveh_banded
 
 from avtts_frontend.phones import SILENCE, VOWELS, bare, viseme
 
-FPS = 25
-STEPS = 4
-"""Points of the path in each frame."""
+STEP = 0.01
+"""Seconds between the points of the path, roughly."""
 
 
-class Pose(NamedTuple):
-    """Lengths are in units of the distance between the eyes; the rest run from 0 to 1."""
+class Articulation(NamedTuple):
+    """Lengths are in eye spans; the rest run from 0 to 1."""
 
     opening: float = 0.0
     """The gap between the lips. Below zero, they are pressed together."""
@@ -79,11 +80,12 @@ for _names, *_numbers in map(str.split, _TABLE.strip().splitlines()[1:]):
         TARGETS.setdefault(_name, []).append(np.array(_numbers, float))
 
 GESTURES = {"F": 4, "V": 4, "TH": 5, "DH": 5, "L": 6}
-"""The place in `Pose` of the gesture that only these phones make."""
+"""The place in `Articulation` of the gesture that only these phones make."""
 STIFFNESS = np.array([40, 70, 140, 90, 6, 6, 8])
 """Each part's resistance to acceleration."""
 DRAG = 2.0
 UNSTRESSED = 0.8
+ROUNDED = ("UW", "UH", "OW", "OY", "AO", "W")
 ANTICIPATION = 0.12
 """Seconds before a rounded vowel from which the consonants are rounded too."""
 REST_AFTER = 0.15
@@ -94,35 +96,49 @@ FIXED = 1e4
 """A pull that nothing resists."""
 
 
-def poses(phones: Sequence[str], bounds: Sequence[float]) -> list[Pose]:
-    """The pose in each frame of an utterance. `bounds` are its (phones + 1,) times in seconds."""
-    times = np.arange(int(np.ceil(bounds[-1] * FPS)) * STEPS) / (FPS * STEPS)
-    targets, pulls = np.zeros((2, len(times), len(Pose._fields)))
-    edges = [*np.searchsorted(times, bounds[:-1]), len(times)]
-    for phone, first, last in zip(phones, edges, edges[1:], strict=False):
-        targets[first:last], pulls[first:last] = _pull(phone, last - first)
+def articulate(
+    phones: Sequence[str], bounds: Sequence[float], first: float, count: int, fps: float
+) -> list[Articulation]:
+    """The articulation in `count` frames, the first of which shows the time `first`.
 
-    from_speech = np.full(len(times), np.inf)
-    for phone, start, end in zip(phones, bounds, bounds[1:], strict=False):
+    `bounds` are the (phones + 1,) times of the phones, in seconds.
+    """
+    steps = max(round(1 / fps / STEP), 1)
+    # The path starts and ends at rest, beyond the frames and the phones.
+    before = int(max(first - bounds[0], 0) * fps + REST_AFTER * fps) + 2
+    total = before + max(count, int((bounds[-1] - first) * fps)) + int(REST_AFTER * fps) + 3
+    times = first + (np.arange(total * steps) / steps - before) / fps
+    targets, pulls = np.zeros((2, len(times), len(Articulation._fields)))
+    targets[:], pulls[:] = _pull(SILENCE, 1)
+    for phone, (start, end) in zip(phones, pairwise(np.searchsorted(times, bounds)), strict=True):
+        targets[start:end], pulls[start:end] = _pull(phone, end - start)
+
+    speaking, moving = np.zeros((2, len(times)), bool)
+    for phone, (start, end) in zip(phones, pairwise(bounds), strict=True):
         if phone == SILENCE:
             continue
-        from_speech = np.minimum(from_speech, np.maximum(start - times, times - end))
-        if bare(phone) in ("UW", "UH", "OW", "OY", "AO", "W"):
-            early = (times > start - ANTICIPATION) & (times < start) & (pulls[:, 2] < 0.2)
-            targets[early, 2], pulls[early, 2] = _pull(phone, 1)[0][0, 2], 0.4
-        if viseme(phone) in ("PP", "FF", "TH"):  # However short it is, a real frame must show it.
-            frame = min(round((0.55 * start + 0.45 * end) * FPS) * STEPS, len(times) - STEPS)
-            targets[frame, 0] = max(TARGETS[phone][0][0], TOUCHING)
-            pulls[frame, 0] = FIXED
-    pulls[from_speech > 0] *= 0.02
-    resting = from_speech >= REST_AFTER
-    targets[resting], pulls[resting] = 0, FIXED
+        moves, rounds, starts, ends, rests = np.searchsorted(
+            times, [start - REST_AFTER, start - ANTICIPATION, start, end, end + REST_AFTER]
+        )
+        speaking[starts:ends] = moving[moves:rests] = True
+        if bare(phone) in ROUNDED:
+            early = rounds + np.flatnonzero(pulls[rounds:starts, 2] < 0.2)
+            targets[early, 2], pulls[early, 2] = TARGETS[bare(phone)][0][2], 0.4
+    pulls[~speaking] *= 0.02
+    # However short these phones are, a frame must show them. Shut lips win a frame that is shared.
+    for shape in ("TH", "FF", "PP"):
+        for phone, (start, end) in zip(phones, pairwise(bounds), strict=True):
+            if viseme(phone) == shape:
+                frame = (round((0.55 * start + 0.45 * end - first) * fps) + before) * steps
+                targets[frame, 0], pulls[frame, 0] = max(TARGETS[phone][0][0], TOUCHING), FIXED
+    targets[~moving], pulls[~moving] = 0, FIXED
 
     path = np.column_stack(list(map(_smoothest, targets.T, pulls.T, STIFFNESS)))
-    path[resting] = 0
-    return [Pose(*values) for values in path[::STEPS].tolist()]
+    path[~moving] = 0
+    return [Articulation(*values) for values in path[before * steps :: steps][:count].tolist()]
 
 
+@lru_cache(maxsize=2048)
 def _pull(phone: str, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """A phone's targets and pulls, each of shape (steps, parts)."""
     lines = TARGETS.get(phone) or TARGETS[bare(phone)]

@@ -1,0 +1,100 @@
+"""Move the head and the brows in a picture of a face. Lengths are in eye spans.
+
+The head is a rounded solid on a neck, so what is nearer to the camera moves further when it nods
+or turns. Its movements are small, so each channel has one field of displacements, and they add.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from avtts.face.expression import Expression
+from avtts.face.landmarks import Landmarks, ramp, smooth
+from avtts.face.warp import resample, views
+
+BROWS = ([70, 63, 105, 66, 107], [336, 296, 334, 293, 300])
+"""The upper edge of each."""
+_CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
+CELLS = 40
+"""Of the grid on which the fields are kept, in an eye span."""
+REACH = 2.1
+"""From the middle of the head to the furthest pixel that moves."""
+DEPTH, FACE_DEPTH, NOSE_DEPTH = 0.25, 0.65, 0.12
+"""In front of the neck's axis: the head's outline, the face beyond that, and the nose beyond it."""
+
+
+class Head:
+    def __init__(self, face: Landmarks, size: tuple[int, int], glasses: bool = False) -> None:
+        """With `glasses`, the brows move less, and nothing below them does."""
+        scale, shift = face.pose
+        self._cell = cell = 2 * max(round(abs(scale) / CELLS / 2), 1)
+        middle = complex(face.points[_SIDES].real.mean(), 0.1)
+        centre, reach = middle * scale + shift, REACH * abs(scale)
+        self.columns = _span(centre.real, reach, size[0])
+        self.rows = _span(centre.imag, 1.15 * reach, size[1])
+        # A spare node lies beyond each edge, since interpolation is exact only between nodes.
+        x, y = (
+            np.arange(span.start - cell, span.stop + 2 * cell, cell) + (cell - 1) / 2
+            for span in (self.columns, self.rows)
+        )
+        nodes = x + 1j * y[:, None]
+        fields = -scale * _fields(face, (nodes - shift) / scale, middle, glasses)
+        fields = np.concatenate([nodes[None], fields])
+        self._fields = np.stack([fields.real, fields.imag], axis=1).astype(np.float32)
+
+    def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Views, in each plane of a picture, of the part that can move."""
+        return views(planes, self.rows, self.columns)
+
+    def moved(self, planes: Sequence[np.ndarray], expression: Expression) -> list[np.ndarray]:
+        """That part of each plane, with the head moved."""
+        e, cell = expression, self._cell
+        amounts = np.array(
+            [1, e.nod, e.turn, e.roll, e.shift.real, e.shift.imag, e.brows], np.float32
+        )
+        height, width = self.rows.stop - self.rows.start, self.columns.stop - self.columns.start
+        x, y = (
+            cv2.resize(nodes, None, fx=cell, fy=cell)[cell : cell + height, cell : cell + width]
+            for nodes in np.tensordot(amounts, self._fields, 1)
+        )
+        return resample(planes, x, y)
+
+
+def _fields(face: Landmarks, places: np.ndarray, middle: complex, glasses: bool) -> np.ndarray:
+    """How far each place moves for a unit of nod, turn, roll, shift (x, then y) and brows."""
+    x, y = (places - middle).real, places.imag
+    chin, nose = face.points[[_CHIN, _NOSE_TIP]]
+    # The head is rigid down to the jaw line, and the neck takes up its movement.
+    jaw = chin.imag + 0.1 - 0.55 * ramp(abs(x), 0.2, 1.3)
+    rigid = ramp(y - jaw, 0.75, 0) * ramp(np.hypot(x, (y - middle.imag) / 1.15), REACH, 1.55)
+    front = x - 0.5 * (nose.real - middle.real)
+    depth = DEPTH + FACE_DEPTH * ramp(np.hypot(front / 1.15, (y - 0.3) / 1.75), 1, 0.1)
+    depth += NOSE_DEPTH * ramp(abs(places - nose), 0.38, 0)
+    neck = complex(middle.real, chin.imag - 0.1)
+    solid = [1j * depth, depth, 1j * (places - neck), np.ones_like(x), np.full_like(places, 1j)]
+    return np.array([*(rigid * field for field in solid), -1j * _brows(face, places, glasses)])
+
+
+def _brows(face: Landmarks, places: np.ndarray, glasses: bool) -> np.ndarray:
+    """The share of the brows' rise that each place takes. The forehead and the lids give way."""
+    numbers = BROWS[0] + BROWS[1]
+    left, right = face.points[[numbers[0], numbers[-1]]].real
+    across = np.linspace(-1, 1, 100)
+    line = np.interp(places.real, across, smooth(face.contour(numbers, across), across, 0.05))
+    above = line - places.imag
+    sides = ramp(np.minimum(places.real - left, right - places.real), -0.1, 0.2)
+    below = 0.5 * ramp(above, -0.045, 0.02) if glasses else ramp(places.imag, -0.055, line + 0.05)
+    return sides * below * ramp(above, 0.42, 0.04)
+
+
+def wears_glasses(luma: np.ndarray, face: Landmarks) -> bool:
+    """Whether an edge runs right across the bridge of the nose, where bare skin has none."""
+    middle = face.points[168].real
+    x, y = middle + np.linspace(-0.05, 0.05, 12), np.arange(-0.16, 0.12, 0.008)[:, None]
+    bridge = np.log(cv2.blur(face.sample(luma, x, y).astype(np.float32), (3, 1)) + 8)
+    return bool(np.median(abs(bridge[3:] - bridge[:-3]).max(axis=0)) > 0.25)
+
+
+def _span(centre: float, reach: float, limit: int) -> slice:
+    return slice(max(int(centre - reach) // 2 * 2, 0), min(int(centre + reach) // 2 * 2 + 2, limit))

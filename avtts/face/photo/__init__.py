@@ -1,0 +1,1 @@
+"""A face that is animated from one photo."""

@@ -1,0 +1,40 @@
+"""Part a picture into the person and what is behind, so that only the person moves."""
+
+import cv2
+import numpy as np
+
+from avtts.face.warp import halve
+from avtts.media.colour import planes
+
+MARGIN, FEATHER = 0.035, 0.04
+"""Eye spans beyond the matte that move with the person, and over which that then fades."""
+
+
+def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.ndarray, np.ndarray]:
+    """The clean plate, which is the picture with the person painted out, and the person's opacity.
+
+    The opacity is float32, of the chroma's size. The picture laid on the plate with it is the
+    picture again, so a matte that is a little wrong shows only as the head moves.
+    """
+    outside = cv2.distanceTransform((halve(matte) < 96).view(np.uint8), cv2.DIST_L2, 3) * 2
+    margin = MARGIN * eye_span + 2
+    opacity = np.clip(1 - (outside - margin - 2) / (FEATHER * eye_span), 0, 1).astype(np.float32)
+    hidden = outside < margin
+    plate = picture.copy()
+    y, u, v = planes(plate)
+    filled = _filled(cv2.merge([halve(y), u, v]).astype(np.float32), (~hidden).astype(np.float32))
+    luma, blue, red = cv2.split(filled.round().astype(np.uint8))
+    u[hidden], v[hidden] = blue[hidden], red[hidden]
+    np.copyto(y, cv2.resize(luma, y.shape[::-1]), where=hidden.repeat(2, 0).repeat(2, 1))
+    return plate, opacity
+
+
+def _filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """An image with what is not known spread in from around it, by a push-pull pyramid."""
+    if known.all() or min(known.shape) < 3:
+        return image
+    weight = cv2.pyrDown(known)
+    coarse = cv2.pyrDown(image * known[..., None]) / np.maximum(weight, 1e-6)[..., None]
+    coarse = np.where(weight[..., None] > 1e-6, coarse, cv2.pyrDown(image))
+    guess = cv2.pyrUp(_filled(coarse, np.minimum(4 * weight, 1)), dstsize=known.shape[::-1])
+    return cv2.blendLinear(image, guess, known, 1 - known)
