@@ -12,6 +12,9 @@ from avtts.store.media import Media
 from avtts.timing import TimedMark, TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words
 from avtts_frontend import Mark, Phrase
 
+MOVEMENT_SECONDS = 0.2
+"""How much of a recorded pause goes with the speech beside it, for the mouth's sake."""
+
 
 def frame_start(number: int, fps: Fraction, sample_rate: int) -> int:
     """The output sample at which a frame starts. Frames are rounded to samples only here."""
@@ -42,6 +45,11 @@ class TimeMap(NamedTuple):
     """(knots,) samples on the voice's axis."""
     first_knots: NDArray[np.int64]
     """(units + 1,)"""
+
+    @classmethod
+    def empty(cls) -> "TimeMap":
+        """The map of speech that comes from no recording of the voice."""
+        return cls(np.empty(0), np.empty(0, np.int64), np.zeros(1, np.int64))
 
     @property
     def ends(self) -> NDArray[np.int64]:

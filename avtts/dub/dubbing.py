@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,21 +11,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from avtts.dub.hearing import Part, hear
-from avtts.dub.mouths import Mouths
-from avtts.dub.timing import fit_map
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.face.recorded import pictures_of
+from avtts.face.mouth_selection import MouthSelector
 from avtts.media.formats import FORMATS, Format
 from avtts.media.soundtrack import Soundtrack, lay_sound, read_soundtrack
 from avtts.progress import Progress, no_progress
 from avtts.scene.scene import Scene
-from avtts.selection.context import COLUMN
+from avtts.selection.context import COLUMN, feature_array
 from avtts.sink.encoding import Segment, Tracks, encode_file
 from avtts.sink.outputs import VIDEO_FORMATS, Outputs, drafts
+from avtts.speak.faces import ChosenVoice
 from avtts.speak.options import FilePath
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
-from avtts.timeline import Clock, Timeline, frame_start
+from avtts.store.media import Media
+from avtts.timeline import Clock, Timeline, TimeMap, frame_start
 from avtts_frontend import Lexicon, TextError, read
 
 COMMENT = "Synthetic face, dubbed with avtts"
@@ -35,6 +37,7 @@ def dub_speech(
     path: FilePath,
     *,
     voice: Voice | FilePath | None = None,
+    face: FilePath | bytes | None = None,
     marks: FilePath | None = None,
     subtitles: FilePath | None = None,
     lexicon: FilePath | Lexicon | None = None,
@@ -43,7 +46,7 @@ def dub_speech(
     lossless: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    """Write an .mp4 or .webm of a voice's face saying `text` in time with the file `audio`.
+    """Write an .mp4 or .webm of a face saying `text` in time with the file `audio`.
 
     The sound stays as it is. If it does not say `text`, nothing is written, and the error is an
     `avtts.dub.hearing.Mismatch`; `force` lets pass any text that can be aligned at all. With
@@ -52,22 +55,29 @@ def dub_speech(
     """
     _check_files(audio := Path(audio), Path(path))
     outputs = Outputs.of(path, subtitles, marks)
-    voice = voice if isinstance(voice, Voice) else Voice.load(voice)
     format = _format(outputs.speech, lossless)
-    settings = make_settings(lexicon=lexicon, approximate=approximate)
-    scene, mouths = voice.scene(settings), Mouths(voice, settings)
+    settings = make_settings(face=face, lexicon=lexicon, approximate=approximate)
+    if isinstance(settings.face, ChosenVoice):  # A dub takes nothing from a voice but its face.
+        voice, settings = settings.face.path, replace(settings, face=None)
+    voice = voice if isinstance(voice, Voice) else Voice.load(voice)
+    scene, mouths = voice.scene(settings), None
+    if voice.media.pictures and not settings.face:
+        mouths = MouthSelector(voice.media, voice.inventory(settings))
     phrases = [phrase for sentence in read(text, settings.lexicon) for phrase in sentence.phrases]
     if not phrases:
         raise TextError("The text has no words. Give the words that are spoken in the sound.")
-    mouths.shown(text, phrases)
+    if mouths:
+        mouths.shown(text, phrases, settings.approximate)
 
     try:
         sound = read_soundtrack(audio)
         progress("Listening", 0, 1)
         parts, duration = hear(audio, text, phrases, force)
         progress("Listening", 1, 1)
-        timelines = _timelines(voice, mouths, text, parts, duration, progress)
-        _write(text, timelines, scene, sound, outputs, format)
+        timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
+        _write(
+            text, map(mouths.fit, timelines) if mouths else timelines, scene, sound, outputs, format
+        )
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
 
@@ -107,16 +117,14 @@ def _write(
 
 
 def _timelines(
-    voice: Voice,
-    mouths: Mouths,
-    text: str,
+    media: Media,
+    fps: Fraction,
     parts: Iterable[Part],
     duration: float,
     progress: Progress,
 ) -> Iterator[Timeline]:
     """Timelines that fill `duration` seconds. Each ends in the middle of a pause."""
-    media, frame = voice.media, 0
-    fps, rate = pictures_of(media).fps, media.sample_rate
+    frame, rate = 0, media.sample_rate
     for part, following in pairwise(chain(parts, [None])):
         assert part
         bounds = part.start + part.alignment.bounds
@@ -132,15 +140,14 @@ def _timelines(
         bounds = np.clip(bounds * rate - start, 2 * order, end - start - 2 * order[::-1])
         bounds[[0, -1]] = 0, end - start
 
-        selection = mouths.select(text, part.alignment)
         yield Timeline(
             media,
             Clock(fps, frame),
             frame_count=stop - frame,
             length=end - start,
-            map=fit_map(voice.index, selection, bounds, rate),
-            phrases=selection.phrases,
-            phone_numbers=selection.features[:, COLUMN["phone"]],
+            map=TimeMap.empty(),
+            phrases=part.alignment.phrases,
+            phone_numbers=feature_array(part.alignment.phrases)[:, COLUMN["phone"]],
             phone_bounds=bounds,
         )
         frame = stop

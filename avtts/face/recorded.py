@@ -18,7 +18,7 @@ def pictures_of(media: Media) -> Pictures:
     if not media.pictures:
         raise AvttsError(
             "This voice was built from sound alone, so it has no face. "
-            "Ask for a format of sound, such as .wav, or use a voice built from video."
+            "Give it one with --face PHOTO or --face default, or ask for sound, such as a .wav."
         )
     return media.pictures
 

@@ -12,9 +12,8 @@ from avtts.render.lead import Leads
 from avtts.selection.search import Selection
 from avtts.store.index import Index
 from avtts.store.media import Media
+from avtts.timeline import MOVEMENT_SECONDS
 
-MOVEMENT_SECONDS = 0.2
-"""How much of a recorded pause goes with the speech beside it, for the mouth's sake."""
 _SHIFTS = np.arange(-2, 3)
 """The pitch marks, counted from a demiphone's boundary, among which a cut is chosen."""
 _SPARE_MARKS = 5

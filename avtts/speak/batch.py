@@ -92,7 +92,7 @@ def speak_batch(
     `subtitles` is "srt" or "vtt". An item that fails does not stop the others.
     """
     items, settings, speaker = read_items(Path(source)), make_settings(**options), Voice.load(voice)
-    format = format or ("mp4" if speaker.media.pictures else "wav")
+    format = format or ("mp4" if speaker.frame_rate(settings) else "wav")
     suffixes = (
         _one_of(format, VIDEO_FORMATS + SOUND_FORMATS),
         subtitles and _one_of(subtitles, ("srt", "vtt")),
@@ -101,7 +101,7 @@ def speak_batch(
     )
     path, output = None if voice is None else Path(voice).resolve(), Path(folder).resolve()
     order = _Order(path, speaker.stored.identity, settings, output, suffixes, version("avtts"))
-    if order.outputs(output).format.picture_codec:
+    if order.outputs(output).format.picture_codec and not speaker.frame_rate(settings):
         pictures_of(speaker.media)
     speaker.inventory(settings)  # A wrong --exclude is one error, and not one for each item.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict, get_arg
 from avtts.selection.weights import Method, Preset, Weights
 
 if TYPE_CHECKING:
+    from avtts.speak.faces import ChosenFace
     from avtts_frontend import Lexicon
 
 FilePath = str | PathLike[str]
@@ -27,6 +28,16 @@ class Option(NamedTuple):
 class Options(TypedDict, total=False):
     """The keywords of `Voice.say`, `Voice.stream` and `Voice.write`."""
 
+    face: Annotated[
+        "FilePath | bytes | ChosenFace | None",
+        Option(
+            None,
+            "Show this photo, or this voice's face. Animate only someone who agrees.",
+            "PHOTO|VOICE",
+            typed=Path,
+            sent=str,
+        ),
+    ]
     rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.5, 2))]
     preset: Annotated[
         Preset, Option("balanced", "Whether the picture's or the sound's joins matter more.")

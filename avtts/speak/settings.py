@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from avtts.errors import AvttsError
 from avtts.prosody.plan import ProsodySettings
 from avtts.selection.weights import Weights, changed_weights, preset_weights
+from avtts.speak.faces import ChosenFace, ChosenPhoto, choose_face
 from avtts.speak.options import OPTIONS, FilePath, Options
 from avtts_frontend import Lexicon, read_text
 
@@ -22,6 +23,8 @@ class Settings:
     lexicon: Lexicon | None
     exclude: frozenset[str]
     approximate: bool
+    face: ChosenFace | None
+    """None for the voice's own."""
 
 
 def make_settings(**options: Unpack[Options]) -> Settings:
@@ -35,6 +38,7 @@ def make_settings(**options: Unpack[Options]) -> Settings:
         lexicon=_lexicon(given["lexicon"]),
         exclude=frozenset([exclude] if isinstance(exclude, str) else exclude),
         approximate=given["approximate"],
+        face=_face(given["face"]),
     )
 
 
@@ -63,6 +67,12 @@ def _weights(given: FilePath | Mapping[str, float] | Weights | None, preset: Wei
     if not isinstance(changes, dict):
         raise AvttsError(f"{given} does not give weights by name. {example}")
     return changed_weights(preset, changes, given)
+
+
+def _face(given: FilePath | bytes | ChosenFace | None) -> ChosenFace | None:
+    if given is None or isinstance(given, ChosenFace):
+        return given
+    return ChosenPhoto.read(given) if isinstance(given, bytes) else choose_face(Path(given))
 
 
 def _lexicon(given: FilePath | Mapping[str, str] | Lexicon | None) -> Lexicon | None:

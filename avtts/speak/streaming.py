@@ -50,7 +50,9 @@ def timing_bytes(
 
     def write(path: Path) -> Iterator[object]:
         marks, subtitles = (path, None) if format == "json" else (None, path)
-        with Companions(text, voice.fps, marks, subtitles, vtt=format == "vtt") as companions:
+        with Companions(
+            text, voice.frame_rate(settings), marks, subtitles, vtt=format == "vtt"
+        ) as companions:
             yield from (companions.note(each.timeline) for each in voice.passages(text, settings))
 
     yield from _checked(voice, text, settings)

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import Self, Unpack
 
 from avtts.errors import AvttsError
+from avtts.face.interface import Face
 from avtts.face.recorded import RecordedFace
 from avtts.progress import Progress, no_progress
 from avtts.prosody.breaths import LEAD_SECONDS, breath_groups, shared_pause
@@ -17,6 +18,7 @@ from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import Selection, select
 from avtts.sink.outputs import Outputs, write_outputs
+from avtts.speak.faces import PHOTO_FPS, PORTRAIT, choose_face
 from avtts.speak.options import FilePath, Options
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
@@ -40,6 +42,7 @@ class Voice:
     def __init__(self, stored: StoredVoice, index: Index) -> None:
         self.stored, self.media, self.index = stored, stored.media, index
         self._inventories = lru_cache(maxsize=4)(partial(_inventory, stored, index))
+        self._portrait = not self.media.pictures and (stored.path / PORTRAIT).is_file()
 
     @classmethod
     def load(cls, path: FilePath | None = None) -> Self:
@@ -49,7 +52,17 @@ class Voice:
 
     @property
     def fps(self) -> Fraction | None:
-        return self.media.pictures.fps if self.media.pictures else None
+        """Of the voice's own face."""
+        if self.media.pictures:
+            return self.media.pictures.fps
+        return PHOTO_FPS if self._portrait else None
+
+    def frame_rate(self, settings: Settings) -> Fraction | None:
+        return settings.face.fps if settings.face else self.fps
+
+    def __fspath__(self) -> str:
+        """Its folder, so that a voice can be given wherever a voice's path can."""
+        return str(self.stored.path)
 
     def say(self, text: str, **options: Unpack[Options]) -> Speech:
         """Speak a whole text."""
@@ -62,7 +75,7 @@ class Voice:
         return (self._speech(text, [each], settings) for each in self.passages(text, settings))
 
     def _speech(self, text: str, passages: list[Passage], settings: Settings) -> Speech:
-        return Speech(text, passages, self.fps, partial(self.scene, settings))
+        return Speech(text, passages, self.frame_rate(settings), partial(self.scene, settings))
 
     def write(
         self,
@@ -85,11 +98,17 @@ class Voice:
     ) -> None:
         scene = self.scene(settings) if outputs.format.picture_codec else None
         passages = self.passages(text, settings, progress)
-        write_outputs(text, passages, outputs, self.media.sample_rate, self.fps, scene)
+        write_outputs(
+            text, passages, outputs, self.media.sample_rate, self.frame_rate(settings), scene
+        )
 
     def scene(self, settings: Settings) -> Scene:
         """What draws this voice's frames."""
-        return Scene(RecordedFace(self.media))
+        return Scene(self.face(settings))
+
+    def face(self, settings: Settings) -> Face:
+        chosen = settings.face or (self._portrait and choose_face(self.stored.path / PORTRAIT))
+        return chosen.open() if chosen else RecordedFace(self.media)
 
     def check(self, text: str, settings: Settings) -> None:
         """Raise the error that speaking `text` would meet, without speaking it."""
@@ -104,9 +123,12 @@ class Voice:
         """The sentences of `text`, as this speaker would pronounce them."""
         phones, sentence = self.inventory(settings).phones, None
         for sentence in read(text, settings.lexicon):
-            yield pronounce(
+            said = pronounce(
                 text, sentence, self.index.speaker_lexicon, phones, settings.approximate
             )
+            if settings.face:
+                settings.face.check(text, said.phrases, settings.approximate)
+            yield said
         if sentence is None:
             raise TextError("There is nothing to say: the text has no words. Give it some.")
 
@@ -135,7 +157,8 @@ class Voice:
         marks: tuple[Mark, ...] = (),
     ) -> Passage:
         """Give a selection its prosody, its timeline and its sound."""
-        media, index, clock = self.media, self.index, Clock(self.fps or _TICKS, first_frame)
+        media, index = self.media, self.index
+        clock = Clock(self.frame_rate(settings) or _TICKS, first_frame)
         prosody = plan_prosody(index, selection, settings.prosody, margins)
         return render_passage(media, index, selection, prosody, clock, settings.clarify, marks)
 

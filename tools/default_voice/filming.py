@@ -59,7 +59,7 @@ def _film(corpus: Path, portrait: Path, take: Path) -> UnusableRecording | None:
         return error
     sample_rate, pcm = wavfile.read(take)
     count = ceil(len(pcm) * FPS / sample_rate)
-    mouths = articulate(alignment.phones, alignment.bounds.tolist(), 0, count, FPS)
+    mouths = articulate(alignment.phones, alignment.bounds.tolist(), count, FPS)
     shutil.copy(words, corpus)
     _write_clip(corpus / f"{take.stem}.mp4", _frames(portrait, mouths), pcm, sample_rate)
     return None

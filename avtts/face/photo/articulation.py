@@ -97,17 +97,17 @@ FIXED = 1e4
 
 
 def articulate(
-    phones: Sequence[str], bounds: Sequence[float], first: float, count: int, fps: float
+    phones: Sequence[str], bounds: Sequence[float], count: int, fps: float, lead: float = 0
 ) -> list[Articulation]:
-    """The articulation in `count` frames, the first of which shows the time `first`.
+    """The articulation in `count` frames, which are `lead` frames ahead of the sound.
 
-    `bounds` are the (phones + 1,) times of the phones, in seconds.
+    `bounds` are the (phones + 1,) times of the phones, in seconds from the first frame.
     """
     steps = max(round(1 / fps / STEP), 1)
     # The path starts and ends at rest, beyond the frames and the phones.
-    before = int(max(first - bounds[0], 0) * fps + REST_AFTER * fps) + 2
-    total = before + max(count, int((bounds[-1] - first) * fps)) + int(REST_AFTER * fps) + 3
-    times = first + (np.arange(total * steps) / steps - before) / fps
+    before = int(REST_AFTER * fps) + 3
+    total = max(count, int(bounds[-1] * fps)) + 2 * before
+    times = (np.arange(total * steps) / steps - before + lead) / fps
     targets, pulls = np.zeros((2, len(times), len(Articulation._fields)))
     targets[:], pulls[:] = _pull(SILENCE, 1)
     for phone, (start, end) in zip(phones, pairwise(np.searchsorted(times, bounds)), strict=True):
@@ -129,7 +129,7 @@ def articulate(
     for shape in ("TH", "FF", "PP"):
         for phone, (start, end) in zip(phones, pairwise(bounds), strict=True):
             if viseme(phone) == shape:
-                frame = (round((0.55 * start + 0.45 * end - first) * fps) + before) * steps
+                frame = (round((0.55 * start + 0.45 * end) * fps - lead) + before) * steps
                 targets[frame, 0], pulls[frame, 0] = max(TARGETS[phone][0][0], TOUCHING), FIXED
     targets[~moving], pulls[~moving] = 0, FIXED
 

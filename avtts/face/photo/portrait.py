@@ -28,7 +28,7 @@ WIDEST_VIEW = 9.0
 """Eye spans in the side of a square with the video's area. A wider photo is cropped to this."""
 RIVAL = 0.7
 """A second face of this share of the largest one's size makes the choice unclear."""
-MOST_TURN, MOST_NOD, MOST_ROLL = 35, 35, 45
+MOST_TURN, MOST_NOD, MOST_ROLL = 30, 30, 45
 """Degrees."""
 BEHIND_TRANSPARENCY = (128, 128, 128)
 

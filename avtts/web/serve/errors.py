@@ -16,10 +16,10 @@ from avtts_frontend import TextError
 
 _MEANINGS = {
     400: "The request or its text is at fault.",
-    404: "No voice has that name.",
+    404: "No voice or face has that name.",
     409: "A build is running.",
     413: "The text or the upload is over its limit.",
-    422: "The request, its text or its clip is at fault.",
+    422: "The request, its text or its upload is at fault.",
     429: "The queue is full. `Retry-After` says how long to wait.",
 }
 _OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from avtts.speak.registry import DEFAULT_NAME
-from avtts.speak.settings import Settings, make_settings
+from avtts.speak.settings import Settings
 from avtts.speak.streaming import Pieces, speech_bytes
 from avtts.speak.voice import Voice
 from avtts.web.serve.errors import OpenAIRefusal, documented
@@ -39,6 +39,7 @@ class OpenAIRequest(BaseModel):
     stream_format: Literal["audio", "sse"] = Field(
         "audio", description="`sse` sends the bytes in base64, as server-sent events."
     )
+    face: str | None = Field(None, description="As in `/api/speech`. OpenAI has no such field.")
     approximate: bool = Field(False, description="As in `/api/speech`. OpenAI has no such field.")
 
 
@@ -60,11 +61,13 @@ def openai_routes(speaker: Speaker) -> APIRouter:
             pieces = speech_bytes(voice, text, settings, asked.response_format)
             return _events(pieces) if as_events else pieces
 
-        # OpenAI's range of speeds is wider than the one that sounds natural.
-        usual = make_settings(approximate=asked.approximate)
-        settings = replace(usual, prosody=usual.prosody._replace(rate=asked.speed))
+        def settings() -> Settings:
+            # OpenAI's range of speeds is wider than the one that sounds natural.
+            usual = speaker.settings(asked)
+            return replace(usual, prosody=usual.prosody._replace(rate=asked.speed))
+
         media_type = _EVENTS if as_events else SPEECH_TYPES[asked.response_format]
-        return speaker.respond(make, name, asked.input, lambda: settings, media_type)
+        return speaker.respond(make, name, asked.input, settings, media_type)
 
     @routes.get("/models")
     async def list_models() -> dict[str, Any]:

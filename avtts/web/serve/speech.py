@@ -13,6 +13,7 @@ from avtts.speak.settings import Settings, make_settings
 from avtts.speak.streaming import Pieces, SpeechFormat, speech_bytes, timing_bytes
 from avtts.speak.voice import Voice
 from avtts.web.serve.errors import documented
+from avtts.web.serve.faces import FaceRegistry
 from avtts.web.serve.pool import RequestPool, Streamed
 
 MAX_TEXT = 100_000
@@ -44,9 +45,7 @@ OptionFields: Any = create_model("Options", **{n: _field(o) for n, o in OPTIONS.
 class TextRequest(OptionFields, extra="forbid"):  # type: ignore[call-arg]
     text: str = Field(description=TEXT_HELP, examples=["Hello there."])
     voice: str = Field(DEFAULT_NAME, description="A name from `/api/voices`.")
-
-    def settings(self) -> Settings:
-        return make_settings(**self.model_dump(include=set(OPTIONS)))
+    face: str | None = Field(None, description="A name from `/api/faces`, or a voice's.")
 
 
 class SpeechRequest(TextRequest):
@@ -74,7 +73,13 @@ class Speaker:
     """Turns requests into responses that wait their turn in a pool."""
 
     def __init__(self, registry: VoiceRegistry, pool: RequestPool) -> None:
-        self.registry, self._pool = registry, pool
+        self.registry, self.faces, self._pool = registry, FaceRegistry(registry), pool
+
+    def settings(self, asked: BaseModel) -> Settings:
+        """From a client's `OptionFields`. Its `face` is a name, and is never read as a path."""
+        options = asked.model_dump(include=set(OPTIONS))
+        options["face"] = self.faces.face(options["face"])
+        return make_settings(**options)
 
     def respond(
         self,
@@ -108,7 +113,8 @@ def speech_routes(speaker: Speaker) -> APIRouter:
         return routes.post(path, response_class=Response, responses=responses)
 
     def respond(make: Callable[..., Pieces], asked: TextRequest, media_type: str) -> Response:
-        return speaker.respond(make, asked.voice, asked.text, asked.settings, media_type)
+        settings = partial(speaker.settings, asked)
+        return speaker.respond(make, asked.voice, asked.text, settings, media_type)
 
     @post("/speech", "The video or the sound.", *SPEECH_TYPES.values())
     async def speech(asked: SpeechRequest) -> Response:

@@ -13,7 +13,7 @@ utterances = st.lists(
 
 
 def poses(phones, bounds, fps=FPS):
-    return articulate(phones, bounds, 0, int(np.ceil(bounds[-1] * fps)), fps)
+    return articulate(phones, bounds, int(np.ceil(bounds[-1] * fps)), fps)
 
 
 def timed(utterance):

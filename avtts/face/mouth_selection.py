@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.face.time_map import fit_map
 from avtts.selection.context import COLUMN, context_keys, feature_array
 from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import Selection, select
 from avtts.selection.weights import Weights, preset_weights
-from avtts.speak.settings import Settings
-from avtts.speak.voice import Voice
-from avtts.store.records import Alignment
+from avtts.store.media import Media
+from avtts.timeline import Timeline
 from avtts_frontend import Phrase, Sentence, Word
 from avtts_frontend.phones import ARTICULATION, PHONE_NUMBERS, PHONES, VOWELS, bare, viseme
 
@@ -53,16 +53,14 @@ def stand_ins(recorded: frozenset[str]) -> dict[str, str]:
     return {phone: stand_in(phone) for phone in PHONES}
 
 
-class Mouths:
-    """A voice as it is seen and not heard."""
+class MouthSelector:
+    """A voice as it is seen and not heard. Threads may share one."""
 
-    def __init__(self, voice: Voice, settings: Settings) -> None:
-        heard = voice.inventory(settings)
-        self._stand_ins = stand_ins(heard.phones)
-        self._inventory = _by_viseme(voice, heard, self._stand_ins)
-        self._sample_rate, self._approximate = voice.media.sample_rate, settings.approximate
+    def __init__(self, media: Media, heard: Inventory) -> None:
+        self.media, self._stand_ins = media, stand_ins(heard.phones)
+        self._inventory = _by_viseme(media, heard, self._stand_ins)
 
-    def shown(self, text: str, phrases: Sequence[Phrase]) -> tuple[Phrase, ...]:
+    def shown(self, text: str, phrases: Sequence[Phrase], approximate: bool) -> tuple[Phrase, ...]:
         """`phrases` of `text` in the phones that stand in. TextError if a viseme is lacking."""
 
         def filed(phone: str) -> str:
@@ -74,26 +72,40 @@ class Mouths:
 
         phrases = tuple(replace(p, words=tuple(map(word_shown, p.words))) for p in phrases)
         sentence = Sentence(phrases, (0, len(text)))
-        return pronounce(text, sentence, {}, self._inventory.phones, self._approximate).phrases
+        return pronounce(text, sentence, {}, self._inventory.phones, approximate).phrases
 
-    def select(self, text: str, alignment: Alignment) -> Selection:
-        """Mouths that fit the phones of `alignment`, and need the least change of speed."""
+    def fit(self, timeline: Timeline) -> Timeline:
+        """The same phones at the same times, leading into this voice's recordings."""
+        sample_rate = self.media.sample_rate
+        ratio = sample_rate / timeline.media.sample_rate
+        bounds = timeline.phone_bounds * ratio
+        selection = self.select(timeline.phrases, np.diff(bounds) / sample_rate)
+        return replace(
+            timeline,
+            media=self.media,
+            length=round(timeline.length * ratio),
+            map=fit_map(self._inventory.index, selection, bounds, sample_rate),
+            phone_bounds=bounds,
+        )
+
+    def select(self, phrases: tuple[Phrase, ...], seconds: NDArray[np.float64]) -> Selection:
+        """Mouths that fit phones of these lengths, and need the least change of speed."""
         bounds = self._inventory.index.bounds
-        wanted = np.log(np.maximum(np.diff(alignment.bounds), _SHORTEST_SECONDS))
-        weights = LENGTH_WEIGHT * (feature_array(alignment.phrases)[:, COLUMN["phone"]] > 0)
+        wanted = np.log(np.maximum(seconds, _SHORTEST_SECONDS))
+        weights = LENGTH_WEIGHT * (feature_array(phrases)[:, COLUMN["phone"]] > 0)
 
         def length_cost(steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
             phones, firsts = steps[:, None] // 2, demiphones & ~1
-            seconds = (bounds.take(firsts + 2) - bounds.take(firsts)) / self._sample_rate
-            misfit = np.log(np.maximum(seconds, _SHORTEST_SECONDS)) - wanted[phones]
+            recorded = (bounds.take(firsts + 2) - bounds.take(firsts)) / self.media.sample_rate
+            misfit = np.log(np.maximum(recorded, _SHORTEST_SECONDS)) - wanted[phones]
             return (weights[phones] * np.abs(misfit)).astype(np.float32)
 
-        phrases = self.shown(text, alignment.phrases)
-        selection = select(self._inventory, phrases, _weights(), extra_cost=length_cost)
-        return replace(selection, phrases=alignment.phrases)
+        shown = self.shown("", phrases, approximate=True)  # The caller has checked the text.
+        selection = select(self._inventory, shown, _weights(), extra_cost=length_cost)
+        return replace(selection, phrases=phrases)
 
 
-def _by_viseme(voice: Voice, inventory: Inventory, stand_ins: dict[str, str]) -> Inventory:
+def _by_viseme(media: Media, inventory: Inventory, stand_ins: dict[str, str]) -> Inventory:
     """The same demiphones, filed as if the speaker had said only the phones that stand in."""
     numbers = np.array([PHONE_NUMBERS[stand_ins[phone]] for phone in PHONES], np.uint8)
     features, phone_columns = inventory.index.features.copy(), slice(COLUMN["stress"])
@@ -101,4 +113,4 @@ def _by_viseme(voice: Voice, inventory: Inventory, stand_ins: dict[str, str]) ->
     keys = context_keys(features)
     order = inventory.order[keys[inventory.order].argsort(kind="stable")]
     index = replace(inventory.index, features=features, order=order, keys=keys[order])
-    return make_inventory(voice.media, index)
+    return make_inventory(media, index)

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.phonetics import PAUSE
-from avtts.render.units import MOVEMENT_SECONDS
 from avtts.selection.search import Selection
 from avtts.store.index import Index
-from avtts.timeline import TimeMap
+from avtts.timeline import MOVEMENT_SECONDS, TimeMap
 
 
 def fit_map(

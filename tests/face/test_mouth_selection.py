@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts import TextError, Voice
-from avtts.dub.mouths import Mouths, stand_ins
-from avtts.dub.timing import fit_map
 from avtts.face.frame_plan import plan_frames
+from avtts.face.mouth_selection import MouthSelector, stand_ins
+from avtts.face.time_map import fit_map
 from avtts.speak.settings import make_settings
 from avtts.store.records import Alignment
 from avtts.timeline import Clock, Timeline
@@ -29,6 +29,10 @@ def tiny():
     return Voice.load(TINY_VOICE)
 
 
+def selector(voice):
+    return MouthSelector(voice.media, voice.inventory(make_settings()))
+
+
 def aligned(seconds):
     return Alignment(PHRASES, np.cumsum([0, *seconds]), np.zeros(len(SPOKEN), np.float32))
 
@@ -43,8 +47,8 @@ def test_a_stand_in_has_the_same_viseme_and_is_recorded_if_any_is(recorded):
 
 
 def test_a_missing_phone_is_shown_by_its_viseme_but_a_missing_viseme_is_an_error(toy):
-    def shown(text, **options):
-        return Mouths(toy, make_settings(**options)).shown(text, next(read(text)).phrases)
+    def shown(text, approximate=False):
+        return selector(toy).shown(text, next(read(text)).phrases, approximate)
 
     assert phone_sequence(shown("Bees.")) == ["SIL", "P", "IY1", "S", "SIL"]
     with pytest.raises(TextError, match='"fee"'):
@@ -53,9 +57,9 @@ def test_a_missing_phone_is_shown_by_its_viseme_but_a_missing_viseme_is_an_error
 
 
 def test_slow_speech_gets_longer_recordings_than_fast_speech(tiny):
-    mouths, lengths = Mouths(tiny, make_settings()), []
+    mouths, lengths = selector(tiny), []
     for seconds in (0.04, 0.2):
-        selection = mouths.select(TEXT, aligned([seconds] * len(SPOKEN)))
+        selection = mouths.select(PHRASES, np.full(len(SPOKEN), seconds))
         lengths.append(np.diff(tiny.index.bounds)[selection.demiphones][selection.phones > 0].sum())
         said = [PHONES[phone] for phone in tiny.index.features[selection.demiphones[::2] // 2, 0]]
         assert list(map(viseme, said)) == list(map(viseme, SPOKEN[:-1]))
@@ -65,7 +69,7 @@ def test_slow_speech_gets_longer_recordings_than_fast_speech(tiny):
 @given(st.lists(st.floats(0.005, 1.0), min_size=len(SPOKEN), max_size=len(SPOKEN)))
 def test_each_phone_is_shown_in_its_own_time_and_long_pauses_rest(tiny, seconds):
     alignment, media = aligned(seconds), tiny.media
-    selection = Mouths(tiny, make_settings()).select(TEXT, alignment)
+    selection = selector(tiny).select(PHRASES, np.array(seconds))
     bounds = alignment.bounds * media.sample_rate
     timeline = fit_map(tiny.index, selection, bounds, media.sample_rate)
     assert np.diff(timeline.output).min() > -1e-6

@@ -1,0 +1,32 @@
+"""The face of a photo, driven by a timeline's phones."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.face.expression import Expression
+from avtts.face.interface import FacePlan
+from avtts.face.photo.animator import Animator
+from avtts.face.photo.articulation import Articulation, articulate
+from avtts.media.formats import Screen
+from avtts.timeline import Timeline
+from avtts_frontend.features import phone_sequence
+
+LEAD = 0.5
+"""Frames by which the mouth is ahead of the sound, as a recorded one is on average."""
+
+
+class PhotoFace:
+    def __init__(self, animator: Animator, fps: Fraction) -> None:
+        self._animator, self.screen = animator, Screen(*animator.size, fps)
+
+    def plan_mouths(self, timeline: Timeline) -> list[Articulation]:
+        bounds, fps = timeline.phone_bounds / timeline.media.sample_rate, float(timeline.clock.fps)
+        phones = phone_sequence(timeline.phrases)
+        return articulate(phones, bounds.tolist(), timeline.frame_count, fps, LEAD)
+
+    def draw(self, plan: FacePlan[list[Articulation]]) -> Iterator[NDArray[np.uint8]]:
+        return map(self._animator.draw, plan.mouths, repeat(Expression()))
