@@ -35,7 +35,9 @@ def write_clip(
     levels="MPEG",
     tagged=True,
     rotation=0,
+    mirrored=False,
     pixel_shape=None,
+    transfer=None,
     sound_start=None,
 ):
     """Write RGB images at `times` (or at `fps`), with silence from `sound_start` if it is given."""
@@ -51,8 +53,10 @@ def write_clip(
         if tagged:
             context.colorspace = {"ITU709": 1, "ITU601": 6, "BT2020": 9}[matrix]
             context.color_range = {"MPEG": 1, "JPEG": 2}[levels]
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
+        if transfer:
+            context.color_trc, context.color_primaries = transfer, 9
         if pixel_shape:
             context.sample_aspect_ratio = pixel_shape
         if sound_start is not None:
@@ -62,7 +66,8 @@ def write_clip(
             frame.sample_rate, frame.pts = RATE, round(sound_start * RATE)
             file.mux(sound.encode(frame))
         for image, time in zip(images, times, strict=True):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image)).reformat(
+            kind = "rgb24" if image.dtype == np.uint8 else "rgb48le"
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), kind).reformat(
                 format=pixels, dst_colorspace=matrix, dst_color_range=levels, threads=1
             )
             frame.pts, frame.time_base = round(time / base), base

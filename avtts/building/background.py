@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from avtts.building.framing import PictureFormat, head_and_shoulders
+from avtts.building.light import steady_light
 from avtts.building.lower_face import StillJaw, exact_poses, fields
 from avtts.building.mouths import MouthTrack, light_of, track_frames
 from avtts.errors import AvttsError, UnusableRecording
@@ -110,6 +111,9 @@ def make_background(
     poses = (clip.poses - [0, complex(*view[:2, 2])]) * zoom
 
     pictures = [frame.crop(view, size) for frame in _frames_at(clip.path, clip.times)]
+    steady_light(pictures)
+    lit = Frame.from_yuv(pictures[clip.still])
+    light = light_of(lit.crop(view_between(PATCH.pose(128), poses[clip.still]), (128, 128)))
     poses = exact_poses(pictures, poses, clip.still)
     jaw = StillJaw(pictures[clip.still], tuple(poses[clip.still]), clip.mesh)
     for number, picture in enumerate(pictures):
@@ -118,7 +122,6 @@ def make_background(
     encoder = PacketEncoder(size, format.background_quality)
     for number in shown:
         encoder.add(pictures[number])
-    light = light_of(still.crop(view_between(PATCH.pose(128), pose), (128, 128)))
     marked_out = fields(clip.mesh, format.compact)
     return Background(size, encoder.finish(), poses[shown], marked_out, light)
 
@@ -138,7 +141,7 @@ def _clip(
 def _is_loop(path: Path) -> bool:
     """Whether the step from the last frame to the first is no larger than the others are."""
     small = [
-        cv2.resize(frame.planes[0], (96, 96), interpolation=cv2.INTER_AREA)
+        cv2.resize(frame.crop_luma(np.eye(3), frame.size), (96, 96), interpolation=cv2.INTER_AREA)
         for frame in read_frames(path)
     ]
     steps = [cv2.absdiff(a, b).mean() for a, b in itertools.pairwise([*small, small[0]])]

@@ -1,20 +1,22 @@
 """Cut the lower face out of every frame of a recording, in one pass and in flat memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from avtts.analysis.identity import likeness_vector
+from avtts.analysis.identity import FACE, likeness_vector
 from avtts.analysis.pose import MESH, Sighting, follow
 from avtts.analysis.tracking import LEFT_EYE, LOWER_LIP, RIGHT_EYE, UPPER_LIP
 from avtts.building.framing import PictureFormat
+from avtts.building.light import departure, is_lost, measure_light, relit, usual_light
 from avtts.errors import UnusableRecording
-from avtts.geometry import PATCH, Square, view_between
-from avtts.media.colour import to_rgb
+from avtts.geometry import PATCH, Pose, Square, view_between
+from avtts.media.colour import to_rgb, to_yuv
 from avtts.media.decode_pictures import read_frames
 from avtts.media.frames import Frame
 from avtts.media.h264 import PacketEncoder
@@ -27,8 +29,9 @@ SMALLEST_FACE = 24  # pixels between the outer corners of the eyes
 
 LIGHT_PIXELS = 32
 LIKENESS_EVERY = 12  # frames
-SKIN = Square(-0.17 + 0.08j, 0.34)  # the nose, whose colour only the light changes
-STEADY_LIGHT = 0.03  # Changes of log brightness within this are left alone.
+NOSE = np.s_[10:17, 9:15]  # of FACE, in 24ths: only the light changes its colour
+STEADY_LIGHT = 0.04  # A segment whose nose stays within this of its usual light is left alone.
+HELD_PATCHES = 120  # The usual light is that of a segment's first frames.
 EYES = Square(-0.48 - 0.06j, 0.96)  # Its top eighth is the band that holds the eyes.
 BROWS = [105, 334]
 
@@ -70,23 +73,13 @@ def track_mouths(
 
 def track_frames(frames: Iterable[Frame], format: PictureFormat) -> MouthTrack:
     """The track of consecutive frames, or `UnusableRecording` if they hardly show a face."""
-    times, tracked = [], []
-    cutter = None
+    cutter, times = _Cutter(format), []
     for sighting in follow(frames):
         times.append(sighting.frame.time)
-        tracked.append(sighting.points is not None)
-        if sighting.points is not None:
-            cutter = cutter or _Cutter(sighting, format)
-            cutter.cut(sighting, sighting.points)
-        if cutter:
-            cutter.fill(len(times))
+        cutter.add(sighting)
     if not times:
         raise UnusableRecording("it has no pictures while the words are said")
-    if cutter is None:
-        raise UnusableRecording("no face was found in it")
-    if np.mean(tracked) < LEAST_SEEN:
-        raise UnusableRecording(f"the face is seen in only {np.mean(tracked):.0%} of its frames")
-    return cutter.finish(np.array(times), np.array(tracked))
+    return cutter.finish(np.array(times))
 
 
 def light_of(patch: np.ndarray) -> np.ndarray:
@@ -124,53 +117,48 @@ def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
                 yield frame
 
 
+class _Cut(NamedTuple):
+    """One frame's patch, and what was measured in it."""
+
+    patch: np.ndarray
+    light: np.ndarray
+    pose: Pose
+    mesh: np.ndarray
+    opening: float
+    irises: float
+    brows: float
+
+
 class _Cutter:
-    """Encodes the patches of a segment and gathers its measurements."""
+    """Encodes the patches of a segment in one light, and gathers its measurements."""
 
-    def __init__(self, first: Sighting, format: PictureFormat) -> None:
-        if abs(first.pose[0]) < SMALLEST_FACE:
-            raise UnusableRecording("the face is too small: record from closer")
-        self._pixels = format.patch_pixels(first.frame.size, first.pose)
-        self._encoder = PacketEncoder((self._pixels, self._pixels), format.patch_quality)
-        self._skin = _log_skin(first)
+    def __init__(self, format: PictureFormat) -> None:
+        self._format, self._pixels = format, 0
+        self._held: list[_Cut | None] = []
+        self._usual: np.ndarray | None = None
+        self._is_steady = True
+        self._tracked: list[bool] = []
         self._rows: list[tuple] = []  # pose, mesh, opening, irises, brows
-        self._cuts = 0
+        self._last: _Cut | None = None
         self._likeness: list[np.ndarray] = []
-        self._sum = np.zeros((self._pixels * 3 // 2, self._pixels), np.float32)
-        self._weight = 0.0
+        self._cuts, self._weight = 0, 0.0
 
-    def cut(self, sighting: Sighting, points: np.ndarray) -> None:
-        view = view_between(PATCH.pose(self._pixels), sighting.pose)
-        self._patch = self._in_first_light(sighting).crop(view, (self._pixels, self._pixels))
-        face = (points - sighting.pose[1]) / sighting.pose[0]
-        eyes = abs(face[LEFT_EYE] - face[RIGHT_EYE])
-        opening = abs(face[UPPER_LIP] - face[LOWER_LIP]) / eyes
-        self._row = (
-            sighting.pose,
-            face[MESH],
-            opening,
-            _irises(sighting),
-            -face[BROWS].imag.sum() / 2,
-        )
-        weight = 1 / (0.02 + opening) ** 4
-        self._weight += weight
-        cv2.accumulateWeighted(self._patch, self._sum, weight / self._weight)
-        if self._cuts % LIKENESS_EVERY == 0:
-            self._likeness.append(likeness_vector(sighting))
-        self._cuts += 1
+    def add(self, sighting: Sighting) -> None:
+        self._held.append(None if sighting.points is None else self._cut(sighting, sighting.points))
+        if len(self._held) >= HELD_PATCHES:
+            self._store_held()
 
-    def fill(self, count: int) -> None:
-        """Store the latest cut until there are `count` frames."""
-        while len(self._rows) < count:
-            self._rows.append(self._row)
-            self._encoder.add(self._patch)
-
-    def finish(self, times: np.ndarray, tracked: np.ndarray) -> MouthTrack:
+    def finish(self, times: np.ndarray) -> MouthTrack:
+        self._store_held()
+        if (seen := np.mean(self._tracked)) == 0:
+            raise UnusableRecording("no face was found in it")
+        if seen < LEAST_SEEN:
+            raise UnusableRecording(f"the face is seen in only {seen:.0%} of its frames")
         poses, meshes, opening, irises, brows = map(np.array, zip(*self._rows, strict=True))
         packets = self._encoder.finish()
         return MouthTrack(
             times=times,
-            tracked=tracked,
+            tracked=np.array(self._tracked),
             poses=poses,
             meshes=meshes.astype(np.complex64),
             opening=opening.astype(np.float32),
@@ -182,19 +170,51 @@ class _Cutter:
             sizes=np.array([len(packet) for packet in packets], np.int32),
         )
 
-    def _in_first_light(self, sighting: Sighting) -> Frame:
-        """The frame, with any change of exposure or white balance since the first one undone."""
-        change = self._skin - _log_skin(sighting)
-        size = abs(change).max()
-        if size <= STEADY_LIGHT:
-            return sighting.frame
-        gains = np.exp(change * min(1, size / STEADY_LIGHT - 1))
-        return replace(sighting.frame, colour=np.diag([*gains, 1]) @ sighting.frame.colour)
+    def _cut(self, sighting: Sighting, points: np.ndarray) -> _Cut:
+        frame, _, pose = sighting
+        if not self._pixels:
+            if abs(pose[0]) < SMALLEST_FACE:
+                raise UnusableRecording("the face is too small: record from closer")
+            self._pixels = pixels = self._format.patch_pixels(frame.size, pose)
+            self._encoder = PacketEncoder((pixels, pixels), self._format.patch_quality)
+            self._sum = np.zeros((pixels * 3 // 2, pixels), np.float32)
+        if self._cuts % LIKENESS_EVERY == 0:
+            self._likeness.append(likeness_vector(sighting))
+        self._cuts += 1
+        patch = frame.crop(
+            view_between(PATCH.pose(self._pixels), pose), (self._pixels, self._pixels)
+        )
+        upper_face = to_yuv(frame.crop_rgb(view_between(FACE.pose(48), pose), (48, 48)))
+        face = (points - pose[1]) / pose[0]
+        opening = abs(face[UPPER_LIP] - face[LOWER_LIP]) / abs(face[LEFT_EYE] - face[RIGHT_EYE])
+        light, brows = measure_light(upper_face, NOSE), -face[BROWS].imag.sum() / 2
+        return _Cut(patch, light, pose, face[MESH], opening, _irises(sighting), brows)
 
+    def _store_held(self) -> None:
+        lights = np.array([cut.light for cut in self._held if cut])
+        if len(lights):
+            self._usual = usual_light(lights) if self._usual is None else self._usual
+            self._is_steady &= departure(lights, self._usual).max() <= STEADY_LIGHT
+        for held in self._held:
+            cut = held and self._in_usual_light(held)
+            self._tracked.append(cut is not None)
+            if cut:
+                weight = 1 / (0.02 + cut.opening) ** 4
+                self._weight += weight
+                cv2.accumulateWeighted(cut.patch, self._sum, weight / self._weight)
+            self._last = cut or self._last
+            while self._last and len(self._rows) < len(self._tracked):
+                self._rows.append(self._last[2:])
+                self._encoder.add(self._last.patch)
+        self._held.clear()
 
-def _log_skin(sighting: Sighting) -> np.ndarray:
-    rgb = sighting.frame.crop_rgb(view_between(SKIN.pose(16), sighting.pose), (16, 16))
-    return np.log(np.array(cv2.mean(rgb)[:3]) + 1)
+    def _in_usual_light(self, cut: _Cut) -> _Cut | None:
+        assert self._usual is not None
+        if self._is_steady:
+            return cut
+        if is_lost(cut.light, self._usual):
+            return None
+        return cut._replace(patch=relit(cut.patch, cut.light, self._usual))
 
 
 def _irises(sighting: Sighting) -> float:

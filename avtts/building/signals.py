@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 SOUND_VERSION = 2
 """Raise this with any change to decoding, levelling, pitch marks or the coding of sound."""
-MOUTH_VERSION = 1
+MOUTH_VERSION = 2
 """Raise this with any change to what `track_mouths` gives."""
 
 MIN_JOB_UTTERANCES = 4

@@ -7,12 +7,17 @@ if it has no sound. They come from each frame's own timestamp, since headers lie
 import math
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import SideDataContainer
 from av.stream import Disposition
 from av.video.reformatter import ColorRange
 
@@ -20,16 +25,35 @@ from avtts.errors import UnusableRecording
 from avtts.media import colour
 from avtts.media.frames import Frame, scaling
 from avtts.media.h264 import frame_planes
+from avtts.media.hdr import HLG, PQ, HdrFrame
 from avtts.media.probe import open_media, probe
 
 SEEK_MARGIN = 2.0  # seconds; some containers land after the time asked for
-NEEDS_NO_CONVERSION = ("yuv420p", "yuvj420p")
+PEAK_MOMENTS = (0.3, 0.5, 0.7)  # shares of a recording at which HDR is measured
+BT709_PRIMARIES = 1
 # By FFmpeg's AVColorSpace, which follows ITU-T H.273.
 STANDARDS = {1: colour.BT709, 5: colour.BT601, 6: colour.BT601, 9: colour.BT2020, 10: colour.BT2020}
 
 
 def read_frames(path: Path, start: float = -math.inf, end: float = math.inf) -> Iterator[Frame]:
-    """The frames with start <= time < end, in order, upright and with square pixels."""
+    """The frames with start <= time < end, in order, as a player shows them on an SDR screen."""
+    peak = 0.0
+    for frame in _frames(path, start, end):
+        if isinstance(frame, HdrFrame):
+            peak = peak or _peak(path, Path(path).stat().st_mtime_ns)
+            frame = replace(frame, peak=peak)
+        yield frame
+
+
+@lru_cache(maxsize=16)
+def _peak(path: Path, _version: int) -> float:
+    """One peak serves a whole recording, so that its brightness is steady."""
+    duration = probe(path).duration
+    frames = (next(_frames(path, share * duration, math.inf), None) for share in PEAK_MOMENTS)
+    return max([1, *(round(f.brightest()) for f in frames if isinstance(f, HdrFrame))])
+
+
+def _frames(path: Path, start: float, end: float) -> Iterator[Frame]:
     origin = probe(path).sound_start
     last = -math.inf
     for time, frame, pixel_shape in _decode_from(path, origin + start, start > 2 * SEEK_MARGIN):
@@ -69,7 +93,7 @@ def _decode(path: Path, timestamp: float | None) -> Iterator[Decoded]:
         pixel_shape = stream.sample_aspect_ratio or Fraction(1)
         if timestamp is not None:
             container.seek(int(timestamp * av.time_base))
-        for time, frame in _timed_frames(container, stream):
+        for time, frame in _deinterlaced(_timed_frames(container, stream)):
             yield time, frame, pixel_shape
 
 
@@ -98,29 +122,66 @@ def _timed_frames(
                 yield time, frame
 
 
+def _deinterlaced(
+    frames: Iterator[tuple[float, av.VideoFrame]],
+) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Frames that are marked as interlaced become their first field, at full height."""
+    for first in frames:
+        if first[1].interlaced_frame:
+            break
+        yield first
+    else:
+        return
+    graph, model, times = av.filter.Graph(), first[1], deque[float]()
+    graph.threads = 1
+    source = graph.add_buffer(None, model.width, model.height, model.format, time_base=Fraction(1))
+    bwdif = graph.add("bwdif", "mode=send_frame:deint=interlaced")
+    graph.link_nodes(source, bwdif, graph.add("buffersink")).configure()
+    for time, frame in chain([first], frames, [(0.0, None)]):
+        times.append(time)
+        graph.vpush(frame and frame.reformat(model.width, model.height, model.format.name))
+        with suppress(av.BlockingIOError, av.EOFError):
+            while whole := graph.vpull():
+                yield times.popleft(), whole
+
+
 def _upright(frame: av.VideoFrame, time: float, pixel_shape: Fraction) -> Frame:
-    width, height = round(frame.width * pixel_shape), frame.height
-    layout = scaling(frame.width / width, 1)
-    for _ in range(round(frame.rotation / 90) % 4):  # quarter turns anticlockwise
-        layout = layout @ [[0, -1, width - 1], [1, 0, 0], [0, 0, 1]]
-        width, height = height, width
-    frame, to_rgb = _eight_bit(frame)
-    return Frame(time, (width, height), frame_planes(frame), layout, to_rgb)
+    size = np.array([round(frame.width * pixel_shape), frame.height])
+    turn, layout = _orientation(frame), np.eye(3)
+    width, height = (abs(turn) @ size).tolist()
+    layout[:2, :2] = turn.T
+    layout[:2, 2] = (size - 1 - turn.T @ [width - 1, height - 1]) / 2
+    layout = scaling(frame.width / size[0], 1) @ layout
+    if frame.color_trc in (HLG, PQ):
+        tags = frame.color_trc, frame.color_primaries != BT709_PRIMARIES
+        planes, to_rgb = _planes(frame, "yuv420p10le")
+        return HdrFrame(time, (width, height), planes, layout, to_rgb, *tags)
+    planes, to_rgb = _planes(frame, "yuv420p")
+    return Frame(time, (width, height), planes, layout, to_rgb)
 
 
-def _eight_bit(frame: av.VideoFrame) -> tuple[av.VideoFrame, np.ndarray]:
-    """The frame as 8-bit 4:2:0, and the matrix that makes it RGB."""
+def _orientation(frame: av.VideoFrame) -> np.ndarray:
+    """The 2x2 map from stored to shown directions: quarter turns, and a mirror image."""
+    # Unlike `frame.side_data`, this makes no cycle that keeps the frame until the next collection.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    if matrix is None:
+        return np.eye(2, dtype=int)
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32, 5).tolist()
+    turn = [[0, c], [b, 0]] if abs(b) > abs(a) else [[a, 0], [0, d]]
+    return np.sign(turn) if np.count_nonzero(turn) == 2 else np.eye(2, dtype=int)
+
+
+def _planes(frame: av.VideoFrame, format: str) -> tuple[colour.Planes, np.ndarray]:
+    """The frame's planes in a 4:2:0 format, and the matrix that makes them RGB."""
     if frame.format.is_rgb or frame.format.has_palette:
         frame = frame.reformat(
-            format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", threads=1
+            format=format, dst_colorspace="ITU709", dst_color_range="MPEG", threads=1
         )
     full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
     # Players take untagged video for BT.709 if it is high definition, and BT.601 if not.
     high_definition = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
     standard = STANDARDS.get(frame.colorspace, colour.BT709 if high_definition else colour.BT601)
-    if frame.format.name not in NEEDS_NO_CONVERSION:
+    if frame.format.name.replace("yuvj", "yuv") != format:
         kept = ColorRange.JPEG if full_range else ColorRange.MPEG
-        frame = frame.reformat(
-            format="yuv420p", src_color_range=kept, dst_color_range=kept, threads=1
-        )
-    return frame, colour.rgb_matrix(standard, full_range)
+        frame = frame.reformat(format=format, src_color_range=kept, dst_color_range=kept, threads=1)
+    return frame_planes(frame), colour.rgb_matrix(standard, full_range)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
-from avtts.media.probe import open_media, sound_frames
+from avtts.media.probe import sound_frames
 
 Samples = NDArray[np.float32]
 
@@ -27,12 +27,11 @@ BLOCK = 4.0
 
 def stream_channels(path: Path) -> Iterator[tuple[int, Samples]]:
     """The sound as it is, in short pieces: the sample rate, and (channels, samples)."""
-    with open_media(path) as container:
-        frames = sound_frames(container) if container.streams.audio else iter(())
-        first = next(frames, None)
-        if first is None:
-            raise UnusableRecording(f"{Path(path).name} has no sound")
-        yield from _in_step(chain([first], frames), first.time or 0.0)
+    frames = sound_frames(path)
+    first = next(frames, None)
+    if first is None:
+        raise UnusableRecording(f"{Path(path).name} has no sound")
+    yield from _in_step(chain([first], frames), first.time or 0.0)
 
 
 def stream_sound(

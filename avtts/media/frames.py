@@ -72,9 +72,9 @@ class Frame:
         """A sharp yuv420p crop, for showing. `view` (3x3) maps its pixels into the frame."""
         view = self.layout @ view
         width, height = size
-        y = _resample(self.planes[0], view, size)
+        y = resample(self.planes[0], view, size)
         u, v = (
-            _resample(plane, HALF @ view @ DOUBLE, (width // 2, height // 2))
+            resample(plane, HALF @ view @ DOUBLE, (width // 2, height // 2))
             for plane in self.planes[1:]
         )
         if self.colour is RGB_FROM_YUV:
@@ -83,7 +83,8 @@ class Frame:
         return subsample(cv2.transform(cv2.merge([y, u, v]), (YUV_FROM_RGB @ self.colour)[:3]))
 
 
-def _resample(plane: np.ndarray, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resample(plane: np.ndarray, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """As `warp`, but sharp and without aliasing."""
     step = np.hypot(view[0, :2], view[1, :2]).max()
     if step == 1 and (view == view.round()).all():  # Whole pixels are copied.
         return warp(plane, view, size, cv2.INTER_NEAREST)

@@ -1,8 +1,9 @@
 """Open a media file, and say what it holds without decoding more than its start."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import av
@@ -38,13 +39,24 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         raise UnusableRecording(f"{Path(path).name} cannot be read ({error.strerror})") from None
 
 
-def sound_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    """The frames of the first sound track. A damaged packet is skipped, as players do."""
-    for packet in container.demux(container.streams.audio[0]):
-        try:
+def sound_frames(path: Path) -> Iterator[av.AudioFrame]:
+    """The frames of the first sound track that can be decoded, if there is one."""
+    for track in count():
+        with open_media(path) as container:
+            if track == len(container.streams.audio):
+                return
+            frames = _decoded(container, container.streams.audio[track])
+            if first := next(frames, None):
+                yield first
+                yield from frames
+                return
+
+
+def _decoded(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+    """A damaged packet is skipped, as players do."""
+    for packet in container.demux(stream) if stream.codec_context else ():
+        with suppress(av.FFmpegError):
             yield from packet.decode()
-        except av.InvalidDataError:
-            continue
 
 
 def probe(path: Path) -> Probe:
@@ -54,7 +66,10 @@ def probe(path: Path) -> Probe:
             s for s in container.streams.video if Disposition.attached_pic not in s.disposition
         ]
         size = (videos[0].width, videos[0].height) if videos else None
-        sound = next(sound_frames(container), None) if container.streams.audio else None
+        tracks = container.streams.audio
+        sound = next(_decoded(container, tracks[0]), None) if tracks else None
+        if sound is None and len(tracks) > 1:
+            sound = next(sound_frames(path), None)
         if sound is not None:
             start = sound.time or 0.0
         elif videos and videos[0].start_time and videos[0].time_base:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import stream_channels
 from avtts.media.formats import Format
-from avtts.media.probe import open_media, sound_frames
+from avtts.media.probe import sound_frames
 
 _LAYOUTS = ("mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1")
 """For each number of channels, the one layout that FLAC and Opus have."""
@@ -33,8 +33,7 @@ class Soundtrack(NamedTuple):
 
 def read_soundtrack(path: Path) -> Soundtrack:
     """The sound of a file as it is, on the clock of `read_sound`. It is decoded as it is used."""
-    with open_media(path) as container:
-        first = next(sound_frames(container), None) if container.streams.audio else None
+    first = next(sound_frames(path), None)
     if first is None:
         raise UnusableRecording(f"{path.name} has no sound")
     if (channels := first.layout.nb_channels) > len(_LAYOUTS):

@@ -11,6 +11,7 @@ from avtts.analysis.identity import strangers
 from avtts.building.framing import PictureFormat
 from avtts.building.mouths import track_frames, track_mouths
 from avtts.media.frames import Frame
+from avtts.media.h264 import PacketDecoder, frame_planes
 from tests.picture_clips import grid_clip, grid_images, track, write_clip, zoomed
 
 SECONDS = 0.6
@@ -95,12 +96,27 @@ def test_pictures_that_stop_early_are_refused(tmp_path, images):
     assert "only 3 pictures" in str(track(write_clip(tmp_path / "a.mp4", images[:3])))
 
 
-def test_a_change_of_exposure_within_a_stretch_is_undone(images, clean):
-    dimmed = images[:2] + [(image * 0.7).astype(np.uint8) for image in images[2:]]
-    frames = [Frame.from_rgb(image, n / 25) for n, image in enumerate(dimmed)]
-    assert track_frames(frames, PictureFormat()).light.mean() == pytest.approx(
-        clean.light.mean(), rel=0.03
-    )
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda image, n: image * (0.7 if n < 2 else 1),
+        lambda image, n: image * min(1, (n + 1) / 4, (15 - n) / 4),
+        lambda image, n: image * (1 + 0.12 * np.sin(2 * n)),
+        lambda image, n: image + 18 * np.sin(2 * n),
+    ],
+    ids=["step", "fades", "flicker", "lifted"],
+)
+def test_changes_of_light_within_a_segment_are_undone(images, clean, change):
+    changed = (change(image, n).clip(0, 255).astype(np.uint8) for n, image in enumerate(images))
+    frames = [Frame.from_rgb(image, n / 25) for n, image in enumerate(changed)]
+    mouth = track_frames(frames, PictureFormat())
+    assert mouth.tracked[1:-1].all()
+    assert brightness(mouth) == pytest.approx(brightness(clean), rel=0.025)
+
+
+def brightness(mouth):
+    decoder, packets = PacketDecoder(), np.split(mouth.packets, mouth.sizes.cumsum()[:-1])
+    return [frame_planes(decoder.decode(packet.data))[0].mean() for packet in packets]
 
 
 def test_a_take_is_tracked_without_holding_its_frames(images):

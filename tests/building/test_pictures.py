@@ -265,3 +265,17 @@ def test_bad_choices_are_refused_before_the_build(tmp_path):
         plan_pictures(None, False, tmp_path / "gone.mp4")
     with pytest.raises(AvttsError, match="from 96 to 4320"):
         plan_pictures(10, False, None)
+
+
+def test_a_faded_and_flickering_clip_gives_a_steady_background(shared, tmp_path):
+    def levels(name, gain):
+        images = grid_images(shared, "bbaf2n", 0, 40)
+        lit = [(image * gain(n)).clip(0, 255).astype(np.uint8) for n, image in enumerate(images)]
+        path = write_clip(tmp_path / f"{name}.mp4", lit)
+        (tmp_path / name).mkdir()
+        pictures = write_pictures(tmp_path / name, [(path, track(path, end=1.6))])
+        return np.array([to_rgb(drawn(pictures, n, n)).mean() for n in range(40)])
+
+    clean = levels("clean", lambda n: 1)
+    unsteady = levels("unsteady", lambda n: min(1, n / 8, (40 - n) / 8) * (1 + np.sin(2 * n) / 15))
+    assert unsteady == pytest.approx(clean.mean(), rel=0.025)

@@ -6,6 +6,8 @@ import pytest
 
 from avtts.errors import UnusableRecording
 from avtts.media.decode_pictures import read_frames
+from avtts.media.frames import Frame
+from avtts.media.hdr import HLG, PQ
 from tests.picture_clips import write_clip
 
 COLOURS = np.array([[[200, 60, 70], [40, 190, 60]], [[50, 70, 210], [225, 170, 140]]], np.uint8)
@@ -17,7 +19,7 @@ def card(width=64, height=48):
 
 def assert_card(frame, size=(64, 48)):
     assert frame.size == size
-    from_crop = type(frame).from_yuv(frame.yuv())
+    from_crop = Frame.from_yuv(frame.yuv())
     for image in (frame.rgb(), from_crop.rgb()):
         corners = image[np.ix_([8, -8], [8, -8])]
         assert abs(corners.astype(int) - COLOURS).max() <= 4
@@ -135,3 +137,62 @@ def test_what_is_not_video_is_refused(tmp_path):
     (tmp_path / "a.mp4").write_text("not a film")
     with pytest.raises(UnusableRecording, match=r"a\.mp4 cannot be read"):
         next(read_frames(tmp_path / "a.mp4"))
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_mirror_flag_is_followed_as_players_do(tmp_path, turns):
+    stored = np.rot90(card()[:, ::-1], -turns)
+    path = write_clip(tmp_path / "a.mp4", [stored] * 2, rotation=90 * turns, mirrored=True)
+    assert_card(next(read_frames(path)))
+
+
+def in_hdr(image, transfer, white):
+    """An SDR image by the formulas of ITU-R BT.2087 and BT.2100, with its white at `white` nits."""
+    to_2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    nits = white * (image / 255) ** 2.4 @ np.transpose(to_2020)
+    if transfer == PQ:
+        power = (nits / 10000) ** (2610 / 16384)
+        signal = ((107 / 128 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+    else:
+        scene = (nits / 1000) ** (1 / 1.2)
+        bright = 0.17883277 * np.log((12 * scene - 0.28466892).clip(1e-9)) + 0.55991073
+        signal = np.where(scene <= 1 / 12, np.sqrt(3 * scene), bright)
+    return (signal * 65535).round().astype(np.uint16)
+
+
+def hdr_frame(path, image, transfer, white):
+    options = {"pixels": "yuv420p10le", "matrix": "BT2020", "transfer": transfer}
+    path = write_clip(path, [in_hdr(image, transfer, white)] * 5, **options)
+    return next(read_frames(path))
+
+
+@pytest.mark.parametrize("transfer", [HLG, PQ])
+@pytest.mark.parametrize("white", [100, 203])
+def test_hdr_gives_the_colours_of_sdr(tmp_path, transfer, white):
+    image = card()
+    image[20:28] = 250
+    assert_card(hdr_frame(tmp_path / "a.mp4", image, transfer, white))
+
+
+def test_hdr_highlights_keep_their_order_and_spare_the_skin(tmp_path):
+    image = np.array([120, 230, 290, 400.0]).repeat(16)[None, :, None].repeat(48, 0).repeat(3, 2)
+    levels = hdr_frame(tmp_path / "a.mp4", image, PQ, 203).rgb()[24, 8::16, 1].astype(int)
+    assert abs(levels[0] - 120) <= 3
+    assert (np.diff(levels) > 5).all()
+
+
+def test_interlaced_video_has_no_combs_and_keeps_its_times(tmp_path):
+    def bar(step):
+        image = np.zeros((64, 128, 3), np.uint8)
+        image[:, 5 * step : 5 * step + 20] = 255
+        return image
+
+    woven = [bar(2 * n) for n in range(10)]
+    for n, image in enumerate(woven):
+        image[::2] = bar(2 * n + 1)[::2]
+    options = {"crf": "10", "x264-params": "bff=1"}
+    frames = list(read_frames(write_clip(tmp_path / "a.mp4", woven, options=options)))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(10) / 25)
+    for n in range(1, 9):
+        assert abs(frames[n].rgb() - bar(2 * n).astype(int)).mean() < 3
+        assert abs(woven[n] - bar(2 * n).astype(int)).mean() > 9

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -101,3 +102,19 @@ def test_a_silent_video_has_no_sound(tmp_path):
     assert probe(path).sample_rate is None
     with pytest.raises(UnusableRecording, match="has no sound"):
         read_sound(path, RATE)
+
+
+@pytest.mark.parametrize("first_track", [b"apac", b"mp4a"])
+def test_a_first_track_that_cannot_be_decoded_gives_way_to_the_second(tmp_path, first_track):
+    """Phones put spatial sound, in a codec of their own, beside ordinary sound."""
+    path = tmp_path / "a.mov"
+    tone = (np.sin(np.arange(RATE) / 10) * 9000).astype(np.int16)
+    with av.open(str(path), "w") as file:
+        tracks = [file.add_stream(c, RATE, layout="mono") for c in ("pcm_alaw", "pcm_s16le")]
+        for track in tracks:
+            frame = av.AudioFrame.from_ndarray(tone[None], layout="mono")
+            frame.sample_rate, frame.pts = RATE, 0
+            file.mux(track.encode(frame))
+    path.write_bytes(path.read_bytes().replace(b"alaw", first_track))
+    assert probe(path).sample_rate == RATE
+    assert (read_sound(path, RATE) == tone / 32768).all()
