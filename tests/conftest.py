@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_configure(config):
+    """The tests, and the commands that they run, keep out of the user's own folders."""
+    folder = tempfile.TemporaryDirectory(prefix="avtts-tests-", ignore_cleanup_errors=True)
+    os.environ["AVTTS_USER_FOLDER"] = folder.name
+    config.add_cleanup(folder.cleanup)
 
 
 def need(found, what):

@@ -6,7 +6,21 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-TINY_VOICE = Path(__file__).parent / "data" / "tiny-voice"
+from avtts.folders import user_cache
+from avtts.indexing.upgrade import open_with_index
+
+RELEASED_VOICE = Path(__file__).parent / "data" / "tiny-voice"
+"""The sample of format 1, exactly as avtts 0.1.0 built it."""
+
+
+def _upgraded_copy(voice):
+    copy = user_cache() / voice.name
+    if not copy.exists():
+        open_with_index(shutil.copytree(voice, copy))
+    return copy
+
+
+TINY_VOICE = _upgraded_copy(RELEASED_VOICE)
 
 
 def arctic_corpus(shared, folder, numbers):

@@ -61,7 +61,7 @@ def make_voice(folder, takes, compact=False):
             samples, marks, voiced, alignment = record(*take, seed=number)
             sound = StoredSound(encode_sound(samples, RATE, compact), len(samples), marks, voiced)
             writer.add(f"take{number}", 0.0, take[0], alignment, sound)
-        writer.finish([], pictures=False)
+        writer.finish(pictures=False)
     media = Media(media_folder)
     return Voice(StoredVoice(folder, media, folder, ()), make_index(media, measure_voice(media)))
 

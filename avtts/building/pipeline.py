@@ -23,10 +23,10 @@ from avtts.errors import AvttsError
 from avtts.indexing.index import write_index
 from avtts.jobs import open_workers
 from avtts.progress import Progress, no_progress
-from avtts.store.manifest import read_manifest
+from avtts.store.left_out import save_left_out
 from avtts.store.media import Media, MediaWriter
 from avtts.store.records import LeftOut
-from avtts.store.revision import check_replaceable, revise, verify_part
+from avtts.store.revision import check_replaceable, revise
 from avtts.store.sound import voice_sample_rate
 from avtts_frontend import Lexicon
 
@@ -100,6 +100,7 @@ def build_voice(
         progress("Indexing", 0, 1)
         write_index(Media(folder), revision.new_folder("index"))
         revision.commit()
+        save_left_out(voice, usable.left_out)
         used = {part.key for source in sources for part in (source, *source.pieces)}
         cache.prune(used.union(*(utterance.keys.values() for utterance in tried)))
     return BuiltVoice(
@@ -110,17 +111,6 @@ def build_voice(
         left_out=tuple(usable.left_out),
         cache=cache.folder,
     )
-
-
-def reindex_voice(voice: PathName) -> None:
-    """Make a voice's index again from its media, which stay as they are."""
-    path = Path(voice)
-    read_manifest(path)
-    with revise(path) as revision:
-        media = read_manifest(path).media  # A build may have finished while this one waited.
-        verify_part(path, media)
-        write_index(Media(path / media.folder), revision.new_folder("index"))
-        revision.commit(media)
 
 
 def _believable(usable: CorpusFilter, needs_pictures: bool) -> CorpusFilter:
@@ -168,4 +158,4 @@ def _write_media(
             progress("Storing", done + 1, len(utterances))
         if pictures:
             pictures.finish(background)
-        media.finish(usable.left_out, pictures=bool(pictures))
+        media.finish(pictures=bool(pictures))

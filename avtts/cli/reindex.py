@@ -11,7 +11,7 @@ app = typer.Typer()
 @app.command("reindex")
 def reindex(voice: Annotated[Path, typer.Argument(help="The voice's folder.")]) -> None:
     """Remake a voice's index, without its corpus."""
-    from avtts.building.pipeline import reindex_voice
+    from avtts.indexing.upgrade import reindex_voice
 
     reindex_voice(voice)
     print(f"Reindexed {voice}.")

@@ -59,7 +59,7 @@ def report_page(summary: Summary) -> str:
         phones=figure_html(phone_plot(summary), "How often each phone is said"),
         diphones=figure_html(diphone_plot(summary), "How often each pair of phones is said"),
         mouths=mouths and figure_html(mouths, "Mouths with their tracked lips, by viseme"),
-        left_out=[(part.name, part.reason) for part in voice.media.left_out],
+        left_out=[(part.name, part.reason) for part in summary.left_out or ()],
         blocked=[describe_block(block) for block in voice.blocked],
         worst=[_shown(summary, doubt) for doubt in heapq.nlargest(WORST, _doubts(summary))],
         prompts=choose_prompts(PROMPT_MINUTES, voice.path),

@@ -11,9 +11,9 @@ from avtts.corpus.prompts import Coverage, coverage
 from avtts.store.blocking import describe_block
 from avtts.store.blocks import block_fields
 from avtts.store.index import load_index
+from avtts.store.integrity import verify_part
 from avtts.store.manifest import FORMAT, read_manifest
-from avtts.store.records import Alignment
-from avtts.store.revision import verify_part
+from avtts.store.records import Alignment, LeftOut
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend.phones import PHONES, SILENCE, bare
 from avtts_voices import DEFAULT
@@ -31,6 +31,8 @@ class Summary:
     diphones: Counter[tuple[str, str]]
     coverage: Coverage
     megabytes: float
+    left_out: tuple[LeftOut, ...] | None
+    """None if the voice was built elsewhere."""
 
     @property
     def minutes(self) -> float:
@@ -61,7 +63,7 @@ class Summary:
             "diphone_coverage": round(self.coverage.diphones, 4),
             "running_diphone_coverage": round(self.coverage.running_diphones, 4),
             "recordings": self.recordings,
-            "left_out": [asdict(part) for part in media.left_out],
+            "left_out": [asdict(part) for part in self.left_out or ()],
             "blocked": [block_fields(block) for block in self.voice.blocked],
         }
 
@@ -76,7 +78,8 @@ class Summary:
         return f"{sound}, {width}x{height} pictures at {float(pictures.fps):.4g} fps"
 
     def as_text(self) -> str:
-        covered, left_out = self.coverage, self.voice.media.left_out
+        covered, left_out = self.coverage, self.left_out
+        none = "not known: only the voice's builder has the list" if left_out is None else "nothing"
         rows = {
             "Voice": f"{self.voice.path} ({self.megabytes:.1f} MB)",
             "Holds": self.description,
@@ -89,7 +92,7 @@ class Summary:
             "Diphones": f"{covered.diphones:.0%} of those in English, "
             f"which make up {covered.running_diphones:.1%} of running speech",
             "Blocked": "; ".join(map(describe_block, self.voice.blocked)),
-            "Left out": f"{len(left_out)}\n{list_reasons(left_out)}" if left_out else "nothing",
+            "Left out": f"{len(left_out)}\n{list_reasons(left_out)}" if left_out else none,
         }
         return "\n".join(f"{label:<12}{value}" for label, value in rows.items() if value)
 
@@ -98,11 +101,11 @@ def summarise(path: str | PathLike[str] | None = None) -> Summary:
     """Read a voice (by default, the built-in one) through, checking every byte of it."""
     voice = open_voice(DEFAULT if path is None else path)
     manifest = read_manifest(voice.path)
-    size = 0
-    for part in (manifest.media, manifest.index):
-        verify_part(voice.path, part)
-        size += sum(part.files.values())
-    load_index(voice.index_folder)  # A voice that cannot speak must not look sound.
+    verify_part(voice.path, manifest.media)
+    if voice.index_is_current:  # Any other is remade when the voice first speaks.
+        verify_part(voice.path, manifest.index)
+        load_index(voice.index_folder)  # A voice that cannot speak must not look sound.
+    size = sum(sum(part.files.values()) for part in (manifest.media, manifest.index))
     utterances = [voice.media.utterance(number) for number in range(len(voice.media))]
     said = [[bare(phone) for phone in alignment.phones] for _, alignment in utterances]
     counts = Counter(phone for phones in said for phone in phones)
@@ -113,4 +116,5 @@ def summarise(path: str | PathLike[str] | None = None) -> Summary:
         diphones=Counter(pair for phones in said for pair in pairwise(phones)),
         coverage=coverage(alignment.phrases for _, alignment in utterances),
         megabytes=size / 1e6,
+        left_out=voice.left_out(),
     )

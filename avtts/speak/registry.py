@@ -30,6 +30,7 @@ class VoiceRegistry:
             if (name := path.resolve().name) in self._given:
                 raise AvttsError(f'Two voices would be named "{name}". Rename the folder {path}.')
             self._given[name] = path
+        self._identities: dict[Path, str] = {}
         self._load = lru_cache(KEPT_OPEN)(lambda path, identity: Voice.load(path))
         for name in self._given:
             self.voice(name)
@@ -52,4 +53,8 @@ class VoiceRegistry:
         paths = self.paths()
         if name not in paths:
             raise UnknownVoice(f"No voice has that name. Choose from: {', '.join(paths)}.")
-        return self._load(paths[name], open_voice(paths[name]).identity)
+        path, identity = paths[name], open_voice(paths[name]).identity
+        if self._identities.get(path, identity) != identity:
+            self._load.cache_clear()  # Let go of the old files, so that they can be deleted.
+        self._identities[path] = identity
+        return self._load(path, identity)

@@ -8,6 +8,7 @@ from typing import Self, Unpack
 from avtts.errors import AvttsError
 from avtts.face.interface import Face
 from avtts.face.recorded import RecordedFace
+from avtts.indexing.upgrade import open_with_index
 from avtts.progress import Progress, no_progress
 from avtts.prosody.breaths import LEAD_SECONDS, breath_groups, shared_pause
 from avtts.prosody.plan import Margins, plan_prosody
@@ -22,9 +23,10 @@ from avtts.speak.faces import PHOTO_FPS, PORTRAIT, choose_face
 from avtts.speak.options import FilePath, Options
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
-from avtts.store.index import Index, load_index
+from avtts.store.arrays import Mapped
+from avtts.store.index import Index
 from avtts.store.records import Block
-from avtts.store.voice import StoredVoice, open_voice
+from avtts.store.voice import StoredVoice
 from avtts.timeline import Clock
 from avtts_frontend import Mark, Sentence, TextError, read
 from avtts_voices import DEFAULT
@@ -33,7 +35,7 @@ _TICKS = Fraction(100)
 """Stands in for the frame rate of a voice without pictures."""
 
 
-class Voice:
+class Voice(Mapped):
     """One speaker's recordings. Threads may share a voice.
 
     The keywords of `say`, `stream` and `write` are those of `avtts.speak.options.Options`.
@@ -47,8 +49,13 @@ class Voice:
     @classmethod
     def load(cls, path: FilePath | None = None) -> Self:
         """Open the voice in a folder, or the default voice."""
-        stored = open_voice(DEFAULT if path is None else path)
-        return cls(stored, load_index(stored.index_folder))
+        return cls(*open_with_index(DEFAULT if path is None else path))
+
+    def close(self) -> None:
+        """Let go of the voice's files. Neither it nor what it has said can be used afterwards."""
+        if isinstance(self.media, Mapped):
+            self.media.close()
+        super().close()
 
     @property
     def fps(self) -> Fraction | None:
@@ -165,7 +172,8 @@ class Voice:
 
 def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:
     media = stored.media
-    if exclude and (unknown := exclude - {*media.recordings, *(p.name for p in media.left_out)}):
+    unknown = exclude and exclude - {*media.recordings}
+    if unknown and (unknown := unknown - {part.name for part in stored.left_out() or ()}):
         raise AvttsError(
             f'The voice has no recording named "{min(unknown)}". Give a name without its '
             f"extension, as listed by: avtts inspect {stored.path} --json"

@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 from tokenize import TokenError
+from typing import NoReturn, Self
 
 import numpy as np
 
@@ -33,3 +34,26 @@ def load_array(folder: Path, name: str) -> np.ndarray:
         raise damaged(path, "is missing") from None
     except (ValueError, OverflowError, SyntaxError, TokenError) as error:
         raise damaged(path, "is cut short or is not an array") from error
+
+
+class _Closed:
+    """What stands for each attribute of something that has been closed."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise AvttsError("The voice has been closed. Load it again.")
+
+    __getattr__ = __getitem__ = __call__ = __len__ = _refuse
+
+
+class Mapped:
+    """Holds mapped files, which Windows cannot delete until they are closed."""
+
+    def close(self) -> None:
+        """Let go of the files. Each is unmapped once no array that was taken from it is left."""
+        vars(self).update(dict.fromkeys(vars(self), _Closed()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

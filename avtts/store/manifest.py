@@ -26,17 +26,6 @@ class Part:
     files: dict[str, int]
     """The length of each file in it, in bytes."""
 
-    def check(self, voice: Path) -> None:
-        """Stop unless every file is there and of the right length."""
-        for name, size in self.files.items():
-            path = voice / self.folder / name
-            try:
-                found = path.stat().st_size
-            except (FileNotFoundError, NotADirectoryError):
-                raise damaged(path, "is missing") from None
-            if found != size:
-                raise damaged(path, "is cut short" if found < size else "is too long")
-
 
 @dataclass(frozen=True)
 class Manifest:

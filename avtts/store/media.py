@@ -2,7 +2,7 @@
 
 import json
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.store.arrays import damaged, load_array, save_arrays
+from avtts.store.arrays import Mapped, damaged, load_array, save_arrays
 from avtts.store.manifest import read_json
 from avtts.store.packets import Packets, PacketWriter
 from avtts.store.records import Alignment, LeftOut
@@ -64,7 +64,7 @@ class MediaWriter:
         self._voiced += sound.voiced.tobytes()
         return start
 
-    def finish(self, left_out: Iterable[LeftOut], pictures: bool) -> None:
+    def finish(self, pictures: bool) -> None:
         save_arrays(
             self._folder,
             starts=np.array(self._starts, np.int64),
@@ -72,9 +72,6 @@ class MediaWriter:
             marks=np.frombuffer(self._marks, f"i{self._marks.itemsize}"),
             voiced=np.frombuffer(self._voiced, bool),
         )
-        with PacketWriter(self._folder, "left-out") as packets:
-            for part in left_out:
-                packets.add(json.dumps([part.name, part.reason]).encode())
         facts = {"sample_rate": self._sample_rate, "compact": self._compact, "pictures": pictures}
         (self._folder / "media.json").write_text(json.dumps(facts))
 
@@ -86,7 +83,7 @@ class MediaWriter:
             pass
 
 
-class Media:
+class Media(Mapped):
     """A media folder. Opening maps every file, so that a rebuild cannot take one from a reader."""
 
     sample_rate: int
@@ -110,9 +107,8 @@ class Media:
         self.starts, self.offsets, self.pitch_marks, self.voiced = (
             load_array(folder, name) for name in ("starts", "offsets", "marks", "voiced")
         )
-        self._utterances, self._recordings, self._left_out = (
-            Packets(folder, name) for name in ("utterances", "recordings", "left-out")
-        )
+        self._utterances = Packets(folder, "utterances")
+        self._recordings = Packets(folder, "recordings")
         if not self._is_consistent():
             raise damaged(folder, "holds files that do not belong together")
         self.sound = SoundReader(folder, self.starts.tolist(), self.sample_rate, self.compact)
@@ -149,11 +145,17 @@ class Media:
         except ValueError as error:
             raise damaged(self._utterances.path, "do not hold the alignments") from error
 
-    @cached_property
-    def left_out(self) -> tuple[LeftOut, ...]:
-        """What the build could not use, and why."""
-        parts = (bytes(self._left_out[i]) for i in range(len(self._left_out)))
+    def own_left_out(self) -> tuple[LeftOut, ...] | None:
+        """What the build could not use, in the media of avtts 0.1.0, which hold that list."""
+        if not (self.folder / "left-out-0.bin").exists():
+            return None
+        packets = Packets(self.folder, "left-out")
         try:
-            return tuple(LeftOut(*json.loads(part)) for part in parts)
+            return tuple(LeftOut(*json.loads(bytes(packets[i]))) for i in range(len(packets)))
         except (ValueError, TypeError) as error:
-            raise damaged(self._left_out.path, "do not hold what was left out") from error
+            raise damaged(packets.path, "do not hold what was left out") from error
+
+    def close(self) -> None:
+        if isinstance(pictures := vars(self)["pictures"], Mapped):
+            pictures.close()
+        super().close()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.store.arrays import damaged, load_array
+from avtts.store.arrays import Mapped, damaged, load_array
 from avtts.store.packets import Packets
 
 HEADER = np.dtype(
@@ -26,7 +26,7 @@ OPENING_STEP = 0.002
 MATCH = np.dtype([("shift", "<c8", 6), ("light", "<f4", 6), ("chroma", "<f4", (2, 4))])
 
 
-class Pictures:
+class Pictures(Mapped):
     """The picture files of a voice's media folder, mapped."""
 
     def __init__(self, folder: Path) -> None:

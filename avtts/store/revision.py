@@ -4,7 +4,6 @@ New parts are written in a draft folder, and then moved beside the old ones unde
 from their content. Replacing the manifest switches the voice over, and only then do old parts go.
 """
 
-import hashlib
 import logging
 import os
 import shutil
@@ -15,36 +14,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from avtts.errors import AvttsError
-from avtts.store.arrays import damaged
 from avtts.store.blocks import BLOCKED
+from avtts.store.integrity import describe_part, trust_part, verify_part
 from avtts.store.manifest import DRAFT, MANIFEST, PART_NAME, Manifest, Part, is_voice
 
 LOCK = ".lock"
 _HARMLESS = {LOCK, DRAFT, BLOCKED, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 log = logging.getLogger(__name__)
-
-
-def describe_part(folder: Path, kind: str) -> Part:
-    """Read all of `folder`, to find the name that it has as a voice's "media" or "index"."""
-    paths = [path for path in folder.rglob("*") if path.is_file()]
-    return _describe(folder, kind, [path.relative_to(folder).as_posix() for path in paths])
-
-
-def _describe(folder: Path, kind: str, names: list[str]) -> Part:
-    digest, files = hashlib.sha256(), {}
-    for name in sorted(names):
-        with (folder / name).open("rb") as file:
-            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
-            files[name] = file.tell()
-    return Part(f"{kind}-{digest.hexdigest()[:16]}", files)
-
-
-def verify_part(voice: Path, part: Part) -> None:
-    """Stop unless every byte of a part is as it was written."""
-    part.check(voice)
-    if _describe(voice / part.folder, part.folder.partition("-")[0], list(part.files)) != part:
-        raise damaged(voice / part.folder, "has changed since it was written")
 
 
 def check_replaceable(voice: Path) -> None:
@@ -59,12 +36,14 @@ def check_replaceable(voice: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path, name: str = LOCK) -> Iterator[None]:
-    """Be the one process that is changing `folder`, after waiting for any other."""
+def locked(folder: Path, name: str = LOCK, wait: bool = True) -> Iterator[None]:
+    """Be the one process that is changing `folder`, after waiting for any other, or an OSError."""
     lock = FileLock(folder / name)
     try:
         lock.acquire(timeout=1)
     except Timeout:
+        if not wait:
+            raise
         log.warning("Waiting for another avtts to finish changing %s.", folder)
         lock.acquire()
     try:
@@ -96,6 +75,8 @@ class Revision:
         for entry in self._voice.iterdir():
             if PART_NAME.fullmatch(entry.name) and entry.name not in current:
                 shutil.rmtree(entry, ignore_errors=True)
+                if entry.exists():  # Windows deletes no file that is mapped.
+                    log.warning("%s is in use. The next build deletes it, or you can.", entry)
 
     def _move_in(self, kind: str) -> Part:
         part = describe_part(self._draft / kind, kind)
@@ -106,6 +87,7 @@ class Revision:
                 _flush(self._draft / kind / name)
             shutil.rmtree(self._voice / part.folder, ignore_errors=True)
             (self._draft / kind).rename(self._voice / part.folder)
+            trust_part(self._voice, part)
         return part
 
 
@@ -116,12 +98,12 @@ def _flush(path: Path) -> None:
 
 
 @contextmanager
-def revise(voice: Path) -> Iterator[Revision]:
+def revise(voice: Path, wait: bool = True) -> Iterator[Revision]:
     """Yield a `Revision` of `voice`, which stays as it was unless that is committed."""
     existed = voice.exists()
     try:
         check_replaceable(voice)
-        with locked(voice):
+        with locked(voice, wait=wait):
             shutil.rmtree(voice / DRAFT, ignore_errors=True)  # What a killed build left.
             (voice / DRAFT).mkdir()
             try:

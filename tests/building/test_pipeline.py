@@ -50,7 +50,8 @@ def analysed(monkeypatch):
     align, mark = takes.align_recording, pitch.pitch_marks
     monkeypatch.setattr(takes, "align_recording", lambda r, x: calls.append(r.name) or align(r, x))
     monkeypatch.setattr(pitch, "pitch_marks", lambda *a: calls.append("pitch") or mark(*a))
-    monkeypatch.setattr(pipeline, "write_index", lambda _, folder: (folder / "none").touch())
+    none = '{"version": 0}'
+    monkeypatch.setattr(pipeline, "write_index", lambda _, to: (to / "index.json").write_text(none))
     return calls
 
 
@@ -203,8 +204,9 @@ def test_unusable_recordings_are_named_and_too_many_fail_the_build(home, analyse
     (home / "corpus/broken.wav").write_bytes(b"not sound")
     (home / "corpus/broken.txt").write_text("Hello.")
     assert [part.name for part in rebuild(home).left_out] == ["broken", "quiet"]
-    assert [part.name for part in open_voice(home / "voice").media.left_out] == ["broken", "quiet"]
+    assert [part.name for part in open_voice(home / "voice").left_out()] == ["broken", "quiet"]
     before = contents(home / "voice")
+    assert not any(b"broken" in content for content in before.values())
     for number in range(4):
         spoil(home / "corpus", f"quiet{number}")
     with pytest.raises(AvttsError, match=r"(?s)Most of the corpus.*quiet3: .*silent"):

@@ -37,8 +37,7 @@ def test_the_worst_alignment_is_the_word_that_fits_worst():
 
 def test_the_page_stands_alone_plays_and_gives_commands_that_work(chromium, tmp_path):
     voice = shutil.copytree(TINY_VOICE, tmp_path / "my voice")
-    summary = summarise(voice)
-    summary.voice.media.left_out = (LeftOut(MARKUP, "it is silent"),)
+    summary = replace(summarise(voice), left_out=(LeftOut(MARKUP, "it is silent"),))
     assert "it is silent" in summary.as_text()
     write_report(summary, tmp_path / "report.html")
     with sync_playwright() as playwright:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from avtts.store.media import Media, MediaWriter, StoredSound
-from avtts.store.records import Alignment, LeftOut
+from avtts.store.records import Alignment
 from avtts.store.sound import SAMPLE_RATES, encode_sound
 from avtts_frontend.records import Phrase, Word
 
@@ -29,7 +29,7 @@ def store(folder, rate, compact):
             marks, voiced = np.array([0, 100], np.int32), np.array([True, False])
             sound = StoredSound(encode_sound(samples, rate, compact), len(samples), marks, voiced)
             writer.add(f"také/{number // 2}", 1.5 * number, "Café?", ALIGNMENT, sound)
-        writer.finish([LeftOut("bad", "it is silent")], pictures=False)
+        writer.finish(pictures=False)
     return Media(folder), np.concatenate(sounds)
 
 
@@ -41,7 +41,6 @@ def test_what_was_stored_comes_back(tmp_path):
         at + mark for at in media.starts[:-1] for mark in (0, 100)
     ]
     assert media.voiced.tolist() == [True, False] * 3
-    assert media.left_out == (LeftOut("bad", "it is silent"),)
     text, alignment = media.utterance(2)
     assert (text, alignment.phrases) == ("Café?", ALIGNMENT.phrases)
     np.testing.assert_array_equal(alignment.bounds, ALIGNMENT.bounds)
@@ -80,5 +79,5 @@ def test_marks_outgrow_32_bits_in_a_voice_of_many_hours(tmp_path):
     with MediaWriter(tmp_path, 48000, compact=False) as writer:
         for _ in range(3):
             writer.add("take", 0.0, "Café?", ALIGNMENT, sound)
-        writer.finish([], pictures=False)
+        writer.finish(pictures=False)
     assert Media(tmp_path).pitch_marks.tolist() == [7, 2**30 + 7, 2**31 + 7]

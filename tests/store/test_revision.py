@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
+from avtts.store.integrity import verify_part
 from avtts.store.manifest import read_manifest
-from avtts.store.revision import revise, verify_part
+from avtts.store.revision import revise
 from tests.small_builds import contents
 
 

@@ -1,20 +1,25 @@
-"""`tests/data/tiny-voice` is of format 1. Its media must never be remade."""
+"""`tests/data/tiny-voice` is of format 1. It must stay as it was released."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from avtts import AvttsError, Voice
-from avtts.building.pipeline import reindex_voice
+from avtts.indexing.upgrade import reindex_voice
 from avtts.inspection.summary import summarise
 from avtts.store import voice as opening
+from avtts.store.integrity import verify_part
 from avtts.store.manifest import read_manifest
 from avtts.store.voice import open_voice
-from tests.small_builds import TINY_VOICE, contents
+from tests.small_builds import RELEASED_VOICE, TINY_VOICE, contents
 
 
 @pytest.fixture
@@ -29,7 +34,7 @@ def edit_manifest(voice, edit):
 
 
 def test_the_media_of_format_1_read_as_they_were_written():
-    media = open_voice(TINY_VOICE).media
+    media = open_voice(RELEASED_VOICE).media
     assert media.folder.name == "media-d6edd7306a6d70cd"
     text, alignment = media.utterance(0)
     assert (media.recordings[0], text[:15]) == ("take-1", "Did the plumber")
@@ -39,18 +44,15 @@ def test_the_media_of_format_1_read_as_they_were_written():
     assert media.pictures.times[:3].tolist() == [0, 960, 1920]
 
 
-@pytest.mark.parametrize("reindexed", [False, True])
-def test_a_voice_of_format_1_opens_and_speaks_with_its_face(voice, reindexed):
-    if reindexed:
-        reindex_voice(voice)
-    before = contents(voice)
-    speech = Voice.load(voice).say("Is it possible?")
+def test_a_voice_of_format_1_opens_and_speaks_with_its_face():
+    before = contents(RELEASED_VOICE)
+    speech = Voice.load(RELEASED_VOICE).say("Is it possible?")
     assert [word.word for word in speech.words] == ["is", "it", "possible"]
     assert 0.02 < np.std(speech.audio) < 0.2
     frames = np.array(list(speech.frames()))
     assert len(frames) == pytest.approx(25 * len(speech.audio) / speech.sample_rate, abs=1)
     assert np.ptp(frames, axis=0).max() > 30
-    assert contents(voice) == before
+    assert contents(RELEASED_VOICE) == before
 
 
 def test_opening_needs_no_codec():
@@ -79,15 +81,42 @@ def test_one_changed_bit_is_found_by_inspect_and_reindex(voice):
             command(voice)
 
 
-def test_an_earlier_index_is_named_by_say_and_inspect_and_mended_by_reindex(voice, monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr("avtts.store.index.VERSION", 1)
-        reindex_voice(voice)
-    for command in (Voice.load, summarise):
-        with pytest.raises(AvttsError, match=r"another release.*avtts reindex"):
-            command(voice)
-    reindex_voice(voice)
-    assert len(Voice.load(voice).say("Is it possible?").words) == 3
+def test_the_sample_of_format_1_is_as_it_was_released():
+    manifest = read_manifest(RELEASED_VOICE)
+    assert manifest.index.folder == "index-b0160f5ad432c3fe"
+    for part in (manifest.media, manifest.index):
+        verify_part(RELEASED_VOICE, part)
+
+
+@pytest.mark.parametrize("kept", [0, 128, 0.5], ids=["all", "but the header", "the second half"])
+def test_every_zeroed_file_is_noticed_on_opening(voice, kept):
+    open_voice(voice)
+    for name, content in contents(voice).items():
+        head = content[: int(kept * len(content)) if kept < 1 else kept]
+        if (zeroed := head.ljust(len(content), b"\0")) != content:
+            (voice / name).write_bytes(zeroed)
+            with pytest.raises(AvttsError, match="damaged" if kept else re.escape(Path(name).name)):
+                open_voice(voice)
+            (voice / name).write_bytes(content)
+
+
+def test_a_voice_is_read_through_only_once(voice, monkeypatch):
+    open_voice(voice)
+    monkeypatch.delattr("hashlib.file_digest")
+    assert len(open_voice(voice).media) == 8
+
+
+def test_closing_unmaps_every_file(voice):
+    def mapped():
+        return [map.path for map in psutil.Process().memory_maps() if str(voice) in map.path]
+
+    with Voice.load(voice) as speaker:
+        speaker.write("Is it possible?", voice.with_name("said.mp4"))
+        assert mapped()
+    assert not mapped()
+    speaker.close()
+    with pytest.raises(AvttsError, match="has been closed"):
+        speaker.say("Is it possible?")
 
 
 def test_a_newer_format_asks_for_an_upgrade(voice):
@@ -114,10 +143,9 @@ def test_what_is_not_a_voice_is_called_so(tmp_path):
 
 
 def test_a_voice_that_is_replaced_while_it_opens_opens_anew(voice, monkeypatch):
-    stale = [read_manifest(voice)]
-    index = (voice / stale[0].index.folder).rename(voice / f"index-{'0' * 16}")
-    edit_manifest(voice, lambda fields: fields["index"].update(folder=index.name))
+    now = read_manifest(voice)
+    stale = [replace(now, index=replace(now.index, folder=f"index-{'0' * 16}"))]
     monkeypatch.setattr(
         opening, "read_manifest", lambda v: stale.pop() if stale else read_manifest(v)
     )
-    assert open_voice(voice).index_folder == index
+    assert open_voice(voice).index_folder == voice / now.index.folder
