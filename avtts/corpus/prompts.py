@@ -49,10 +49,10 @@ class Coverage:
 
 
 @cache
-def pool() -> tuple[Prompt, ...]:
-    """Every sentence that may be chosen."""
+def pool(path: Path = POOL) -> tuple[Prompt, ...]:
+    """Every sentence that may be chosen, from a file with one on each line."""
     prompts = []
-    for text in POOL.read_text(encoding="utf-8").splitlines():
+    for text in path.read_text(encoding="utf-8").splitlines():
         phrases = _phrases(text)
         phones = sum(len(word.phones) for phrase in phrases for word in phrase.words)
         seconds = SECONDS_PER_PROMPT + SECONDS_PER_PHONE * phones

@@ -1,21 +1,21 @@
-"""Spell our phones in Piper's symbols, so that it says what the front end expects.
+"""Spell our phones in Kokoro's symbols, so that it says what the front end expects.
 
-The model has an American voice, but it learned from eSpeak's British transcriptions, which write
-"caught" and "court" alike. So each phone gets the symbol that this voice says that way, and every
-R is written out.
+The model learned from misaki's American transcriptions. They write a diphthong or an affricate as
+one symbol, put the stress mark just before the vowel, and mark flaps and syllabic consonants.
 """
 
+import re
+
 from avtts_frontend import Sentence, Word
-from avtts_frontend.phones import VOWELS, bare
+from avtts_frontend.phones import bare
+from tools.default_voice.intonation import RISE
 
 _TABLE = """
-    AA ɒ  AE a  AH ʌ  AH0 ə  AO ɔː  AW aʊ  AY aɪ  EH ɛ  ER ɜːɹ  ER0 əɹ  EY eɪ  IH ɪ  IY iː  IY0 i
-    OW əʊ  OY ɔɪ  UH ʊ  UW uː  CH tʃ  DH ð  G ɡ  HH h  JH dʒ  NG ŋ  R ɹ  SH ʃ  TH θ  Y j  ZH ʒ
+    AA ɑ  AE æ  AH ʌ  AH0 ə  AO ɔ  AW W  AY I  EH ɛ  ER ɜɹ  ER0 əɹ  EY A  IH ɪ  IY i  OW O  OY Y
+    UH ʊ  UW u  CH ʧ  DH ð  G ɡ  HH h  JH ʤ  NG ŋ  R ɹ  SH ʃ  TH θ  Y j  ZH ʒ
 """
 SYMBOLS = dict(zip(_TABLE.split()[::2], _TABLE.split()[1::2], strict=True))
 """Consonants that are not listed are their own letter."""
-BEFORE_R = {"AA": "ɑː", "EH": "eə", "IH": "iə", "IY": "iə", "UH": "ʊə"}
-SHORT_AO_BEFORE = frozenset({"F", "S", "TH", "NG", "G", "N"})
 PUNCTUATION = {
     "statement": ".",
     "continuation": ",",
@@ -23,38 +23,42 @@ PUNCTUATION = {
     "wh-question": "?",
     "exclamation": "!",
 }
-_UNACCENTED = """a am an and are as at be been but by can for from had has have he her him his i if
-in is it its me my of on or our shall she than that the their them there they to us was we were will
+_UNSTRESSED = """a am an and are as at be been by can could for from had has have he her his if in
+is it its my of or our shall she than that the their them there they this to us was we were will
 with would you your"""
-UNACCENTED = frozenset(_UNACCENTED.split())
+_HALF_STRESSED = "but him how i me not on should what when where which"
+FUNCTION_WORD_MARKS = {
+    **dict.fromkeys(_UNSTRESSED.split(), ""),
+    **dict.fromkeys(_HALF_STRESSED.split(), "ˌ"),
+}
+"""What stands for the main stress of a function word, unless it is a phrase by itself."""
+WEAK_FORMS = {"ə": "ɐ", "ən": "ɐn"}
+"""The articles have a vowel symbol of their own."""
+_VOWEL = "[AIOWYiuæɑɔəɛɜɪʊʌ]"
+ALLOPHONES = (
+    (re.compile(r"(?<=[tdszfv])ən(?=[dzt]?s?$)"), "ᵊn"),
+    (re.compile(r"(?<=[^AIOWYiu])əl(?=[dz]?$)"), "ᵊl"),
+    (re.compile(rf"(?:(?<={_VOWEL})|(?<=ɹ))t(?={_VOWEL}|ᵊl)"), "T"),
+)
+"""Within a word: syllabic n and l, then the flap before an unstressed vowel."""
 
 
 def spell(sentence: Sentence) -> str:
-    """A sentence in the symbols that Piper reads."""
+    """A sentence in the symbols that Kokoro reads."""
     return " ".join(
         " ".join(_spell_word(word, alone=len(phrase.words) == 1) for word in phrase.words)
         + PUNCTUATION[phrase.kind]
         for phrase in sentence.phrases
-    )
+    ) + (RISE if sentence.phrases[-1].kind == "question" else "")
 
 
 def _spell_word(word: Word, alone: bool) -> str:
-    accents = {"1": "ˈ", "2": "ˌ"} if alone or word.text not in UNACCENTED else {}
-    following = [*map(bare, word.phones[1:]), "", ""]
-    return "".join(
-        accents.get(phone[-1], "") + _symbol(phone, place == 0, *following[place : place + 2])
-        for place, phone in enumerate(word.phones)
-    )
+    marks = {"1": "ˈ" if alone else FUNCTION_WORD_MARKS.get(word.text, "ˈ"), "2": "ˌ"}
+    symbols = "".join(marks.get(phone[-1], "") + _symbol(phone) for phone in word.phones)
+    for pattern, allophone in ALLOPHONES:
+        symbols = pattern.sub(allophone, symbols)
+    return WEAK_FORMS.get(symbols, symbols)
 
 
-def _symbol(phone: str, first: bool, following: str, after_that: str) -> str:
-    name = bare(phone)
-    if following == "R" and after_that not in VOWELS and name in BEFORE_R:
-        return BEFORE_R[name]
-    if name == "AA" and not following:
-        return "ɑː"
-    if name == "AO" and following in SHORT_AO_BEFORE:
-        return "ɒ"
-    if phone == "AH0" and first:
-        return "ɐ"
-    return SYMBOLS.get(phone) or SYMBOLS.get(name, name.lower())
+def _symbol(phone: str) -> str:
+    return SYMBOLS.get(phone) or SYMBOLS.get(bare(phone), phone.lower())

@@ -1,108 +1,89 @@
-"""Record the prompts, and again those that the recogniser or the aligner doubts.
+"""Speak prompts into a sound-only corpus, and keep a record of each take beside it.
 
-Takes and verdicts are kept in a folder, so the work can be resumed.
+The records let the work resume, and show which takes a change to the front end has outdated.
 """
 
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
-import numpy as np
 from scipy.io import wavfile
 
-from avtts.aligner import align
-from avtts.errors import AvttsError, UnusableRecording
 from avtts.files import whole_file
-from avtts.jobs import Crashed, Workers
-from avtts.media.decode_sound import read_sound
 from avtts.media.pcm import to_pcm
 from avtts_frontend import read
-from tools.default_voice import listener, speaker
-
-ATTEMPTS = 2
-BATCH = 50
-UNHEARD = round(0.6 * speaker.MARGIN * listener.RATE)
-"""Samples of silence at each end that the recogniser is spared."""
-MOST_MISHEARD = 2
-"""Phones. The recogniser takes rare words for common ones, so a few errors mean little."""
-WORST_FIT = -7.0
-"""The aligner's score, in nats per frame, for the phone of a take that fits its sound worst."""
+from tools.default_voice.speaker import MARGIN, RATE, Speaker
+from tools.default_voice.spelling import spell
 
 
 @dataclass(frozen=True)
-class Take:
-    """One attempt at a prompt, and what the two judges made of it."""
+class SpokenPrompt:
+    """The record of a take and, once it is checked, what the recogniser made of it."""
 
     name: str
     text: str
-    phones: list[str]
-    """Empty if the aligner failed."""
-    bounds: list[float]
-    """(phones + 1,) seconds."""
-    scores: list[float]
-    misheard: int
-
-    @property
-    def doubted(self) -> bool:
-        worst = min(self.scores[1:-1], default=-np.inf)
-        return self.misheard > MOST_MISHEARD or worst < WORST_FIT
+    speaker: str
+    symbols: str
+    """The phones that the model was given, in its own spelling."""
+    seconds: float
+    """Without the silence at the ends."""
+    misheard: int | None = None
+    """Phones; None until it is checked."""
+    doubted: bool = False
 
     def sound(self, folder: Path) -> Path:
         return folder / f"{self.name}.wav"
 
-
-def record(texts: Sequence[str], minutes: float, folder: Path, workers: Workers) -> list[Take]:
-    """Accepted takes of the earliest of `texts`, until they hold `minutes` of speech."""
-    folder.mkdir(parents=True, exist_ok=True)
-    accepted: dict[str, Take] = {}
-    for attempt in range(1, ATTEMPTS + 1):
-        wanted = [text for text in texts if text not in accepted]
-        batches = (wanted[first : first + BATCH] for first in range(0, len(wanted), BATCH))
-        needed = takewhile(lambda _: speech_minutes(accepted.values()) < minutes, batches)
-        for _, takes in workers.run(partial(_record_batch, folder, attempt), needed):
-            if isinstance(takes, Crashed):
-                raise AvttsError(f"Recording stopped: {takes.reason}. Run it again to resume.")
-            accepted.update((take.text, take) for take in takes if not take.doubted)
-    return list(accepted.values())
+    def save(self, corpus: Path) -> None:
+        with whole_file(records_folder(corpus) / f"{self.name}.json") as draft:
+            draft.write_text(json.dumps(asdict(self)))
 
 
-def speech_minutes(takes: Iterable[Take]) -> float:
-    """The length of some takes without the silence at their ends."""
-    return sum(take.bounds[-2] - take.bounds[1] for take in takes) / 60
+def records_folder(corpus: Path) -> Path:
+    """Where records and doubted takes are: outside the corpus, so that no build reads them."""
+    return corpus.with_name(f"{corpus.name}.takes")
 
 
-def _record_batch(folder: Path, attempt: int, texts: Sequence[str]) -> list[Take]:
-    stems = {
-        text: folder / f"{hashlib.sha256(text.encode()).hexdigest()[:12]}-{attempt}"
-        for text in texts
-    }
-    new = [text for text in texts if not stems[text].with_suffix(".json").exists()]
-    sounds = [_sound(text, stems[text].with_suffix(".wav")) for text in new]
-    errors = listener.misheard([sound[UNHEARD:-UNHEARD] for sound in sounds], new)
-    for text, sound, misheard in zip(new, sounds, errors, strict=True):
-        take = Take(stems[text].name, text, *_aligned(sound, text), misheard)
-        with whole_file(stems[text].with_suffix(".json")) as draft:
-            draft.write_text(json.dumps(asdict(take)))
-    return [Take(**json.loads(stem.with_suffix(".json").read_text())) for stem in stems.values()]
+def load_takes(corpus: Path) -> list[SpokenPrompt]:
+    """Every take that was spoken for a corpus, doubted or not."""
+    paths = sorted(records_folder(corpus).glob("*.json"))
+    return [SpokenPrompt(**json.loads(path.read_text())) for path in paths]
 
 
-def _sound(text: str, path: Path) -> np.ndarray:
-    """A take as the judges hear it. It is spoken first, unless its file is there."""
-    if not path.exists():
-        (sentence,) = read(text)
-        with whole_file(path) as draft:
-            wavfile.write(draft, speaker.RATE, to_pcm(speaker.speak(sentence)))
-    return read_sound(path, listener.RATE)
+def speech_minutes(takes: Iterable[SpokenPrompt]) -> float:
+    """The length of the takes that are not doubted, without the silence at their ends."""
+    return sum(take.seconds for take in takes if not take.doubted) / 60
 
 
-def _aligned(sound: np.ndarray, text: str) -> tuple[list[str], list[float], list[float]]:
-    (sentence,) = read(text)
-    try:
-        alignment = align(sound, sentence.phrases)
-    except UnusableRecording:
-        return [], [], []
-    return alignment.phones, alignment.bounds.tolist(), alignment.scores.tolist()
+def record(
+    texts: Sequence[str], minutes: float, corpus: Path, speaker: Speaker, voices: Path
+) -> list[SpokenPrompt]:
+    """Remake the outdated takes, then add the earliest new `texts` up to `minutes` of speech."""
+    for folder in (corpus, records_folder(corpus)):
+        folder.mkdir(parents=True, exist_ok=True)
+    takes = {take.text: take for take in load_takes(corpus)}
+    for text, take in takes.items():
+        if (take.speaker, take.symbols) != (repr(speaker), _symbols(text)):
+            takes[text] = _speak(text, corpus, speaker, voices)
+    for text in texts:
+        if text not in takes and speech_minutes(takes.values()) < minutes:
+            takes[text] = _speak(text, corpus, speaker, voices)
+    return list(takes.values())
+
+
+def _symbols(text: str) -> str:
+    return " ".join(map(spell, read(text)))
+
+
+def _speak(text: str, corpus: Path, speaker: Speaker, voices: Path) -> SpokenPrompt:
+    name, symbols = hashlib.sha256(text.encode()).hexdigest()[:12], _symbols(text)
+    sound = speaker.say(symbols, voices)
+    take = SpokenPrompt(name, text, repr(speaker), symbols, len(sound) / RATE - 2 * MARGIN)
+    with whole_file(corpus / f"{name}.txt") as draft:
+        draft.write_text(text + "\n", encoding="utf-8")
+    with whole_file(take.sound(corpus)) as draft:
+        wavfile.write(draft, RATE, to_pcm(sound))
+    take.save(corpus)
+    return take
