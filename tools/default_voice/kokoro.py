@@ -5,17 +5,21 @@ the processor has it. The rest, which sets lengths, pitch and phase, needs float
 """
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
-import openvino
 from huggingface_hub import hf_hub_download
 from onnx.utils import Extractor
-from openvino import opset13
 
 from tools.default_voice.intonation import RISE, with_rise
+
+# OpenVINO reports its import over the network, unless this optional module is missing.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+import openvino  # noqa: E402
+from openvino import opset13  # noqa: E402
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
 _VOCODER = "/decoder/decoder/generator"
