@@ -1,5 +1,7 @@
 """Part a picture into the person and what is behind, so that only the person moves."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -13,12 +15,12 @@ MARGIN, FEATHER = 0.035, 0.04
 def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.ndarray, np.ndarray]:
     """The clean plate, which is the picture with the person painted out, and the person's opacity.
 
-    The opacity is float32, of the chroma's size. The picture laid on the plate with it is the
+    The opacity is uint8, of the chroma's size. The picture laid on the plate with it is the
     picture again, so a matte that is a little wrong shows only as the head moves.
     """
     outside = cv2.distanceTransform((halve(matte) < 96).view(np.uint8), cv2.DIST_L2, 3) * 2
     margin = MARGIN * eye_span + 2
-    opacity = np.clip(1 - (outside - margin - 2) / (FEATHER * eye_span), 0, 1).astype(np.float32)
+    opacity = np.interp(outside - margin - 2, [0, FEATHER * eye_span], [255, 0]).astype(np.uint8)
     hidden = outside < margin
     plate = picture.copy()
     y, u, v = planes(plate)
@@ -27,6 +29,15 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
     u[hidden], v[hidden] = blue[hidden], red[hidden]
     np.copyto(y, cv2.resize(luma, y.shape[::-1]), where=hidden.repeat(2, 0).repeat(2, 1))
     return plate, opacity
+
+
+def lay_person(plate: Sequence[np.ndarray], person: Sequence[np.ndarray]) -> None:
+    """Lay a person's Y, U, V and opacity on the plate's planes, in place."""
+    *colours, half = person
+    shares = cv2.resize(half, None, fx=2, fy=2), half, half
+    for behind, colour, share in zip(plate, colours, shares, strict=True):
+        shown = cv2.multiply(colour, share, scale=1 / 255)
+        cv2.add(shown, cv2.multiply(behind, ~share, scale=1 / 255), behind)
 
 
 def _filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:

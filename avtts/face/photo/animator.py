@@ -1,6 +1,5 @@
 """Draw a portrait with any mouth and expression."""
 
-import cv2
 import numpy as np
 
 from avtts.face.expression import Expression
@@ -10,8 +9,7 @@ from avtts.face.matte import person_matte
 from avtts.face.photo.articulation import Articulation
 from avtts.face.photo.mouth import Mouth
 from avtts.face.photo.portrait import Portrait
-from avtts.face.plate import split
-from avtts.face.warp import lay
+from avtts.face.plate import lay_person, split
 from avtts.media.colour import planes, to_rgb
 
 
@@ -55,7 +53,6 @@ class Animator:
         return self._head.moved(person, expression)
 
     def _on_plate(self, *person: np.ndarray) -> np.ndarray:
-        *colours, opacity = person
         picture = self._stage.copy()
-        lay(self._head.of(planes(picture)), colours, cv2.resize(opacity, None, fx=2, fy=2))
+        lay_person(self._head.of(planes(picture)), person)
         return picture

@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solveh_banded
 
 from avtts_frontend.phones import SILENCE, VOWELS, bare, viseme
 
@@ -81,7 +80,7 @@ for _names, *_numbers in map(str.split, _TABLE.strip().splitlines()[1:]):
 
 GESTURES = {"F": 4, "V": 4, "TH": 5, "DH": 5, "L": 6}
 """The place in `Articulation` of the gesture that only these phones make."""
-STIFFNESS = np.array([40, 70, 140, 90, 6, 6, 8])
+STIFFNESS = (40, 70, 140, 90, 6, 6, 8)
 """Each part's resistance to acceleration."""
 DRAG = 2.0
 UNSTRESSED = 0.8
@@ -157,10 +156,23 @@ def _pull(phone: str, steps: int) -> tuple[np.ndarray, np.ndarray]:
     return targets, pulls
 
 
-def _smoothest(targets: np.ndarray, pulls: np.ndarray, stiffness: float) -> np.ndarray:
-    """The path with the least sum of pulled error, speed and acceleration, each squared."""
-    bands = np.zeros((3, len(targets)))
-    bands[0] = pulls + 2 * DRAG + 6 * stiffness
-    bands[1] = -DRAG - 4 * stiffness
-    bands[2] = stiffness
-    return solveh_banded(bands, pulls * targets, lower=True)
+def _smoothest(targets: np.ndarray, pulls: np.ndarray, stiffness: float) -> list[float]:
+    """The path with the least sum of pulled error, speed and acceleration, each squared.
+
+    Its equations are a symmetric band of five diagonals, solved by elimination. SciPy has such a
+    solver, but importing it takes longer than drawing a sentence.
+    """
+    near, far = -DRAG - 4 * stiffness, stiffness
+    diagonal, forces = pulls + 2 * DRAG + 6 * stiffness, pulls * targets
+    rows = [(0.0, 0.0, 0.0)] * 2  # Each point is a - b * the next point - c * the one after.
+    for own, force in zip(diagonal.tolist(), forces.tolist(), strict=True):
+        (a2, b2, c2), (a1, b1, c1) = rows[-2:]
+        link = near - far * b2
+        pivot = own - far * c2 - link * b1
+        rows.append(
+            ((force - far * a2 - link * a1) / pivot, (near - link * c1) / pivot, far / pivot)
+        )
+    path = [0.0, 0.0]
+    for a, b, c in reversed(rows[2:]):
+        path.append(a - b * path[-1] - c * path[-2])
+    return path[:1:-1]

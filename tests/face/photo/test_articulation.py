@@ -1,8 +1,9 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.linalg import solveh_banded
 
-from avtts.face.photo.articulation import REST_AFTER, articulate
+from avtts.face.photo.articulation import DRAG, REST_AFTER, _smoothest, articulate
 from avtts_frontend.phones import PHONES, VOWELS
 
 FPS = 25
@@ -48,3 +49,10 @@ def test_a_consonant_is_rounded_before_a_rounded_vowel():
     during_s = round(0.44 * FPS)
     sue, see = (poses(*timed([("S", 0.14), (v, 0.2)]))[during_s] for v in ("UW1", "IY1"))
     assert sue.rounding > 0.5 and see.rounding < 0
+
+
+def test_the_path_is_the_one_that_scipy_finds():
+    targets, pulls = np.random.default_rng(0).random((2, 60)) ** 4
+    bands = [pulls + 2 * DRAG + 6 * 40, np.full(60, -DRAG - 4 * 40), np.full(60, 40)]
+    expected = solveh_banded(bands, pulls * targets, lower=True)
+    np.testing.assert_allclose(_smoothest(targets, pulls, 40), expected, atol=1e-9)
