@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.phonetics import PAUSE
 from avtts.store.media import Media
 from avtts.timing import TimedMark, TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words
 from avtts_frontend import Mark, Phrase
@@ -87,6 +88,13 @@ class Timeline:
     phone_bounds: NDArray[np.float64]
     """(phones + 1,) output samples. The last is the length before rounding to frames."""
     ssml_marks: tuple[Mark, ...] = ()
+
+    @classmethod
+    def idle(cls, media: Media, clock: Clock, frame_count: int) -> "Timeline":
+        """A stretch in which nothing is said."""
+        length = clock.samples_in(frame_count, media.sample_rate)
+        phones, bounds = np.array([PAUSE], np.uint8), np.array([0.0, length])
+        return cls(media, clock, frame_count, length, TimeMap.empty(), (), phones, bounds)
 
     @property
     def duration(self) -> float:

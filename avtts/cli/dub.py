@@ -12,7 +12,7 @@ app = typer.Typer()
 
 
 @app.command("dub")
-@speaking_options("face", "lexicon", "approximate")
+@speaking_options("face", "head", "lexicon", "approximate")
 def dub(
     audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="Speech, in any format.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=".mp4 or .webm")],

@@ -21,7 +21,7 @@ from avtts.selection.context import COLUMN, feature_array
 from avtts.sink.encoding import Segment, Tracks, encode_file
 from avtts.sink.outputs import VIDEO_FORMATS, Outputs, drafts
 from avtts.speak.faces import ChosenVoice
-from avtts.speak.options import FilePath
+from avtts.speak.options import FilePath, HeadChoice
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
 from avtts.store.media import Media
@@ -38,6 +38,7 @@ def dub_speech(
     *,
     voice: Voice | FilePath | None = None,
     face: FilePath | bytes | None = None,
+    head: HeadChoice | None = None,
     marks: FilePath | None = None,
     subtitles: FilePath | None = None,
     lexicon: FilePath | Lexicon | None = None,
@@ -56,7 +57,7 @@ def dub_speech(
     _check_files(audio := Path(audio), Path(path))
     outputs = Outputs.of(path, subtitles, marks)
     format = _format(outputs.speech, lossless)
-    settings = make_settings(face=face, lexicon=lexicon, approximate=approximate)
+    settings = make_settings(face=face, head=head, lexicon=lexicon, approximate=approximate)
     if isinstance(settings.face, ChosenVoice):  # A dub takes nothing from a voice but its face.
         voice, settings = settings.face.path, replace(settings, face=None)
     voice = voice if isinstance(voice, Voice) else Voice.load(voice)

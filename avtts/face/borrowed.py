@@ -12,4 +12,4 @@ class BorrowedFace(RecordedFace):
         self._selector = selector
 
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
-        return super().plan_mouths(self._selector.fit(timeline))
+        return super().plan_mouths(self._selector.fit(timeline) if timeline.phrases else timeline)

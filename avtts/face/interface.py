@@ -6,6 +6,8 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.face.motion.plan import Motion, plan_motion
+from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.timeline import Timeline
 
@@ -19,6 +21,14 @@ class FacePlan(NamedTuple, Generic[Mouths]):
     numbers: range
     """The frames on the caller's clock, which the head follows from one passage to the next."""
     mouths: Mouths
+    motion: Motion
+
+
+class Cutout(NamedTuple):
+    picture: NDArray[np.uint8]
+    """yuv420p."""
+    matte: NDArray[np.uint8]
+    """(height, width): 255 on the person, and 0 on what is behind."""
 
 
 class Face(Protocol[Mouths]):
@@ -26,12 +36,22 @@ class Face(Protocol[Mouths]):
 
     screen: Screen
 
+    @property
+    def pose(self) -> Pose:
+        """Where the face is on the screen, at rest. The mouth lies in `avtts.geometry.PATCH`."""
+        ...
+
     def plan_mouths(self, timeline: Timeline) -> Mouths: ...
 
     def draw(self, plan: FacePlan[Mouths]) -> Iterator[NDArray[np.uint8]]:
         """Each frame as a new yuv420p picture."""
         ...
 
+    def cut_out(self, plan: FacePlan[Mouths]) -> Iterator[Cutout]:
+        """The same frames, each with its matte."""
+        ...
 
-def plan_face(face: Face[Mouths], timeline: Timeline) -> FacePlan[Mouths]:
-    return FacePlan(range(timeline.clock.frame, timeline.end.frame), face.plan_mouths(timeline))
+
+def plan_face(face: Face[Mouths], timeline: Timeline, moving: bool) -> FacePlan[Mouths]:
+    numbers = range(timeline.clock.frame, timeline.end.frame)
+    return FacePlan(numbers, face.plan_mouths(timeline), plan_motion(timeline, moving))

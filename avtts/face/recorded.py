@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
 from avtts.face.frame_plan import FramePlan, plan_frames
-from avtts.face.interface import FacePlan
+from avtts.face.interface import Cutout, FacePlan
+from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
@@ -30,8 +31,18 @@ class RecordedFace:
         self._pictures = pictures = pictures_of(media)
         self._renderer, self.screen = FrameRenderer(pictures), Screen(*pictures.size, pictures.fps)
 
+    @property
+    def pose(self) -> Pose:
+        return tuple(self._pictures.poses.mean(axis=0).tolist())
+
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
         return plan_frames(self._pictures, timeline)
 
     def draw(self, plan: FacePlan[FramePlan]) -> Iterator[NDArray[np.uint8]]:
         return map(self._renderer.draw, plan.numbers, plan.mouths.mixtures())
+
+    def cut_out(self, plan: FacePlan[FramePlan]) -> Iterator[Cutout]:
+        from avtts.face.matte import person_matte
+        from avtts.media.colour import to_rgb
+
+        return (Cutout(picture, person_matte(to_rgb(picture))) for picture in self.draw(plan))

@@ -12,9 +12,9 @@ from avtts.timeline import Timeline
 class Scene:
     """A face that fills the screen. Use one for each thread."""
 
-    def __init__(self, face: Face) -> None:
-        self._face, self.screen = face, face.screen
+    def __init__(self, face: Face, moving: bool) -> None:
+        self._face, self._moving, self.screen = face, moving, face.screen
 
     def frames(self, timeline: Timeline) -> Iterator[NDArray[np.uint8]]:
         """yuv420p pictures, which are planned and drawn as they are asked for."""
-        yield from self._face.draw(plan_face(self._face, timeline))
+        yield from self._face.draw(plan_face(self._face, timeline, self._moving))

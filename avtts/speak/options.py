@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypedDict, get_args
 
 from avtts.selection.weights import Method, Preset, Weights
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from avtts_frontend import Lexicon
 
 FilePath = str | PathLike[str]
+HeadChoice = Literal["moving", "still"]
 
 
 class Option(NamedTuple):
@@ -37,6 +38,10 @@ class Options(TypedDict, total=False):
             typed=Path,
             sent=str,
         ),
+    ]
+    head: Annotated[
+        HeadChoice | None,
+        Option(None, "Whether the head moves. It does by default, except with the paper's method."),
     ]
     rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.5, 2))]
     preset: Annotated[

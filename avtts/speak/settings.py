@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, get_args
 
 from avtts.errors import AvttsError
 from avtts.prosody.plan import ProsodySettings
 from avtts.selection.weights import Weights, changed_weights, preset_weights
 from avtts.speak.faces import ChosenFace, ChosenPhoto, choose_face
-from avtts.speak.options import OPTIONS, FilePath, Options
+from avtts.speak.options import OPTIONS, FilePath, HeadChoice, Options
 from avtts_frontend import Lexicon, read_text
 
 
@@ -25,6 +25,7 @@ class Settings:
     approximate: bool
     face: ChosenFace | None
     """None for the voice's own."""
+    moving_head: bool
 
 
 def make_settings(**options: Unpack[Options]) -> Settings:
@@ -39,6 +40,7 @@ def make_settings(**options: Unpack[Options]) -> Settings:
         exclude=frozenset([exclude] if isinstance(exclude, str) else exclude),
         approximate=given["approximate"],
         face=_face(given["face"]),
+        moving_head=_moves(given["head"], given["method"]),
     )
 
 
@@ -73,6 +75,12 @@ def _face(given: FilePath | bytes | ChosenFace | None) -> ChosenFace | None:
     if given is None or isinstance(given, ChosenFace):
         return given
     return ChosenPhoto.read(given) if isinstance(given, bytes) else choose_face(Path(given))
+
+
+def _moves(head: str | None, method: str) -> bool:
+    if head not in (None, *get_args(HeadChoice)):
+        raise AvttsError(f"The head cannot be {head!r}. Give moving or still.")
+    return head == "moving" if head else method != "paper"
 
 
 def _lexicon(given: FilePath | Mapping[str, str] | Lexicon | None) -> Lexicon | None:

@@ -111,7 +111,7 @@ class Voice(Mapped):
 
     def scene(self, settings: Settings) -> Scene:
         """What draws this voice's frames."""
-        return Scene(self.face(settings))
+        return Scene(self.face(settings), settings.moving_head)
 
     def face(self, settings: Settings) -> Face:
         chosen = settings.face or (self._portrait and choose_face(self.stored.path / PORTRAIT))

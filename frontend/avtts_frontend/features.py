@@ -63,7 +63,7 @@ def syllables(phones: Pronunciation) -> tuple[Pronunciation, ...]:
 
 
 def _pauses_after(phrases: Sequence[Phrase]) -> list[bool]:
-    return [phrase.pause != 0 for phrase in phrases[:-1]] + [True]
+    return [n == len(phrases) or phrase.pause != 0 for n, phrase in enumerate(phrases, 1)]
 
 
 def phone_sequence(phrases: Sequence[Phrase]) -> list[str]:

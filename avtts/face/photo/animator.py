@@ -18,6 +18,7 @@ class Animator:
 
     def __init__(self, portrait: Portrait) -> None:
         face, self.size = portrait.landmarks, portrait.size
+        self.pose = face.pose
         matte = person_matte(to_rgb(portrait.picture))
         plate, opacity = split(portrait.picture, matte, 1 / face.pixel)
         self._mouth = Mouth(portrait, [opacity, matte])

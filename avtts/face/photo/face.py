@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.face.expression import Expression
-from avtts.face.interface import FacePlan
+from avtts.face.interface import Cutout, FacePlan
 from avtts.face.photo.animator import Animator
 from avtts.face.photo.articulation import Articulation, articulate
 from avtts.media.formats import Screen
@@ -22,6 +20,7 @@ LEAD = 0.5
 class PhotoFace:
     def __init__(self, animator: Animator, fps: Fraction) -> None:
         self._animator, self.screen = animator, Screen(*animator.size, fps)
+        self.pose = animator.pose
 
     def plan_mouths(self, timeline: Timeline) -> list[Articulation]:
         bounds, fps = timeline.phone_bounds / timeline.media.sample_rate, float(timeline.clock.fps)
@@ -29,4 +28,8 @@ class PhotoFace:
         return articulate(phones, bounds.tolist(), timeline.frame_count, fps, LEAD)
 
     def draw(self, plan: FacePlan[list[Articulation]]) -> Iterator[NDArray[np.uint8]]:
-        return map(self._animator.draw, plan.mouths, repeat(Expression()))
+        return map(self._animator.draw, plan.mouths, plan.motion.expressions)
+
+    def cut_out(self, plan: FacePlan[list[Articulation]]) -> Iterator[Cutout]:
+        drawn = map(self._animator.draw_with_matte, plan.mouths, plan.motion.expressions)
+        return map(Cutout._make, drawn)

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.face.frame_plan import FramePlan
-from avtts.face.interface import FacePlan
+from avtts.face.interface import plan_face
 from avtts.face.recorded import RecordedFace
 from avtts.media.formats import FORMATS
 from avtts.sink.encoding import Segment, Tracks, encode_file
 from avtts.speak.speech import Speech
 from avtts.store.media import Media
+from avtts.timeline import Clock, Timeline
 from avtts.timing import TimedPhone, TimedWord, timed_phones, timed_words
 
 
@@ -49,7 +50,9 @@ class Take:
         """Write an MP4 of the recorded mouth, on the background and with the codec of speech."""
         face, frames = RecordedFace(self.media), self.stored_frames()
         mouths = FramePlan(np.column_stack([frames, frames]), np.zeros(len(frames)))
-        segment = Segment(self.audio, face.draw(FacePlan(range(len(frames)), mouths)))
+        silence = Timeline.idle(self.media, Clock(face.screen.fps), len(frames))
+        plan = plan_face(face, silence, moving=False)._replace(mouths=mouths)
+        segment = Segment(self.audio, face.draw(plan))
         encode_file(Tracks([segment], self.sample_rate, face.screen), path, FORMATS["mp4"])
 
 

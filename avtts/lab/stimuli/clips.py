@@ -77,7 +77,8 @@ class Script:
 
     def frames(self, times: np.ndarray) -> Iterator[Frame]:
         """As for `Footage`. The head moves alike from any first time, so it gives nothing away."""
-        timeline, scene = self.passage().timeline, Voice.load(self.voice).scene(make_settings())
+        timeline = self.passage().timeline
+        scene = Voice.load(self.voice).scene(make_settings(head="still"))
         numbers = np.rint(times * float(timeline.clock.fps)).astype(int)
         drawn = scene.frames(replace(timeline, clock=timeline.clock.after(-int(numbers[0]))))
         pictures = [next(drawn)] if self.still else list(drawn)

@@ -68,7 +68,7 @@ def make_test_set(
     """
     folder, count = Path(output), _count(sentences, names)
     video, audio = (
-        make_settings(preset=preset, method=method, weights=weights, lexicon=lexicon)
+        make_settings(preset=preset, method=method, weights=weights, lexicon=lexicon, head="still")
         for preset in ("best-video", "best-audio")
     )
     presets, lexicon = Presets(video, audio), video.lexicon
