@@ -1,9 +1,10 @@
 """The command line. Each public module here is one command, a `typer.Typer` named `app`.
 
 Only the module of the command in hand is imported, and it imports the library inside its
-function, so that no command waits for another's dependencies.
+function, so that no command waits for another's dependencies. `_help.GROUPS` places each.
 """
 
+import io
 import os
 import signal
 import sys
@@ -12,19 +13,42 @@ from pkgutil import iter_modules
 
 import typer
 
+from avtts.cli._help import GroupedCommands, program_options
+
 
 def _program(arguments: list[str]) -> typer.Typer:
     program = typer.Typer(
+        cls=GroupedCommands,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    program.callback(help="Text in, video of a talking face out.")(lambda: None)
+    program.callback()(program_options)
     names = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
     for name in [name for name in names if [name] == arguments[:1]] or names:
         program.add_typer(import_module(f"{__name__}.{name}").app)
     return program
+
+
+def _stop_as_on_ctrl_c() -> None:
+    """Clean up when told to end, or when the terminal closes, unless `nohup` says to go on."""
+
+    def hang_up(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # The shell and the system may each send one.
+        signal.raise_signal(signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, hang_up)
+
+
+def _print_any_character() -> None:
+    """Files and pipes get UTF-8 unless the user chose otherwise. What will not fit is escaped."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -32,7 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Our matrices and patches are small: threads cost more to start and to spin than they save.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
+    _stop_as_on_ctrl_c()
+    _print_any_character()
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         _program(arguments)(arguments, prog_name="avtts")

@@ -1,7 +1,6 @@
 """The page that explains speech: its waveform, pitch, units, sources and costs."""
 
 import io
-import shlex
 from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from avtts.media.pcm import write_wav
 from avtts.pages import COLOURS, figure_html, plain_text, render_page
 from avtts.render.passage import Passage
+from avtts.shell import shell_words
 from avtts.timing import TimedUnit
 
 _COLUMNS = ("Unit", "Phones", "At (s)", "Recording", "From (s)", "To (s)", "Target", "Join")
@@ -54,8 +54,8 @@ def _sentence(passage: Passage) -> dict[str, object]:
         "figure": figure_html(figure, "The waveform, pitch and costs of each unit"),
         "rows": rows,
         "worst": worst + 1,
-        "block": shlex.join(
-            map(str, ["avtts", "block", passage.timeline.media.folder.parent, *rows[worst][3:6]])
+        "block": shell_words(
+            *map(str, ["avtts", "block", passage.timeline.media.folder.parent, *rows[worst][3:6]])
         ),
     }
 

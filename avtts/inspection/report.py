@@ -3,7 +3,6 @@
 import base64
 import heapq
 import io
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from avtts.inspection.plots import diphone_plot, mouth_sheet, phone_plot
 from avtts.inspection.summary import Summary
 from avtts.media.pcm import write_wav
 from avtts.pages import figure_html, render_page
+from avtts.shell import shell_words
 from avtts.store.blocking import describe_block
 from avtts_frontend.features import word_ranges
 from avtts_frontend.phones import bare
@@ -54,7 +54,7 @@ def report_page(summary: Summary) -> str:
     return render_page(
         "inspect.html",
         name=voice.path.resolve().name,
-        path=shlex.quote(str(voice.path)),
+        path=shell_words(voice.path),
         summary=summary,
         phones=figure_html(phone_plot(summary), "How often each phone is said"),
         diphones=figure_html(diphone_plot(summary), "How often each pair of phones is said"),
@@ -105,5 +105,5 @@ def _shown(summary: Summary, doubt: _Doubt) -> dict[str, object]:
         "word": words[doubt.word],
         "after": " ".join(word.text for word in words[doubt.word + 1 : heard.stop]),
         "sound": base64.b64encode(wav.getvalue()).decode(),
-        "block": shlex.join(["avtts", "block", *names, start, end]),
+        "block": shell_words("avtts", "block", *names, start, end),
     }

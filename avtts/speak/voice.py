@@ -18,6 +18,7 @@ from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import Selection, select
+from avtts.shell import shell_words
 from avtts.sink.outputs import Outputs, write_outputs
 from avtts.speak.faces import PHOTO_FPS, PORTRAIT, choose_face
 from avtts.speak.options import FilePath, Options
@@ -176,7 +177,7 @@ def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> In
     if unknown and (unknown := unknown - {part.name for part in stored.left_out() or ()}):
         raise AvttsError(
             f'The voice has no recording named "{min(unknown)}". Give a name without its '
-            f"extension, as listed by: avtts inspect {stored.path} --json"
+            f"extension, as listed by: avtts inspect {shell_words(stored.path)} --json"
         )
     inventory = make_inventory(media, index, [*stored.blocked, *map(Block, exclude)])
     if len(inventory.phones) < 2 or "SIL" not in inventory.phones:

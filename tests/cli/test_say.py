@@ -65,7 +65,7 @@ def test_bad_input_gets_one_line_and_leaves_no_file(cli, tmp_path, arguments, me
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_the_earlier_file(tmp_path, stop):
     (tmp_path / "a.mp4").write_text("earlier")
     command = [sys.executable, "-m", "avtts", "say", "This goes on and on. " * 3000, "-o", "a.mp4"]
