@@ -4,17 +4,18 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pocketsphinx
-from pocketsphinx.lm import ArpaBoLM
 
+from avtts.aligner.library import ascii_folder, new_decoder
 from avtts.analysis.levels import HOP, SAMPLE_RATE
 from avtts.media.decode_sound import Samples
 from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation, Word
+
+if TYPE_CHECKING:
+    from pocketsphinx import Decoder
 
 PAD_FRAMES = 12
 """Quiet frames that are added at each end, so that speech may touch the ends of the sound."""
@@ -97,15 +98,17 @@ class Listener:
     """A recogniser that expects the words of one script, mostly in their order."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._decoder = _new_decoder(fwdflat=False, maxhmmpf=3000, pl_window=0)
+        self._decoder = new_decoder(fwdflat=False, maxhmmpf=3000, pl_window=0)
         strays = [f"{STRAY}{phone}" for phone in STRAY_PHONES.split()]
         for name in dict.fromkeys([*names, *strays]):
             _teach(self._decoder, name)
         lines = [" ".join(names[first : first + 52]) for first in range(0, len(names), 50)]
         lines += [" ".join(strays)] * (1 + len(names) // WORDS_PER_STRAY)
+        from pocketsphinx.lm import ArpaBoLM
+
         model = ArpaBoLM(text="\n".join(lines), add_start=True)
         model.compute()
-        with TemporaryDirectory() as folder:
+        with ascii_folder() as folder:
             with (path := Path(folder, "script.arpa")).open("w") as file:
                 model.write(file)
             self._decoder.add_lm_file("script", str(path))
@@ -119,16 +122,12 @@ class Listener:
         ]
 
 
-def _new_decoder(**settings: float) -> pocketsphinx.Decoder:
-    return pocketsphinx.Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **settings)
-
-
 @cache
-def _aligner() -> pocketsphinx.Decoder:
-    return _new_decoder(beam=1e-80, pbeam=1e-80, wbeam=1e-60)
+def _aligner() -> "Decoder":
+    return new_decoder(beam=1e-80, pbeam=1e-80, wbeam=1e-60)
 
 
-def _teach(decoder: pocketsphinx.Decoder, name: str) -> None:
+def _teach(decoder: "Decoder", name: str) -> None:
     if decoder.lookup_word(name) is None:
         for number, phones in enumerate(name.removeprefix(STRAY).replace("_", " ").split("|"), 1):
             decoder.add_word(name if number == 1 else f"{name}({number})", phones, update=False)
@@ -160,14 +159,14 @@ def _prepared(samples: Samples) -> bytes:
     return np.clip(sound, -32768, 32767).astype("<i2").tobytes()
 
 
-def _decode(decoder: pocketsphinx.Decoder, sound: bytes) -> None:
+def _decode(decoder: "Decoder", sound: bytes) -> None:
     decoder.reinit_feat()  # Forget the noise of the sound before.
     decoder.start_utt()
     decoder.process_raw(sound, full_utt=True)
     decoder.end_utt()
 
 
-def _tokens(decoder: pocketsphinx.Decoder) -> list[Token]:
+def _tokens(decoder: "Decoder") -> list[Token]:
     return [
         Token(part.word.partition("(")[0], _seconds(part.start_frame), _seconds(part.end_frame + 1))
         for part in decoder.seg() or ()

@@ -72,9 +72,9 @@ class Encoder:
             dict(_OPTIONS.get(format.sound_codec, {})),
         )
         assert isinstance(sound, av.AudioStream)
-        sound.layout = self._layout
+        sound.codec_context.layout = self._layout
         if format.sound_codec == "flac":
-            sound.format = "s16"
+            sound.codec_context.format = "s16"
         return sound
 
     def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
@@ -82,8 +82,8 @@ class Encoder:
         options |= _FINE_PICTURES if format.fine else {}
         stream = self._file.add_stream(codec, screen.fps, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = screen.width, screen.height, "yuv420p"
         context = stream.codec_context
+        context.width, context.height, context.pix_fmt = screen.width, screen.height, "yuv420p"
         context.thread_type = "FRAME"
         context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
         context.color_primaries = context.color_trc = _BT709

@@ -5,12 +5,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from avtts.errors import UnusableRecording
+
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+"""PyAV 18, the last for Python 3.11, would refuse a file whose tags are not UTF-8."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
     """Open a local file for reading. Any failure to decode it is an `UnusableRecording`."""
     try:
         with av.open(
-            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
+            f"file:{path}", options={"protocol_whitelist": "file"}, **_ANY_TAGS
         ) as container:
             yield container
     except av.FFmpegError as error:
@@ -65,7 +69,8 @@ def probe(path: Path) -> Probe:
         videos = [
             s for s in container.streams.video if Disposition.attached_pic not in s.disposition
         ]
-        size = (videos[0].width, videos[0].height) if videos else None
+        codec = videos[0].codec_context if videos else None
+        size = (codec.width, codec.height) if codec else None
         tracks = container.streams.audio
         sound = next(_decoded(container, tracks[0]), None) if tracks else None
         if sound is None and len(tracks) > 1:

@@ -52,13 +52,14 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
         pictures = file.add_stream_from_template(source.streams.video[0], opaque=True)
         track = file.add_stream(format.sound_codec, _rate(format.sound_codec, sound.sample_rate))
         assert isinstance(track, av.AudioStream)
-        track.layout = _LAYOUTS[sound.channels - 1]
+        context = track.codec_context
+        context.layout = _LAYOUTS[sound.channels - 1]
         if format.sound_codec == "flac":
-            track.format = "s32" if sound.deep else "s16"
+            context.format = "s32" if sound.deep else "s16"
         else:
-            track.bit_rate = _BITS_PER_CHANNEL * sound.channels
+            context.bit_rate = _BITS_PER_CHANNEL * sound.channels
         if format.sound_codec == "aac":
-            track.options = {"aac_coder": "fast"}
+            context.options = {"aac_coder": "fast"}
         file.start_encoding()
 
         def copied() -> Iterator[av.Packet]:
@@ -84,13 +85,13 @@ def _seconds(packet: av.Packet) -> Fraction:
 
 
 def _encoded(sound: Soundtrack, track: av.AudioStream) -> Iterator[av.Packet]:
-    position = 0
+    position, context = 0, track.codec_context
     # Files that were joined end to end may change their rate or their channels midway.
     for (rate, channels), blocks in groupby(sound.blocks, lambda block: (block[0], len(block[1]))):
-        converter = av.AudioResampler(track.format, track.layout, track.rate)
+        converter = av.AudioResampler(context.format, context.layout, context.sample_rate)
         frames = (_frame(samples, rate, channels) for _, samples in blocks if samples.size)
         for frame in chain.from_iterable(map(converter.resample, chain(frames, [None]))):
-            frame.pts, frame.time_base = position, Fraction(1, track.rate)
+            frame.pts, frame.time_base = position, Fraction(1, context.sample_rate)
             position += frame.samples
             yield from track.encode(frame)
     yield from track.encode()

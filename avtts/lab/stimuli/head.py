@@ -84,7 +84,7 @@ def default_head() -> Head:
 
 def read_sofa(path: Path, metres: float) -> Head:
     """The level directions of a SOFA file, measured at the distance that is nearest to `metres`."""
-    require_extra("stats", "h5py")
+    require_extra("sofa", "h5py")
     import h5py
 
     if not path.is_file():
