@@ -46,8 +46,9 @@ def write_clip(
     with av.open(str(path), "w", format=container, options=muxing) as file:
         options = options or OPTIONS.get(codec, {"b": "20M"})
         stream = file.add_stream(codec, Fraction(fps), options=options)
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = pixels
+        codec_context = stream.codec_context
+        codec_context.height, codec_context.width = images[0].shape[:2]
+        codec_context.pix_fmt = pixels
         context = stream.codec_context
         context.time_base, context.thread_count = base, 1
         if tagged:

@@ -97,7 +97,7 @@ def _band_power(samples: Samples) -> Bands:
 def _sharpest_change(loudness: Bands, middle: int) -> int:
     """The step near `middle` where the spectrum moves fastest from one phone's to the other's."""
     before, after = loudness[:middle][-3 * SIDE :], loudness[middle:][: 3 * SIDE]
-    total = np.cumsum(np.append(0, loudness @ (after.mean(axis=0) - before.mean(axis=0))))
+    total = np.cumsum(np.append([0], loudness @ (after.mean(axis=0) - before.mean(axis=0))))
     last = min(middle + REACH, len(loudness) - SHORTEST)
     steps = np.arange(max(middle - REACH, SHORTEST), last + 1)
     change = total[steps + SIDE] + total[steps - SIDE] - 2 * total[steps]

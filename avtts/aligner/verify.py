@@ -136,7 +136,7 @@ def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
 
 def _worst_run(values: Floats) -> tuple[float, int]:
     """The greatest sum of neighbouring values, and the place of the greatest among those."""
-    totals = np.cumsum(np.append(0, values))
+    totals = np.cumsum(np.append([0], values))
     gains = totals - np.minimum.accumulate(totals)
     stop = max(int(gains.argmax()), 1)
     first = int(totals[:stop].argmin())

@@ -30,7 +30,7 @@ def _sentence(passage: Passage) -> dict[str, object]:
         [phone.phone for phone in passage.timeline.phones()],
     )
     target = np.add.reduceat(selection.target_costs, first_steps[:-1]) / np.diff(first_steps)
-    join = np.append(0, selection.join_costs)[first_steps[:-1]]
+    join = np.append([0], selection.join_costs)[first_steps[:-1]]
     rows = [
         (
             number + 1,

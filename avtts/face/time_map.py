@@ -34,7 +34,7 @@ def fit_map(
     last[closes], ends[closes] = (first + reach)[closes], (starts + reach)[closes]
 
     stops = np.append(np.flatnonzero((np.diff(demiphones) != 1) | opens[1:]) + 1, len(demiphones))
-    first_steps = np.append(0, stops)
+    first_steps = np.append([0], stops)
     return TimeMap(
         output=np.insert(starts, stops, ends[stops - 1]),
         source=np.insert(first, stops, last[stops - 1]),

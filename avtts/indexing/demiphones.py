@@ -183,8 +183,8 @@ def _add_mouths(
     )
 
     spans = np.column_stack([before[::2], last[1::2] + 1]).ravel()
-    least = np.minimum.reduceat(np.append(opening, 0), spans)[::2]
-    greatest = np.maximum.reduceat(np.append(opening, 0), spans)[::2]
+    least = np.minimum.reduceat(np.append(opening, [0]), spans)[::2]
+    greatest = np.maximum.reduceat(np.append(opening, [0]), spans)[::2]
     openings = np.where(BILABIAL[demiphones.features[:, COLUMN["phone"]]], least, greatest)
     faceless = _means(~pictures.tracked[:, None], before, last)[:, 0] > 0
     acoustic_targets, join_features = (

@@ -59,7 +59,7 @@ def _step_starts(
     first, stop = np.repeat([first_periods[:-1], first_periods[1:]], np.diff(first_steps), axis=1)
     elapsed = np.concatenate([[0], np.cumsum(lengths)])
     starts = np.interp(bounds - places[first] + elapsed[first], elapsed, np.arange(len(elapsed)))
-    starts = np.append(np.clip(starts, first, stop), 0)
+    starts = np.append(np.clip(starts, first, stop), [0])
     starts[first_steps] = first_periods
     return starts
 

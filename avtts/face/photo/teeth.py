@@ -32,7 +32,7 @@ def drawn_row(
 ) -> np.ndarray:
     """A row that hangs down, from a table such as `UPPER`."""
     widths, shortfalls, roundings = np.array(teeth).T
-    gaps = np.append(0, widths.cumsum())
+    gaps = np.append([0], widths.cumsum())
     tooth = np.minimum(np.searchsorted(gaps, abs(X), "right"), len(widths)) - 1
     within = np.minimum(2 * (abs(X) - gaps[tooth]) / widths[tooth] - 1, 1)  # -1 to 1, outwards
     which = tooth + len(widths) * (X > 0)

@@ -85,7 +85,7 @@ def _fit_to_compare(stored: StoredVoice) -> NDArray[np.bool_]:
     for block in stored.blocked:
         fit &= (names != block.recording) | (ends <= block.start) | (media.offsets >= block.end)
     if pictures := media.pictures:
-        lost = np.append(0, np.cumsum(~pictures.tracked))[pictures.first_frames]
+        lost = np.append([0], np.cumsum(~pictures.tracked))[pictures.first_frames]
         fit &= (np.diff(lost) == 0) & (np.diff(pictures.first_frames) > 0)
     return fit
 

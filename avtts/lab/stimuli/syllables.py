@@ -112,7 +112,7 @@ def release(sound: Samples, start: float, end: float) -> float:
     steps = np.diff(sound, prepend=sound[0])[: len(sound) // _STEP * _STEP].reshape(-1, _STEP)
     power = np.square(steps, dtype=float).mean(axis=1)
     power = np.pad(power + BURST_FLOOR * power.max(), (_BEFORE, _AFTER), "edge")
-    total = np.cumsum(np.append(0, power))
+    total = np.cumsum(np.append([0], power))
     times = np.arange(max(round(start * 1000), 0), min(round(end * 1000), len(steps)))
     earlier, now, later = total[times], total[times + _BEFORE], total[times + _BEFORE + _AFTER]
     closure = (now - earlier) / _BEFORE

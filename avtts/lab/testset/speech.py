@@ -137,4 +137,4 @@ def _with_room(spoken: Spoken, warp: Warp, room: Samples) -> tuple[Samples, NDAr
         np.minimum(gaps, np.abs(np.arange(len(gaps)) - cut), out=gaps)
     faded = spoken.samples * np.minimum(gaps / (_FADE_SECONDS * rate), 1).astype(np.float32)
     samples = np.insert(faded, cuts.repeat(waits[waits > 0]), np.resize(room, waits.sum()))
-    return samples, warp.source * rate + np.append(0, waits.cumsum())
+    return samples, warp.source * rate + np.append([0], waits.cumsum())

@@ -112,7 +112,7 @@ class Observer:
 
     def auditory_weights(self, row: np.ndarray) -> np.ndarray:
         """The weight of sound in the mean percept of each audiovisual condition; others have 1."""
-        _, _, own, other, binding = np.append(row, 0)[self._slots]
+        _, _, own, other, binding = np.append(row, [0])[self._slots]
         separate = binding if self.model.binding == "p_separate" else 0
         weight = self._weight(np.exp(own), np.exp(other), binding)[0]
         return separate + (1 - separate) * weight

@@ -46,7 +46,7 @@ def fit_fusion(design: Design, counts: np.ndarray, hints: Sequence[np.ndarray] =
     """
     predict = partial(forced_fusion, design=design)
     best = _search(predict, predict, counts, _places(design, hints)[:, 1:], len(hints))
-    return np.append(np.inf, best)
+    return np.append([np.inf], best)
 
 
 def fit_causal(design: Design, counts: np.ndarray, hints: Sequence[np.ndarray] = ()) -> np.ndarray:
