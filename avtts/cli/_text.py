@@ -21,14 +21,18 @@ LexiconOption = Annotated[
 ]
 
 
-def text_from(text: str | None, file: Path | None) -> str:
-    """The text that a command was given, in whichever of the three ways."""
+def text_from(text: str | None, file: Path | None, *outputs: Path | None) -> str:
+    """The text that a command was given, in whichever of the three ways. No output is its file."""
     from avtts.errors import AvttsError
+    from avtts.files.outputs import Inputs
     from avtts_frontend import decode, read_text
 
     if text is not None and file is not None:
         raise AvttsError("Give the text or -f FILE, not both.")
-    if "-" in (text, str(file)):
+    piped = "-" in (text, str(file))
+    for output in filter(None, outputs):
+        Inputs(["/dev/stdin" if piped else file]).protect(output)
+    if piped:
         return decode(sys.stdin.buffer.read())
     if file is not None:
         return read_text(file)

@@ -33,7 +33,7 @@ def dub(
     from avtts.dub.dubbing import dub_speech
     from avtts.progress import progress_bars
 
-    words = text_from(text, file)
+    words = text_from(text, file, output, subtitles, marks)
     with progress_bars() as progress:
         dub_speech(
             audio,

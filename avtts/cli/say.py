@@ -36,7 +36,7 @@ def say(
     from avtts.progress import progress_bars
     from avtts.speak.voice import Voice
 
-    words = text_from(text, file)
+    words = text_from(text, file, output, subtitles, marks, explain)
     with progress_bars() as progress:
         Voice.load(voice).write(
             words,

@@ -56,6 +56,7 @@ def dub_speech(
     """
     _check_files(audio := Path(audio), Path(path))
     outputs = Outputs.of(path, subtitles, marks)
+    outputs.check([audio, face, lexicon])
     format = _format(outputs.speech, lossless)
     settings = make_settings(face=face, head=head, lexicon=lexicon, approximate=approximate)
     if isinstance(settings.face, ChosenVoice):  # A dub takes nothing from a voice but its face.
@@ -88,8 +89,6 @@ def _check_files(audio: Path, video: Path) -> None:
         raise AvttsError(f"A dub is a video. End the name {video} with .mp4 or .webm.")
     if not audio.is_file():
         raise AvttsError(f"There is no file {audio}. Name the sound first, and then its text.")
-    if video.exists() and video.samefile(audio):
-        raise AvttsError(f"The dub would replace {audio}. Give it another name.")
 
 
 def _format(video: Path, lossless: bool) -> Format:

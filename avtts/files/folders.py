@@ -49,7 +49,7 @@ class OutputFolder:
         path = self.path / name
         if not os.path.lexists(path):
             return
-        self._inputs.protect(path)
+        self._inputs.protect(path, [self.path / parent for parent in Path(name).parents])
         if name not in self._entries or not path.is_file():
             raise AvttsError(f"avtts did not write {path}, and will not replace it. {_REMEDY}")
         if (kind := self._entries[name][-1].kind) != self._kind:

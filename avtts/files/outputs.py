@@ -15,17 +15,20 @@ Named = TypeVar("Named", bound=Path | None)
 
 
 class Inputs:
-    """What a command reads. Values that name no file or folder are passed over, so a writer can
-    give all its options. A folder stands for everything in it."""
+    """What a command reads. Values that name no file are passed over, so a writer can give all
+    its options. A folder counts only if it is a `Path`, for "balanced" may be a folder too."""
 
     def __init__(self, values: Iterable[object]) -> None:
-        paths = (value for value in values if isinstance(value, str | os.PathLike))
+        paths = (
+            value
+            for value in values
+            if isinstance(value, os.PathLike) or (isinstance(value, str) and _is_file(value))
+        )
         self._identities = set(filter(None, map(_identity, paths)))
 
-    def protect(self, path: Path) -> None:
-        """Stop if `path` is an input, by whichever of its names."""
-        target = real_path(path)
-        if target.exists() and self._identities & set(map(_identity, [target, *target.parents])):
+    def protect(self, path: Path, folders: Iterable[Path] = ()) -> None:
+        """Stop if `path` is an input, by whichever of its names, or one of its `folders` is."""
+        if path.is_file() and self._identities & set(map(_identity, [path, *folders])):
             raise AvttsError(
                 f"The output would replace {path}, which is an input. Give the output another name."
             )
@@ -45,8 +48,7 @@ def check_outputs(
                 f"Two outputs would be one file: {taken[target]} and {path}. Rename one."
             )
         taken[target] = path
-        if path.is_file():
-            read.protect(path)
+        read.protect(path)
         check_writable(path)
         if path.exists() and not (wanted := kind or kind_of(path)).holds(path):
             raise AvttsError(
@@ -66,9 +68,13 @@ def output_files(
         yield cast(list[Named], drafts)
 
 
+def _is_file(name: str) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113  Unlike a Path, this takes any text.
+
+
 def _identity(path: str | os.PathLike) -> tuple[int, int] | None:
     try:
-        status = os.stat(path)  # noqa: PTH116  Path("") would be the current folder.
+        status = Path(path).stat()
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino

@@ -10,7 +10,7 @@ from typing import Self
 
 from avtts.errors import AvttsError
 from avtts.export.companions import Companions
-from avtts.files import whole_file
+from avtts.files import check_outputs, output_files
 from avtts.media.formats import FORMATS, Format
 from avtts.render.passage import Passage
 from avtts.scene.scene import Scene
@@ -47,6 +47,10 @@ class Outputs:
                     f"Cannot tell what to write to {path}. End its name with {endings}."
                 )
 
+    def check(self, inputs: Iterable[object]) -> None:
+        """Stop if one of the files would replace an input, or anything else of the user's."""
+        check_outputs([self.speech, self.subtitles, self.marks, self.explain], inputs)
+
     @property
     def format(self) -> Format:
         return FORMATS[_ending(self.speech)]
@@ -60,10 +64,8 @@ def _ending(path: Path) -> str:
 def drafts(text: str, outputs: Outputs, fps: Fraction | None) -> Iterator[tuple[Path, Companions]]:
     """The draft of the speech, and what notes its timelines. No file appears unless all do."""
     with ExitStack() as stack:
-        speech, subtitles, marks = (
-            path and stack.enter_context(whole_file(path))
-            for path in (outputs.speech, outputs.subtitles, outputs.marks)
-        )
+        named = outputs.speech, outputs.subtitles, outputs.marks
+        speech, subtitles, marks = stack.enter_context(output_files(named))
         assert speech
         vtt = bool(outputs.subtitles and _ending(outputs.subtitles) == "vtt")
         yield speech, stack.enter_context(Companions(text, fps, marks, subtitles, vtt))
@@ -87,7 +89,7 @@ def write_outputs(
         return passage
 
     with ExitStack() as stack:
-        page = outputs.explain and stack.enter_context(whole_file(outputs.explain))
+        [page] = stack.enter_context(output_files([outputs.explain]))
         speech, companions = stack.enter_context(drafts(text, outputs, fps))
         encode_file(tracks_of(map(noted, passages), sample_rate, scene), speech, outputs.format)
         if page:

@@ -98,6 +98,7 @@ class Voice(Mapped):
     ) -> None:
         """Speak a text of any length into files, as `Speech.save` does, in flat memory."""
         settings, outputs = make_settings(**options), Outputs.of(path, subtitles, marks, explain)
+        outputs.check(options.values())
         self.check(text, settings)
         self.write_checked(text, outputs, settings, progress)
 

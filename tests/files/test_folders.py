@@ -74,6 +74,7 @@ def test_an_earlier_output_that_is_now_an_input_stays(out):
     for given in (out / "a.csv", out / "old"):
         with pytest.raises(AvttsError, match="is an input"):
             make(out, {"c.csv": "2"}, inputs=[given])
+    make(out, {"c.csv": "2"}, inputs=[out.parent, str(out)])  # As in --method paper -o paper.
 
 
 def test_a_record_reaches_no_file_outside_its_folder(out):

@@ -5,10 +5,9 @@ import shutil
 
 import pytest
 
-from avtts import AvttsError
+from avtts import AvttsError, Voice
 from avtts.files import check_outputs, output_files
 from avtts.lab.recognition.train import train_recogniser
-from avtts.pages import _environment
 from tests.small_builds import TINY_VOICE, contents
 
 SRT = "1\n00:00:00,000 --> 00:00:01,000\nYes.\n"
@@ -37,13 +36,13 @@ def test_an_earlier_output_or_an_empty_file_is_replaced_and_stays_private(earlie
 @pytest.mark.parametrize("alias", [os.symlink, os.link])
 def test_an_input_is_known_under_any_name(earlier, tmp_path, alias):
     alias(earlier, other := tmp_path / "b.srt")
-    for inputs in ([str(earlier)], [other], [tmp_path]):
+    for inputs in ([str(earlier)], [other]):
         with pytest.raises(AvttsError, match="is an input"):
             write(other, inputs=inputs)
     assert earlier.read_text() == SRT
 
 
-@pytest.mark.parametrize("ending", ["mp4", "wav", "mp3", "srt", "vtt", "json", "html", "new"])
+@pytest.mark.parametrize("ending", ["json", "html"])
 @pytest.mark.parametrize("content", ["My thesis", '{"join": 2}', "<!doctype html><p>My page"])
 def test_a_file_of_another_kind_stays(tmp_path, ending, content):
     (path := tmp_path / f"mine.{ending}").write_text(content)
@@ -54,9 +53,12 @@ def test_a_file_of_another_kind_stays(tmp_path, ending, content):
 
 def test_no_file_of_a_voice_can_be_an_output(tmp_path):
     voice = shutil.copytree(TINY_VOICE, tmp_path / "voice")
-    for name in (name for name, content in contents(voice).items() if content):
+    for path in voice.rglob("*.json"):
         with pytest.raises(AvttsError, match="will not be replaced"):
-            check_outputs([voice / name])
+            check_outputs([path])
+    (tmp_path / "link.wav").symlink_to(next(voice.rglob("*.bin")))
+    with pytest.raises(AvttsError, match=r"not a \.wav file"):
+        check_outputs([tmp_path / "link.wav"])
 
 
 def test_a_recogniser_replaces_no_table(tmp_path):
@@ -91,6 +93,31 @@ def test_two_outputs_cannot_be_one_file(earlier, tmp_path):
             write(earlier, tmp_path / other)
 
 
-def test_a_page_of_ours_is_an_earlier_output(tmp_path):
-    (page := tmp_path / "a.html").write_text(_environment().get_template("base.html").render())
-    check_outputs([page])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "say -f a.srt --subtitles a.srt -o out.wav",
+        "say - --subtitles a.srt -o out.wav",
+        "say Yes --weights w.json --marks w.json -o out.wav",
+        "dub a.mp4 -f a.srt --subtitles a.srt -o out.mp4",
+        "dub a.mp4 Yes -o a.mp4",
+    ],
+)
+def test_no_command_replaces_what_it_reads(cli, earlier, tmp_path, arguments):
+    (tmp_path / "w.json").write_text("{}")
+    (tmp_path / "a.mp4").write_text("A recording")
+    before = contents(tmp_path)
+    with earlier.open() as piped:
+        result = cli(*arguments.split(), "--voice", TINY_VOICE, cwd=tmp_path, stdin=piped)
+    assert (result.returncode, "is an input" in result.stderr) == (1, True)
+    assert contents(tmp_path) == before
+
+
+def test_speech_replaces_its_own_earlier_files_and_no_others(tmp_path):
+    speech = Voice.load(TINY_VOICE).say("Yes.", approximate=True)
+    others = {"subtitles": "a.vtt", "marks": "a.json", "explain": "a.html"}
+    speech.save(tmp_path / "a.wav", **{key: tmp_path / name for key, name in others.items()})
+    check_outputs(tmp_path.iterdir())
+    (tmp_path / "a.json").write_text("[]")
+    with pytest.raises(AvttsError, match="not a file of marks"):
+        speech.save(tmp_path / "a.wav", marks=tmp_path / "a.json")

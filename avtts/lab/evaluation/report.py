@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from avtts.errors import AvttsError
-from avtts.files import whole_file
+from avtts.files import check_outputs, whole_file
 from avtts.lab.evaluation.evaluate import Evaluation
 from avtts.lab.evaluation.scores import Score
 
@@ -56,6 +56,7 @@ def page_file(path: Path) -> AbstractContextManager[Path]:
     """A draft for the page. Enter it first, so that a bad name is refused before the long work."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise AvttsError(f"The report is a web page, so end the name {path} with .html.")
+    check_outputs([path])
     return whole_file(path)
 
 

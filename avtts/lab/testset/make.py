@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from avtts.corpus.find import find_corpus
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.export.marks import as_json
-from avtts.files import whole_folder
+from avtts.lab.study.answered import replacing_set
 from avtts.lab.testset.footage import find_view, footage
 from avtts.lab.testset.groups import Groups, Presets, make_groups
 from avtts.lab.testset.sentences import Original, drawn, named, wording
@@ -29,10 +29,10 @@ from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
 from avtts.store.pictures import Pictures
 from avtts.store.records import LeftOut
-from avtts.tables import read_rows, write_table
+from avtts.tables import write_table
 from avtts_frontend import Lexicon, TextError
 
-FORMAT = 1
+FORMAT, KIND = 1, "a test set"
 SENTENCES = 15
 MANIFEST, SETTINGS = "manifest.csv", "testset.json"
 COLUMNS = ("name", "group", "text", "path", "duration", "own_sound", "method", "seed", "weights")
@@ -75,7 +75,6 @@ def make_test_set(
     voices, found = _voices(voice, other_voice), find_corpus(Path(corpus))
     if not any(recording.pictures for recording in found.recordings):
         raise AvttsError(f"{corpus} has no videos with their words. Name a folder that does.")
-    earlier = _earlier_samples(folder)
     speaker, other = (Speaker(each, lexicon) for each in voices)
     pictures, scene = voices[0].media.pictures, voices[0].scene(video)
     assert pictures
@@ -94,7 +93,7 @@ def make_test_set(
     rows: list[dict[str, object]] = []
     made: dict[str, str] = {}
     passed_over: list[LeftOut] = []
-    with whole_folder(folder, marker=SETTINGS) as draft:
+    with replacing_set(folder, KIND, SETTINGS, [Path(corpus), weights]) as draft:
         for original in originals:
             try:
                 if isinstance(original, LeftOut):
@@ -124,9 +123,6 @@ def make_test_set(
         shared = {"method": method, "seed": seed, "weights": json.dumps(record["weights"])}
         write_table(draft / MANIFEST, COLUMNS, [row | shared for row in rows])
         (draft / SETTINGS).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    for stale in earlier - {folder / str(row["path"]) for row in rows}:
-        stale.unlink()
-        stale.with_suffix(".json").unlink(missing_ok=True)
     return MadeSet(folder / MANIFEST, tuple(made), tuple(passed_over))
 
 
@@ -147,16 +143,6 @@ def _voices(voice: FilePath | None, other_voice: FilePath) -> tuple[Voice, Voice
     if own.media.folder.name == other.media.folder.name:
         raise AvttsError("The two voices are the same. Give another speaker as --other-voice.")
     return own, other
-
-
-def _earlier_samples(folder: Path) -> set[Path]:
-    """The videos of a set that `folder` already holds, which the new one replaces."""
-    if not (folder / SETTINGS).is_file() or not (folder / MANIFEST).is_file():
-        return set()
-    if (folder / "results").exists():
-        raise AvttsError(f"People have begun to rate the set in {folder}. Choose another folder.")
-    listed = {folder / row["path"] for row in read_rows(folder / MANIFEST, ["path"])}
-    return listed & set(folder.glob("*/**/*.mp4"))
 
 
 def _too_few(corpus: FilePath, made: int, count: int, passed_over: Sequence[LeftOut]) -> AvttsError:

@@ -41,11 +41,11 @@ def test_the_command_scores_a_tiny_voice(cli, tmp_path):
     ("name", "message"), [("page.html", "Cannot hold out 999"), ("page.mp4", "with .html")]
 )
 def test_a_failed_run_keeps_the_old_file(cli, tmp_path, name, message):
-    (old := tmp_path / name).write_text("old")
+    (old := tmp_path / name).write_text(page := '<!doctype html><link rel="icon" href="data:,">')
     result = cli("evaluate", TINY_VOICE, "--hold-out", 999, "-o", old)
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [page]
 
 
 def test_without_the_extra_the_rest_runs_and_the_table_says_how_to_get_it(held, monkeypatch):

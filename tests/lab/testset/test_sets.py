@@ -11,7 +11,9 @@ from avtts import AvttsError, build_voice
 from avtts.aligner import align
 from avtts.building.level import active_level
 from avtts.corpus.find import find_corpus
+from avtts.files.folders import RECORD
 from avtts.lab.study.design import open_study
+from avtts.lab.study.store import open_store
 from avtts.lab.testset.make import make_test_set
 from avtts.lab.testset.sentences import drawn, named
 from avtts.media.decode_pictures import read_frames
@@ -178,11 +180,12 @@ def test_a_sentence_comes_out_the_same_and_a_new_set_replaces_the_old(made, work
     assert first == rows(made)[0]["name"]
     before, after = contents(made), contents(folder)
     samples = {f"{group}/{first}.{kind}" for group in GROUPS for kind in ("mp4", "json")}
-    assert after.keys() == samples | {"MUL/notes.txt", "manifest.csv", "testset.json"}
+    assert after.keys() == samples | {"MUL/notes.txt", "manifest.csv", "testset.json", RECORD}
     assert all(after[name] == before[name] for name in samples)
 
-    (folder / "results").mkdir()
-    with pytest.raises(AvttsError, match="begun to rate"):
+    with open_store(open_study(folder), tmp_path / "answers") as store:
+        store.enrol({})
+    with pytest.raises(AvttsError, match="begun to answer"):
         make(work, folder, seed=1)
 
 
