@@ -18,6 +18,8 @@ BROWS = ([70, 63, 105, 66, 107], [336, 296, 334, 293, 300])
 _CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
 CELLS = 40
 """Of the grid on which the fields are kept, in an eye span."""
+STRIP = 20
+"""Rows of cells that are drawn at once."""
 REACH = 2.1
 """From the middle of the head to the furthest pixel that moves."""
 DEPTH, FACE_DEPTH, NOSE_DEPTH = 0.25, 0.65, 0.12
@@ -53,12 +55,18 @@ class Head:
         amounts = np.array(
             [1, e.nod, e.turn, e.roll, e.shift.real, e.shift.imag, e.brows], np.float32
         )
-        height, width = self.rows.stop - self.rows.start, self.columns.stop - self.columns.start
-        x, y = (
-            cv2.resize(nodes, None, fx=cell, fy=cell)[cell : cell + height, cell : cell + width]
-            for nodes in np.tensordot(amounts, self._fields, 1)
-        )
-        return resample(planes, x, y)
+        nodes = np.tensordot(amounts, self._fields, 1)
+        out = [np.empty_like(view) for view in self.of(planes)]
+        height, width = out[0].shape
+        # A strip at a time: maps of the whole head would be new memory in every frame.
+        for top in range(0, height, STRIP * cell):
+            rows = slice(top, min(top + STRIP * cell, height))
+            x, y = (
+                cv2.resize(part, None, fx=cell, fy=cell)[cell:, cell:][: rows.stop - top, :width]
+                for part in nodes[:, top // cell :][:, : STRIP + 2]
+            )
+            resample(planes, x, y, views(out, rows, slice(0, width)))
+        return out
 
 
 def _fields(face: Landmarks, places: np.ndarray, middle: complex, glasses: bool) -> np.ndarray:
