@@ -61,3 +61,20 @@ def toy(tmp_path_factory):
     from tests.toy_voice import make_voice, varied_takes
 
     return make_voice(tmp_path_factory.mktemp("toy"), varied_takes())
+
+
+@pytest.fixture(scope="session")
+def faceless(tmp_path_factory):
+    """A voice named "toy", of sound alone at 16 kHz, which lacks most phones."""
+    from avtts import Voice
+    from avtts.indexing.index import write_index
+    from avtts.store.revision import revise
+    from tests.toy_voice import make_voice, varied_takes
+
+    folder = tmp_path_factory.mktemp("faceless")
+    media = make_voice(folder, varied_takes()[:2]).media
+    with revise(folder / "toy") as revision:
+        shutil.copytree(media.folder, revision.new_folder("media"), dirs_exist_ok=True)
+        write_index(media, revision.new_folder("index"))
+        revision.commit()
+    return Voice.load(folder / "toy")

@@ -1,4 +1,3 @@
-import shutil
 import socket
 import threading
 from types import SimpleNamespace
@@ -8,32 +7,17 @@ import pytest
 import uvicorn
 
 from avtts import Voice
-from avtts.indexing.index import write_index
 from avtts.speak.registry import VoiceRegistry
-from avtts.store.revision import revise
 from avtts.studio.home import Studio
 from avtts.web.guard import Guard
 from avtts.web.serve.app import MAX_BODIES, make_app
 from avtts.web.serve.errors import refuse
 from tests.small_builds import TINY_VOICE
-from tests.toy_voice import make_voice, varied_takes
 
 
 @pytest.fixture(scope="session")
 def tiny():
     return Voice.load(TINY_VOICE)
-
-
-@pytest.fixture(scope="session")
-def faceless(tmp_path_factory):
-    """A voice named "toy", of sound alone at 16 kHz, which lacks most phones."""
-    folder = tmp_path_factory.mktemp("faceless")
-    media = make_voice(folder, varied_takes()[:2]).media
-    with revise(folder / "toy") as revision:
-        shutil.copytree(media.folder, revision.new_folder("media"), dirs_exist_ok=True)
-        write_index(media, revision.new_folder("index"))
-        revision.commit()
-    return Voice.load(folder / "toy")
 
 
 @pytest.fixture(scope="session")
