@@ -6,6 +6,7 @@ import numpy as np
 from avtts.media.colour import Planes
 
 CELLS_PER_EYE_DISTANCE = 44  # down the picture; cells are twice as wide as they are high
+_METHODS = cv2.INTER_CUBIC, cv2.INTER_LINEAR, cv2.INTER_LINEAR  # Linear would blur the luma.
 
 
 class Grid:
@@ -52,9 +53,9 @@ class Window:
         # A chroma pixel lies in the middle of four luma pixels.
         chroma = [self._spread(along, 2) for along in places * 0.5 - 0.25]
         y, u, v = (
-            cv2.remap(plane, x, y, cv2.INTER_LINEAR, target, cv2.BORDER_REPLICATE)
-            for plane, (x, y), target in zip(
-                planes, (luma, chroma, chroma), out or (None, None, None), strict=True
+            cv2.remap(plane, x, y, method, target, cv2.BORDER_REPLICATE)
+            for plane, (x, y), method, target in zip(
+                planes, (luma, chroma, chroma), _METHODS, out or (None, None, None), strict=True
             )
         )
         return y, u, v

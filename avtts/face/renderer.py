@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from avtts.face.grain import restore_grain
 from avtts.face.grid import Grid, Window
 from avtts.face.morph import morph
 from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
@@ -70,6 +71,8 @@ class FrameRenderer:
             flow, seconds = morph(first, second, share, x, y, abs(scale))
             mouth = self._sample(window, frames[0], pose, flow, -share)
             window.blend(mouth, self._sample(window, frames[1], pose, flow, 1 - share), seconds)
+        if self._pictures.compact:
+            restore_grain(mouth[0], window.of(target)[0])
         window.blend(window.of(target), mouth, opacity[window.nodes])
         return picture
 

@@ -54,6 +54,7 @@ class Encoder:
     ) -> None:
         options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
         options |= _LIVE_CONTAINER if format.live else {}
+        options |= {"write_id3v2": "1"} if format.container == "adts" else {}  # For the comment.
         name = str(target.resolve()) if isinstance(target, Path) else target
         self._file = av.open(name, "w", format.container, options=options)
         self._file.metadata["comment"] = comment

@@ -116,7 +116,7 @@ class Media(Mapped):
         if facts.get("pictures"):
             from avtts.store.pictures import Pictures
 
-            self.pictures = Pictures(folder)
+            self.pictures = Pictures(folder, self.compact)
 
     def _is_consistent(self) -> bool:
         return (

@@ -29,7 +29,9 @@ MATCH = np.dtype([("shift", "<c8", 6), ("light", "<f4", 6), ("chroma", "<f4", (2
 class Pictures(Mapped):
     """The picture files of a voice's media folder, mapped."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, compact: bool = False) -> None:
+        self.compact = compact
+        """Whether the patches were compressed so far that the skin lost its grain."""
         header = load_array(folder, "pictures")
         if header.dtype != HEADER or header.shape != (1,) or header["fps"].min() < 1:
             raise damaged(folder / "pictures.npy", "does not describe pictures")

@@ -56,7 +56,7 @@ def film(
     portrait: Annotated[Path, typer.Option(help="Any photo of a face.")] = HERE / "portrait.png",
     jobs: int | None = None,
 ) -> None:
-    """Give the takes a face. Clips that are there already are kept."""
+    """Give the takes a face. Clips that are newer than their takes are kept."""
     with open_workers(jobs) as workers:
         for problem in film_corpus(sounds, work / "corpus", portrait, workers):
             print(problem)

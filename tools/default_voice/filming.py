@@ -20,6 +20,7 @@ from avtts.files import whole_file
 from avtts.jobs import Crashed, Workers
 from avtts.media.colour import planes
 from avtts.media.decode_sound import read_sound
+from avtts.media.pcm import SYNTHETIC
 from avtts_frontend import read
 
 FPS = 25
@@ -30,12 +31,16 @@ X264 = {"preset": "ultrafast", "qp": "12", "threads": "1"}
 
 
 def film_corpus(sounds: Path, corpus: Path, portrait: Path, workers: Workers) -> Iterator[str]:
-    """Film each NAME.wav with a NAME.txt that `corpus` lacks. Yields why any was left out."""
+    """Bring `corpus` up to date with each NAME.wav and NAME.txt. Yields why any was left out."""
     _mouth(portrait)  # Fail before the long work.
     corpus.mkdir(parents=True, exist_ok=True)
     takes = sorted(sounds.glob("*.wav"))
     if not takes:
         raise AvttsError(f"{sounds} has no WAV files. Give a folder of takes and their words.")
+    for clip in corpus.glob("*.mp4"):
+        take = sounds / f"{clip.stem}.wav"
+        if not take.exists() or take.stat().st_mtime > clip.stat().st_mtime:
+            _discard(clip)
     new = [take for take in takes if not (corpus / f"{take.stem}.mp4").exists()]
     for take, result in workers.run(partial(_film, corpus, portrait), new):
         if isinstance(result, Crashed):
@@ -48,6 +53,14 @@ def film_background(path: Path, portrait: Path) -> None:
     """Write the clip for `avtts build --background`. It is still: speaking moves the head."""
     frames = _frames(portrait, [Articulation()] * (BACKGROUND_SECONDS * FPS))
     _write_clip(path, frames, np.zeros(BACKGROUND_SECONDS * SAMPLE_RATE, np.int16), SAMPLE_RATE)
+
+
+def _discard(clip: Path) -> None:
+    with av.open(clip) as file:
+        if file.metadata.get("comment") != SYNTHETIC:
+            raise AvttsError(f"{clip} was not filmed by this tool. Give another folder to work in.")
+    clip.unlink()
+    clip.with_suffix(".txt").unlink(missing_ok=True)
 
 
 def _film(corpus: Path, portrait: Path, take: Path) -> UnusableRecording | None:
@@ -84,6 +97,7 @@ def _write_clip(
 ) -> None:
     """Write yuv420p frames and 16-bit samples as an MP4. The sound is lossless."""
     with whole_file(path) as draft, av.open(str(draft), "w", "mp4") as file:
+        file.metadata["comment"] = SYNTHETIC
         stream = file.add_stream("libx264", FPS, dict(X264))
         context = stream.codec_context
         context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
@@ -92,7 +106,7 @@ def _write_clip(
             frame = av.VideoFrame.from_numpy_buffer(picture, "yuv420p")
             frame.pts = number
             if not number:
-                stream.width, stream.height = frame.width, frame.height
+                context.width, context.height = frame.width, frame.height
             file.mux(stream.encode(frame))
         samples = av.AudioFrame.from_ndarray(pcm[None], "s16", "mono")
         samples.sample_rate, samples.pts = sample_rate, 0
