@@ -62,10 +62,11 @@ class Interior:
         `places` are the x and y of the pixels to be painted.
         """
         self._palette, (x, y) = palette, places
+        own = None if own is None else _out_of_shade(own, palette.enamel)
         enamel = palette.enamel if own is None else teeth.enamel_of(own)
         upper = teeth.drawn_row(teeth.UPPER, enamel, palette.shadow)
         lower = teeth.drawn_row(teeth.LOWER, enamel, palette.shadow)
-        lower[..., :3] = 0.84 * lower[..., :3] + 0.16 * palette.shadow
+        lower[..., :3] = 0.76 * lower[..., :3] + 0.16 * palette.tongue + 0.08 * palette.shadow
         pixel = float(np.hypot(*(places[:, 0, 1] - places[:, 0, 0])))
         upper, self._lower = (
             cv2.GaussianBlur(row, (0, 0), 0.55 * pixel / teeth.STEP) for row in (upper, lower)
@@ -95,8 +96,10 @@ class Interior:
 
         # The tongue is a dome that comes out of the dark, and is lightest at its tip.
         dome = y - (0.2 * jaw * (1 - up) - 0.035 * up) - (0.7 + 2.8 * up) * x * x
-        light = ramp(dome, -0.01, 0.018) * (0.25 + 0.3 * up + 0.55 * ramp(dome, 0, 0.06))
-        picture = shadow + (self._tongue - shadow) * (light * self._tongue_light[part])
+        light = ramp(dome, -0.01, 0.018) * (0.3 + 0.25 * up + 0.58 * ramp(dome, 0, 0.055))
+        cheeks = 0.24 * ramp(lower, 0.05, 0)  # They catch some light just inside the lips.
+        light = np.maximum(light * self._tongue_light[part], cheeks)
+        picture = shadow + (self._tongue - shadow) * light
         picture[0] -= 0.35 * (shadow[0] - BLACK[0]) * ramp(light, 0.3, 0)
 
         colour, opacity = _layers(
@@ -105,6 +108,7 @@ class Interior:
         colour = shadow + (colour - shadow) * (0.55 + 0.45 * ramp(y, -0.002, 0.022))
         picture += (colour - picture) * (opacity * (1 - tuck))
 
+        out *= float(ramp(mouth.opening, 0.11, 0.08))  # In a wide gap the tip would seem to float.
         if out > 0.02:
             reach = (x / 0.135) ** 2 + (y / (0.012 + 0.055 * out)) ** 2
             light = (0.7 + 0.4 * ramp(y, -0.005, 0.02)) * (1 - 0.25 * reach)
@@ -116,8 +120,15 @@ class Interior:
             0.8 + 0.2 * ramp(lower, -0.004, 0.012)
         )
         light *= 0.35 + 0.65 * ramp(upper + lower, 0, 0.05 - 0.028 * tuck)
-        light *= 1 - 0.62 * float(ramp(mouth.rounding, 0.3, 1))
+        light *= 1 - 0.8 * float(ramp(mouth.rounding, 0.35, 1))
         return shadow + (picture - shadow) * light
+
+
+def _out_of_shade(row: np.ndarray, enamel: np.ndarray) -> np.ndarray:
+    """Teeth that the photo shows in the shadow of the lips, lit as open lips leave them."""
+    row = row.copy()
+    row[..., 0] *= np.clip(0.9 * enamel[0] / teeth.enamel_of(row)[0], 1, 1.3)
+    return row.clip(0, 250)
 
 
 def _layers(row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

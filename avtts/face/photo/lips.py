@@ -61,7 +61,8 @@ def find_lips(yuv: np.ndarray, face: Landmarks) -> Lips:
         middle = (upper + lower) / 2
         seam = follow(middle, -near(middle)[..., 0])
         return Lips(x, upper_border, seam, seam, lower_border)
-    upper = follow(upper, -np.gradient(redness(near(upper)), axis=0))
+    # Gums are as red as lips, so no edge counts that is far below the upper landmarks.
+    upper = follow(upper, -np.gradient(redness(near(upper)), axis=0) * (offsets < 0.007))
     lower = follow(lower, np.gradient(redness(near(lower)), axis=0))
     # The edges meet at the corners, and keep a little inside the lips, clear of any tooth.
     inside = ramp(np.minimum(x - x[0], x[-1] - x), 0, 0.03)

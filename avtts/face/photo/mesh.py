@@ -103,7 +103,7 @@ class Mesh:
             ((0.014 + 0.012 * self._smile) * pout - 0.012 * spread) * self._corners * _WITH_CORNERS
         )
         down[UPPER_BORDER:CREASE] += sag * self._lips
-        down[UPPER_EDGE] -= rise * gap**0.8
+        down[UPPER_EDGE] -= rise * (1 - (1 - gap) ** 1.8)
         down[LOWER_EDGE] += (opening - rise) * gap
         border = 0.5 * gap + 0.5 * self._lips
         down[UPPER_BORDER] -= (0.85 * rise + 0.014 * pout - 0.012 * press - 0.004 * spread) * border
