@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
 from avtts.mel import CEPSTRA
+from avtts.shell import shell_words
 from avtts.store.arrays import load_array, save_arrays
 
 VERSION = 2
@@ -117,7 +118,7 @@ def save_index(index: Index, folder: Path) -> None:
 
 
 def load_index(folder: Path) -> Index:
-    remedy = f"Remake it with: avtts reindex {folder.parent}"
+    remedy = f"Remake it with: avtts reindex {shell_words(folder.parent)}"
     try:
         facts = json.loads((folder / "index.json").read_bytes())
         if facts["version"] != VERSION:
