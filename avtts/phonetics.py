@@ -12,3 +12,4 @@ VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
 BILABIAL = PLACE == "bilabial"
 CLOSING = ("stop", "affricate")
 """The manners that start with a silent closure."""
+SONORANT = VOCALIC | np.isin(MANNER, ["nasal", "liquid", "glide"])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from avtts.indexing.breaths import find_breaths
 from avtts.indexing.demiphones import Measurements, measure_voice
 from avtts.indexing.learning import Delivery, train_trait_model
 from avtts.indexing.pruning import find_flaws
@@ -49,7 +50,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     rows = np.flatnonzero(kept_phones)
     speech = kept_phones & (features[:, COLUMN["phone"]] > 0)
 
-    acoustic_targets, _ = _standardised(
+    acoustic_targets, target_steps = _standardised(
         demiphones.acoustic_targets, ACOUSTIC_TARGETS, speech.repeat(2)
     )
     durations = demiphones.acoustic_targets[:, ACOUSTIC_TARGETS["duration"]].astype(np.float32)
@@ -76,6 +77,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     order = order[np.argsort(keys[order], kind="stable")]
     bounds = np.append(demiphones.starts, media.starts[-1]).astype(np.int64)
     pauses = np.flatnonzero(kept_phones & ~speech)
+    before_speech = pauses[~np.isin(pauses + 1, first_phones)]
     return Index(
         features=features,
         first_phones=first_phones,
@@ -96,6 +98,8 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         clear_model=tuple(clear_model),
         speaker_lexicon=find_habits(media, np.flatnonzero(kept).tolist()),
         pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
+        pitch_step=float(target_steps[ACOUSTIC_TARGETS["pitch"].start]),
+        breaths=find_breaths(media, bounds[2 * before_speech], bounds[2 * before_speech + 2]),
     )
 
 

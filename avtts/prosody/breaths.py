@@ -1,19 +1,12 @@
-"""Breath groups, in which long sentences are said, and the pauses between passages."""
+"""Breath groups, in which long sentences are said, so that no part is long in coming."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from avtts.prosody.pauses import BREATH_SECONDS
 from avtts_frontend import Sentence
+from avtts_frontend.accents import with_accents
 
-LEAD_SECONDS = 0.24
-"""The silence before a sentence, in which the mouth leaves its rest."""
-_SENTENCE_PAUSE, _PARAGRAPH_PAUSE = 0.56, 0.9
-_SHORTEST_PAUSE = 0.52
-"""Between sentences, at any rate: time for the mouth to come to rest and to leave it."""
-_LEAST_BREAK = 0.01
-"""Even a break of nothing has a sample or more, so that each phone has a length."""
-BREATH_SECONDS = 0.4
-"""The pause between two breaths, in which the mouth comes to rest."""
 _MOST_WORDS = 16
 
 
@@ -23,6 +16,8 @@ def breath_groups(sentence: Sentence) -> Iterator[Sentence]:
     for phrase in phrases:
         counts.append(counts[-1] + len(phrase.words))
     pauses = [n for n, phrase in enumerate(phrases[:-1], 1) if _can_breathe(phrase.pause)]
+    if counts[-1] > _MOST_WORDS:
+        sentence = replace(sentence, phrases=with_accents(phrases))
     first = 0
     for stop, further in zip(pauses, [*pauses[1:], len(phrases)], strict=False):
         if counts[further] - counts[first] > _MOST_WORDS:
@@ -48,19 +43,3 @@ def _part(sentence: Sentence, first: int, stop: int, counts: list[int]) -> Sente
         ends_paragraph=sentence.ends_paragraph and is_last,
         ends_text=sentence.ends_text and is_last,
     )
-
-
-def shared_pause(sentence: Sentence, rate: float) -> tuple[float, float]:
-    """The seconds of the pause after a sentence that go with it, and with the next one."""
-    pause = sentence.phrases[-1].pause
-    goes_on = sentence.phrases[-1].kind == "continuation" and not sentence.ends_paragraph
-    if pause is None and goes_on and not sentence.ends_text:
-        pause = BREATH_SECONDS / min(rate, 1)
-    elif pause is None:
-        usual = _PARAGRAPH_PAUSE if sentence.ends_paragraph else _SENTENCE_PAUSE
-        pause = max(usual / rate, _SHORTEST_PAUSE)
-    elif sentence.ends_text:  # A closing break is all its own, and leaves the mouth time to shut.
-        return max(pause, _SHORTEST_PAUSE - LEAD_SECONDS), 0.0
-    pause = max(pause, _LEAST_BREAK)
-    lead = min(LEAD_SECONDS, pause / 2)
-    return pause - lead, lead

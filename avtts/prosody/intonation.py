@@ -1,67 +1,66 @@
-"""Phrase endings: statements fall and yes/no questions rise, whatever the recordings offer."""
+"""Correcting the pitch of units: gently towards their targets, and firmly where a question rises.
+
+Any change of pitch costs some naturalness, so small misses stay, and a correction moves slowly. It
+is added to the recorded periods, which keep their own fine detail.
+"""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.phonetics import VOCALIC
-from avtts.selection.context import COLUMN
+from avtts.phonetics import VOCALIC, VOICED
+from avtts.selection.pitch_target import QUESTION_RISE, SEMITONE, Rise
 from avtts.selection.search import Selection
-from avtts_frontend.features import word_ranges
+from avtts.store.index import ACOUSTIC_TARGETS, Index
 
-_SEMITONE = np.log(2) / 12
-_ENDINGS = {"question": 5.0, "statement": -1.5, "wh-question": -1.5, "exclamation": -1.5}
-"""The least distance of a phrase's last pitch from its usual one, in semitones."""
-_WIDEST_CHANGE = 9 * _SEMITONE
-_LAST_PERIODS = 10
-
-
-class Ending(NamedTuple):
-    """A phrase, as numbers of phones, and the pitch that it must end on."""
-
-    first: int
-    nucleus: int
-    """Its last stressed vowel."""
-    stop: int
-    interval: float
-    """From its usual pitch, in log Hz."""
+_TOLERANCE, _WIDEST_CORRECTION = 1.0 * SEMITONE, 4 * SEMITONE
+_SMOOTHING = np.hanning(7)[1:-1]
+"""Over demiphones: about a syllable."""
+_LEAST_RISE, _WIDEST_RISE = 0.8 * QUESTION_RISE, 12 * SEMITONE
+_RISE_PERIODS, _END_PERIODS = 24, 8
+"""The fewest periods over which a question rises, and those by which its end is judged."""
 
 
-def plan_endings(selection: Selection) -> tuple[Ending, ...]:
-    numbers, stress = selection.features[:, [COLUMN["phone"], COLUMN["stress"]]].T
-    stressed, ranges = VOCALIC[numbers] & (stress > 0), iter(word_ranges(selection.phrases))
-    endings = []
-    for phrase in selection.phrases:
-        words = [next(ranges) for _ in phrase.words]
-        first, stop = words[0][0], words[-1][1]
-        if phrase.kind in _ENDINGS:
-            nucleus = first + np.flatnonzero(stressed[first:stop]).max(initial=0)
-            endings.append(Ending(first, nucleus, stop, _ENDINGS[phrase.kind] * _SEMITONE))
-    return tuple(endings)
+def corrections(index: Index, selection: Selection) -> NDArray[np.float64]:
+    """(steps,) in log Hz, what the units miss of their targets beyond the tolerance."""
+    column, phones = ACOUSTIC_TARGETS["pitch"].start, selection.phones
+    misses = selection.predicted[:, column] - index.acoustic_targets[selection.demiphones, column]
+    weights = VOCALIC[phones] + 0.3 * VOICED[phones] + 1e-6
+    misses = misses * index.pitch_step
+    misses -= np.average(misses, weights=weights)  # The whole sentence may lie high or low.
+    misses = _smoothed(misses * weights) / _smoothed(weights)
+    return _smoothed(misses - misses.clip(-_TOLERANCE, _TOLERANCE)).clip(
+        -_WIDEST_CORRECTION, _WIDEST_CORRECTION
+    )
 
 
-def pitch_changes(endings: Iterable[Ending], phones: NDArray, pitch: NDArray) -> NDArray:
+def _smoothed(values: NDArray) -> NDArray[np.float64]:
+    half = len(_SMOOTHING) // 2
+    return np.convolve(values, _SMOOTHING / _SMOOTHING.sum())[half:-half]
+
+
+def question_changes(rises: Iterable[Rise], phones: NDArray, pitch: NDArray) -> NDArray:
     """The change of log `pitch` of each voiced period, which lies in one of `phones`.
 
-    It grows from the nucleus, and is 0 if the units already end as they should.
+    It grows from the nucleus, and is 0 if the units already rise as they should.
     """
     changes = np.zeros(len(pitch))
-    for first, nucleus, stop, interval in endings:
-        phrase = np.flatnonzero((phones >= first) & (phones < stop))
-        tail = phrase[phones[phrase] >= nucleus]
-        if len(tail) < _LAST_PERIODS:
-            tail = phrase[-2 * _LAST_PERIODS :]
-        if len(tail) < _LAST_PERIODS:
+    for first, nucleus, stop in rises:
+        phrase = np.flatnonzero(
+            (phones >= first) & (phones <= stop)
+        )  # Its voice may run into the pause.
+        tail = phrase[-max(int(np.sum(phones[phrase] >= nucleus)), _RISE_PERIODS) :]
+        if len(tail) < _END_PERIODS:
             continue
-        lacking = _middle(pitch[phrase]) + interval - _middle(pitch[tail[-_LAST_PERIODS:]])
-        if lacking * interval > 0:
-            growth = np.minimum(np.arange(len(tail)) / (len(tail) - _LAST_PERIODS / 2), 1)
-            changes[tail] = np.clip(lacking, -_WIDEST_CHANGE, _WIDEST_CHANGE) * growth
+        course = _running_median(pitch[tail])
+        start = min(course[0], usual := np.median(pitch[phrase]))
+        wanted = np.linspace(start, usual + _LEAST_RISE, len(tail) - _END_PERIODS // 2)
+        lacking = np.pad(wanted, (0, _END_PERIODS // 2), "edge") - course
+        changes[tail] = _smoothed(np.pad(lacking.clip(0, _WIDEST_RISE), (0, 2), "edge"))[:-2]
     return changes
 
 
-def _middle(values: NDArray) -> float:
-    """The upper median. `np.median` takes ten times as long on so few values."""
-    return np.sort(values)[len(values) // 2]
+def _running_median(values: NDArray) -> NDArray[np.float64]:
+    padded = np.pad(values, _END_PERIODS // 2, "reflect")
+    return np.median(np.lib.stride_tricks.sliding_window_view(padded, _END_PERIODS + 1), axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.phonetics import PAUSE
-from avtts.prosody.intonation import pitch_changes
+from avtts.prosody.intonation import question_changes
 from avtts.prosody.plan import Prosody
 from avtts.render.lead import Leads
 from avtts.render.periods import Periods, pitch_glides, unit_periods
@@ -62,9 +62,10 @@ def lay_out(media: Media, index: Index, selection: Selection, prosody: Prosody) 
 
 def _pitch_factors(prosody: Prosody, periods: Periods, lengths: NDArray) -> NDArray[np.float64]:
     """(periods,) by how much intonation raises each, given their `lengths` after the glides."""
-    changes, voiced = np.zeros(len(lengths)), periods.voiced
-    phones = (periods.steps[voiced] + 1) // 2
-    changes[voiced] = pitch_changes(prosody.endings, phones, -np.log(lengths[voiced]))
+    middles, voiced = (periods.step_starts[:-1] + periods.step_starts[1:]) / 2, periods.voiced
+    changes = np.interp(np.arange(len(lengths)) + 0.5, middles, prosody.pitch) * voiced
+    phones, pitch = (periods.steps[voiced] + 1) // 2, changes[voiced] - np.log(lengths[voiced])
+    changes[voiced] += question_changes(prosody.rises, phones, pitch)
     return np.exp(changes)
 
 

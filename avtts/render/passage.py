@@ -41,7 +41,7 @@ def render_passage(
     timeline = Timeline(
         media, clock, count, length, time_map(layout), selection.phrases, phones, bounds, marks
     )
-    sound = render_sound(media, index, selection, layout, clarify, length)
+    sound = render_sound(media, index, selection, prosody, layout, clarify, length)
     voiced = layout.periods.voiced
     pitch = layout.period_times[voiced] / sample_rate, layout.f0[voiced] * sample_rate
     return Passage(selection, timeline, sound, pitch)

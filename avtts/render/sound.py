@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.prosody.plan import Prosody
 from avtts.render.layout import Layout
+from avtts.render.loudness import RECORDED_LUFS, at_level
 from avtts.render.periods import level_glides
 from avtts.render.postfilter import envelope_gaps, postfilter
 from avtts.render.psola import synthesise
@@ -44,7 +46,13 @@ class Sound:
 
 
 def render_sound(
-    media: Media, index: Index, selection: Selection, layout: Layout, clarify: float, length: int
+    media: Media,
+    index: Index,
+    selection: Selection,
+    prosody: Prosody,
+    layout: Layout,
+    clarify: float,
+    length: int,
 ) -> Sound:
     """`length` samples, with each unit taken `clarify` of the way to its clear envelope."""
     gains = np.exp(level_glides(layout.units, layout.periods))
@@ -52,12 +60,19 @@ def render_sound(
     if clarify and not selection.exact:
         changes = clarify * envelope_gaps(index, selection)
         joined = postfilter(joined, media.sample_rate, layout.step_times, changes)
-    fade = round(_FADE_SECONDS * media.sample_rate)
-    runs = (
-        (at, _faded_into(_looped(index.room, at, len(speech)), speech, fade))
-        for at, speech in _runs(joined, media.sample_rate, selection, layout)
+    joined = at_level(joined, media.sample_rate, prosody.loudness, layout.step_times, prosody.gains)
+    gain = np.float32(
+        1 if prosody.loudness is None else 10 ** ((prosody.loudness - RECORDED_LUFS) / 20)
     )
-    return Sound(length, index.room, tuple(runs))
+    room = index.room * gain
+    fade = round(_FADE_SECONDS * media.sample_rate)
+    runs = [
+        (at, _faded_into(_looped(room, at, len(speech)), speech, fade))
+        for at, speech in _runs(joined, media.sample_rate, selection, layout)
+    ]
+    if prosody.breathes:
+        runs += _breath(index.breaths * gain, room, runs[-1], length)
+    return Sound(length, room, tuple(runs))
 
 
 def _runs(joined: Samples, sample_rate: int, selection: Selection, layout: Layout) -> Iterator[Run]:
@@ -67,6 +82,13 @@ def _runs(joined: Samples, sample_rate: int, selection: Selection, layout: Layou
     ends = np.minimum(times[steps[1:] - 1] + SOUND_AFTER * sample_rate, times[steps[1:]])
     for start, end, delay in zip(starts, ends, layout.delays[layout.runs[:-1]], strict=True):
         yield round(start) + int(delay), joined[round(start) : round(end)]
+
+
+def _breath(breaths: Samples, room: Samples, last: Run, length: int) -> Iterator[Run]:
+    """One of `breaths` at the end of a passage, if the pause after its `last` run has time."""
+    start, (at, speech) = length - breaths.shape[1], last
+    if len(breaths) and start >= at + len(speech):
+        yield start, _looped(room, start, length - start) + breaths[len(speech) % len(breaths)]
 
 
 def _looped(room: Samples, start: int, count: int) -> Samples:

@@ -12,6 +12,7 @@ from avtts.phonetics import PAUSE
 from avtts.selection.context import COLUMN, CONTEXTS, context_keys, feature_array
 from avtts.selection.inventory import Inventory
 from avtts.selection.join_cost import join_costs
+from avtts.selection.pitch_target import pitch_target
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
 from avtts.selection.weights import Weights
@@ -80,6 +81,7 @@ def select(
     """The cheapest way to say `phrases`, all of whose phones the inventory must have."""
     features = feature_array(phrases)
     target_cost = TargetCost(inventory.index, features, weights)
+    target_cost.aim_pitch(*pitch_target(phrases, features, target_cost.learned_pitch))
 
     def cost(steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
         costs = target_cost(steps, demiphones)

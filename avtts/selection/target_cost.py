@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.phonetics import MANNER, PLACE, VOCALIC, VOICED
+from avtts.phonetics import MANNER, PLACE, SONORANT, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import predict
 from avtts.selection.weights import Weights
@@ -15,11 +15,10 @@ _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
 _CONSONANT_CONTEXT = 0.65
 """A consonant from the wrong context misleads less than a vowel does."""
-_COMPARED = [
-    COLUMN[name]
-    for name in COLUMN
-    if name not in ("phone", "previous_stress", "next_stress", "first_phrase")
-]
+_FIRM_PITCH, _FIRM_VOICING = 2, 25
+_ONLY_LEARNED = """phone previous_stress next_stress first_phrase next_accent accents_before
+    accents_after place_in_utterance"""
+_COMPARED = [column for name, column in COLUMN.items() if name not in _ONLY_LEARNED.split()]
 
 
 def _differs(values: NDArray) -> NDArray[np.float64]:
@@ -60,6 +59,7 @@ def _mismatch_tables(weights: Weights) -> NDArray[np.float32]:
             "words_after_in_phrase": at_edge * weights.phrase_position / 2,
             "word_class": (0.9 * weaker + 0.1 * other) * weights.part_of_speech,
             "phrase_kind": other * weights.phrase_type,
+            "accent": _differs(values > 1) * weights.accent,
         }
         for name, cost in costs.items():
             place = slice(FIRST_VALUES[COLUMN[name]], FIRST_VALUES[COLUMN[name]] + len(cost))
@@ -97,8 +97,22 @@ class TargetCost:
         ]
         self._squared_factors = np.tile(factors**2, (len(prominence), 1))
         self._squared_factors[:, ACOUSTIC_TARGETS["pitch"]] *= VOICED[phone].repeat(2)[:, None]
+        self._sonorant = SONORANT[phone].repeat(2)
         context = weights.context / STEPS / (SPECTRAL.stop - SPECTRAL.start) ** 0.5
         self._context = (context * np.where(VOCALIC[phone], 1, _CONSONANT_CONTEXT)).repeat(2)
+
+    @property
+    def learned_pitch(self) -> NDArray[np.float32]:
+        """(steps,) in log Hz from the speaker's usual pitch."""
+        return self.acoustic_targets[:, ACOUSTIC_TARGETS["pitch"].start] * self._index.pitch_step
+
+    def aim_pitch(self, pitch: NDArray, firm: NDArray[np.bool_]) -> None:
+        """Select for another contour. Where it is `firm`, a miss or a creaky voice costs more."""
+        self.acoustic_targets[:, ACOUSTIC_TARGETS["pitch"].start] = pitch / self._index.pitch_step
+        self._squared_factors[firm, ACOUSTIC_TARGETS["pitch"]] *= _FIRM_PITCH**2
+        modal, voicing = firm & self._sonorant, ACOUSTIC_TARGETS["voicing"].start
+        self.acoustic_targets[modal, voicing] = self.acoustic_targets[:, voicing].max()
+        self._squared_factors[modal, voicing] *= _FIRM_VOICING**2
 
     def __call__(self, steps: NDArray[np.int64], demiphones: NDArray) -> NDArray[np.float32]:
         """The cost of each of `demiphones` (len(steps), candidates) at its step."""

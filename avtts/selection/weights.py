@@ -44,6 +44,7 @@ class Weights(NamedTuple):
     transition: float = 0
     mouth: float = 0
     context: float = 0
+    accent: float = 0
     # How far to bring units to their predicted length, and to a clear timbre.
     retime: float = 0
     clarify: float = 0

@@ -44,6 +44,20 @@ class Options(TypedDict, total=False):
         Option(None, "Whether the head moves. It does by default, except with the paper's method."),
     ]
     rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.5, 2))]
+    pitch: Annotated[float, Option(0.0, "Raise or lower the voice.", "SEMITONES", (-12, 12))]
+    gap: Annotated[
+        float | None,
+        Option(None, "The pause between sentences, which otherwise varies.", "SECONDS", (0, 60)),
+    ]
+    loudness: Annotated[
+        float | Literal["keep"] | None,
+        Option(
+            None,
+            "LUFS from -40 to -14, or keep for the recorded level. [default: -16]",
+            "LUFS|keep",
+            typed=str,
+        ),
+    ]
     preset: Annotated[
         Preset, Option("balanced", "Whether the picture's or the sound's joins matter more.")
     ]

@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack, get_args
 
 from avtts.errors import AvttsError
-from avtts.prosody.plan import ProsodySettings
+from avtts.prosody.settings import ProsodySettings
 from avtts.selection.weights import Weights, changed_weights, preset_weights
 from avtts.speak.faces import ChosenFace, ChosenPhoto, choose_face
 from avtts.speak.options import OPTIONS, FilePath, HeadChoice, Options
 from avtts_frontend import Lexicon, read_text
+
+USUAL_LUFS, QUIETEST, LOUDEST = -16.0, -40, -14
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,14 @@ def make_settings(**options: Unpack[Options]) -> Settings:
     exclude = given["exclude"] or ()
     return Settings(
         weights=weights,
-        prosody=ProsodySettings(given["rate"], weights.retime, given["method"] != "paper"),
+        prosody=ProsodySettings(
+            rate=given["rate"],
+            retime=weights.retime,
+            expressive=given["method"] != "paper",
+            pitch=given["pitch"],
+            gap=given["gap"],
+            loudness=_loudness(given["loudness"], given["method"]),
+        ),
         clarify=weights.clarify,
         lexicon=_lexicon(given["lexicon"]),
         exclude=frozenset([exclude] if isinstance(exclude, str) else exclude),
@@ -49,11 +59,28 @@ def _completed(options: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in options.items():
         if name not in OPTIONS:
             raise TypeError(f"unknown option {name!r}: use {', '.join(OPTIONS)}")
-        if (limits := OPTIONS[name].limits) and not limits[0] <= value <= limits[1]:
+        if (
+            value is not None
+            and (limits := OPTIONS[name].limits)
+            and not limits[0] <= value <= limits[1]
+        ):
             raise AvttsError(
                 f"A {name} of {value} is out of range. Give one from {limits[0]} to {limits[1]}."
             )
     return {name: options.get(name, option.default) for name, option in OPTIONS.items()}
+
+
+def _loudness(given: float | str | None, method: str) -> float | None:
+    if given is None:
+        return None if method == "paper" else USUAL_LUFS
+    if given == "keep":
+        return None
+    with suppress(ValueError):
+        if QUIETEST <= float(given) <= LOUDEST:
+            return float(given)
+    raise AvttsError(
+        f"A loudness of {given} is out of range. Give LUFS from {QUIETEST} to {LOUDEST}, or keep."
+    )
 
 
 def _weights(given: FilePath | Mapping[str, float] | Weights | None, preset: Weights) -> Weights:

@@ -10,8 +10,9 @@ from avtts.face.interface import Face
 from avtts.face.recorded import RecordedFace
 from avtts.indexing.upgrade import open_with_index
 from avtts.progress import Progress, no_progress
-from avtts.prosody.breaths import LEAD_SECONDS, breath_groups, shared_pause
-from avtts.prosody.plan import Margins, plan_prosody
+from avtts.prosody.breaths import breath_groups
+from avtts.prosody.pauses import LEAD_SECONDS, Margins, shared_pause
+from avtts.prosody.plan import plan_prosody
 from avtts.render.passage import Passage, render_passage
 from avtts.scene.scene import Scene
 from avtts.selection.exact_match import exact_match
@@ -150,8 +151,9 @@ class Voice(Mapped):
             exact = exact_match(self.media, inventory, sentence.phrases)
             for part in [sentence] if exact else breath_groups(sentence):
                 selection = exact or select(inventory, part.phrases, settings.weights)
-                after, next_before = shared_pause(part, settings.prosody.rate)
-                margins = Margins(max(before, part.pause_before), after)
+                after, next_before = shared_pause(part, settings.prosody)
+                breathes = not part.ends_text and part.phrases[-1].pause is None
+                margins = Margins(max(before, part.pause_before), after, breathes)
                 passage = self.render(selection, settings, margins, first_frame, part.marks)
                 yield passage
                 first_frame, before = passage.timeline.end.frame, next_before

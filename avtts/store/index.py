@@ -16,7 +16,7 @@ from avtts.mel import CEPSTRA
 from avtts.shell import shell_words
 from avtts.store.arrays import load_array, save_arrays
 
-VERSION = 2
+VERSION = 3
 STEPS = 16
 """Quantised features count in sixteenths of their spread."""
 DURATION_SPREAD = 0.5
@@ -89,27 +89,19 @@ class Index:
     """The words that the speaker keeps saying otherwise than the front end, by `lexicon_key`."""
     pause: float
     """The speaker's usual pause within a sentence, in seconds."""
+    pitch_step: float
+    """What one step of an acoustic target's pitch is, in log Hz."""
+    breaths: NDArray[np.float32]
+    """(breaths, samples) the speaker breathing in, if the recordings have that."""
 
 
-_MODELS, _FACTS = ("model", "clear_model"), ("speaker_lexicon", "pause")
+_MODELS, _FACTS = ("model", "clear_model"), ("speaker_lexicon", "pause", "pitch_step")
 _ARRAYS = [field.name for field in fields(Index) if field.name not in _MODELS + _FACTS]
-_STORED_AS = {
-    "pitch_marks": "marks",
-    "acoustic_targets": "traits",
-    "envelopes": "timbres",
-    "envelope_steps": "timbre_steps",
-    "join_features": "edges",
-    "penalties": "flaws",
-    "speaker_lexicon": "habits",
-}
-"""The fields that have another name on disk, in this version."""
 
 
 def save_index(index: Index, folder: Path) -> None:
-    save_arrays(folder, **{_STORED_AS.get(name, name): getattr(index, name) for name in _ARRAYS})
-    facts = {"version": VERSION} | {
-        _STORED_AS.get(name, name): getattr(index, name) for name in _FACTS
-    }
+    save_arrays(folder, **{name: getattr(index, name) for name in _ARRAYS})
+    facts = {"version": VERSION} | {name: getattr(index, name) for name in _FACTS}
     for name in _MODELS:
         parts = getattr(index, name)
         save_arrays(folder, **{f"{name}{number}": part for number, part in enumerate(parts)})
@@ -123,8 +115,8 @@ def load_index(folder: Path) -> Index:
         facts = json.loads((folder / "index.json").read_bytes())
         if facts["version"] != VERSION:
             raise AvttsError(f"This voice's index is from another release of avtts. {remedy}")
-        parts = {name: facts[_STORED_AS.get(name, name)] for name in _FACTS}
-        parts |= {name: load_array(folder, _STORED_AS.get(name, name)) for name in _ARRAYS}
+        parts = {name: facts[name] for name in _FACTS}
+        parts |= {name: load_array(folder, name) for name in _ARRAYS}
         for name in _MODELS:
             numbers = range(facts[f"{name}_parts"])
             parts[name] = tuple(load_array(folder, f"{name}{number}") for number in numbers)

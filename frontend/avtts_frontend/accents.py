@@ -6,6 +6,7 @@ at, so that editing one sentence changes no other.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from avtts_frontend.records import Phrase, Word
@@ -35,6 +36,8 @@ _STEM = 6
 
 def accents(phrases: Sequence[Phrase]) -> list[float]:
     """For each word of a sentence: 0 for no accent, or `WEAK` and up."""
+    if phrases[0].words[0].accent is not None:
+        return [word.accent or 0.0 for phrase in phrases for word in phrase.words]
     said: dict[str, str] = {}
     result: list[float] = []
     for number, phrase in enumerate(phrases):
@@ -46,6 +49,15 @@ def accents(phrases: Sequence[Phrase]) -> list[float]:
             levels = [FOCUS if level == NUCLEAR else level for level in levels]
         result += _emphasised(words, levels)
     return result
+
+
+def with_accents(phrases: Sequence[Phrase]) -> tuple[Phrase, ...]:
+    """The phrases of a sentence, which then keep their accents when they are said apart."""
+    levels = iter(accents(phrases))
+    return tuple(
+        replace(phrase, words=tuple(replace(word, accent=next(levels)) for word in phrase.words))
+        for phrase in phrases
+    )
 
 
 def _inherent(word: Word) -> float:

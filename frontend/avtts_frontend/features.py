@@ -1,9 +1,10 @@
 """Syllables, and the symbolic features of each phone of an utterance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
 
+from avtts_frontend.accents import accents
 from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, VOWELS, bare
 from avtts_frontend.records import Phrase, PhraseKind, Pronunciation
 
@@ -49,6 +50,15 @@ class PhoneFeatures(NamedTuple):
     phrase_kind: int = 0
     """A place in `PHRASE_KINDS`."""
     first_phrase: int = 0
+    accent: int = 0
+    """Of its word: 0 none, 1 weak, 2 plain, 3 nuclear or more."""
+    next_accent: int = 0
+    """Of the next word in its phrase."""
+    accents_before: int = 0
+    """The accented words before it in its phrase."""
+    accents_after: int = 0
+    place_in_utterance: int = 0
+    """The eighth of the syllables in which it lies."""
 
 
 @lru_cache(maxsize=8192)
@@ -89,8 +99,13 @@ def word_ranges(phrases: Sequence[Phrase]) -> list[tuple[int, int]]:
 def phone_features(phrases: Sequence[Phrase]) -> list[PhoneFeatures]:
     """The features of each phone of `phone_sequence`."""
     places: list[tuple[int, ...]] = [()]
+    levels = (min(round(2 * level), 3) for level in accents(phrases))
+    total = sum(len(syllables(word.phones)) for phrase in phrases for word in phrase.words)
+    eighths = (8 * number // total for number in range(total))
     for number, (phrase, pauses) in enumerate(zip(phrases, _pauses_after(phrases), strict=True)):
-        places += _places_in_phrase(phrase, first=number == 0)
+        places += _places_in_phrase(
+            phrase, number == 0, [next(levels) for _ in phrase.words], eighths
+        )
         places += [()] * pauses
     p = [0, 0, *(PHONE_NUMBERS[bare(phone)] for phone in phone_sequence(phrases)), 0, 0]
     return [
@@ -114,15 +129,21 @@ def _syllable_plan(phones: Pronunciation) -> tuple[tuple[int, tuple[tuple[int, i
     return tuple(plan)
 
 
-def _places_in_phrase(phrase: Phrase, first: bool) -> list[tuple[int, ...]]:
+def _places_in_phrase(
+    phrase: Phrase, first: bool, levels: list[int], eighths: Iterator[int]
+) -> list[tuple[int, ...]]:
     """The features from `stress` onwards, for each phone of a phrase."""
     plans = [_syllable_plan(word.phones) for word in phrase.words]
     stresses = [0, *(stress for plan in plans for stress, _ in plan), 0]
     kind = PHRASE_KINDS.index(phrase.kind)
     places: list[tuple[int, ...]] = []
-    before = 0
+    before, passed, to_come = 0, 0, sum(level > 1 for level in levels)
     for number, (word, plan) in enumerate(zip(phrase.words, plans, strict=True)):
         word_class = 0 if word.text in _AUXILIARIES else _CLASS_OF_TAG.get(word.pos[:2], 0)
+        level, following = [*levels[number : number + 2], 0][:2]
+        to_come -= level > 1
+        accent = (level, following, min(passed, MAX_COUNT), min(to_come, MAX_COUNT))
+        passed += level > 1
         for in_word, (stress, parts) in enumerate(plan):
             counts = (
                 in_word,
@@ -133,6 +154,7 @@ def _places_in_phrase(phrase: Phrase, first: bool) -> list[tuple[int, ...]]:
             )
             head = (stress, stresses[before], stresses[before + 2])
             tail = (*(min(count, MAX_COUNT) for count in counts), word_class, kind, int(first))
+            tail += (*accent, next(eighths))
             places += [head + part + tail for part in parts]
             before += 1
     return places

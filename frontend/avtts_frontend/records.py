@@ -37,6 +37,8 @@ class Word:
     """Semitones above the usual."""
     volume: float = 0.0
     """Decibels above the usual. SSML's "silent" is `SILENT`."""
+    accent: float | None = None
+    """As `accents` gave it in the whole sentence. None until the sentence is parted."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -141,7 +141,8 @@ def test_units_at_their_own_speed_are_placed_for_a_small_lead(toy, fps, options)
         sounding = np.interp(times, timeline.map.output, timeline.map.source)
         leads += list((frames[frames.searchsorted(sounding)] - sounding) * float(fps / RATE))
         pause = speech.words[1].start - speech.words[0].end
-        assert -0.5 / fps - 0.001 < pause - toy.index.pause < 1 / fps + 0.001
+        plain = toy.say(text, **options).words
+        assert -0.5 / fps - 0.001 < pause - (plain[1].start - plain[0].end) < 1 / fps + 0.001
     assert np.mean(leads) < 0.3  # By chance it is half a frame.
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.signal import find_peaks
 
 from avtts.face.frame_plan import plan_frames
-from avtts.prosody.plan import Margins
+from avtts.prosody.pauses import Margins
 from avtts.selection.exact_match import exact_match
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
@@ -36,7 +36,7 @@ def vowel_joined_in_the_middle(folder, first, second):
         for name in ("take1", "take0")
     )
     mixed = replace(one, demiphones=np.append(one.demiphones[:4], other.demiphones[4:]))
-    passage = voice.render(mixed, make_settings(), Margins(0.2, 0.2))
+    passage = voice.render(mixed, make_settings(loudness="keep"), Margins(0.2, 0.2))
     assert len(mixed.first_steps) == 3
     start, end = passage.timeline.phone_bounds[2:4].astype(int)
     return passage.sound[start:end]
@@ -64,7 +64,7 @@ def test_a_step_of_level_is_spread_out(tmp_path):
 
 
 def test_a_recorded_sentence_comes_back_sample_for_sample(toy):
-    speech = toy.say(varied_takes()[7][0])
+    speech = toy.say(varied_takes()[7][0], loudness="keep")
     (unit,) = speech.units
     assert unit.recording == "take7"
     start, end = round(speech.words[0].start * RATE), round(speech.words[-1].end * RATE)
@@ -103,18 +103,20 @@ def test_rate_changes_the_length_and_keeps_the_pitch(toy, rate):
     )
 
 
-def test_statements_fall_and_questions_rise(toy):
+def test_statements_end_as_the_speakers_do_and_questions_rise(toy):
     def ending(text):
         speech = toy.say(text)
         end = speech.words[-1].end
         return 12 * np.log2(pitch(speech, end - 0.06, end) / pitch(speech, 0, speech.words[-2].end))
 
-    assert ending("May me see my law.") < -0.8
+    assert abs(ending("May me see my law.")) < 0.8
     assert ending("May me see my law?") > 3
 
 
 def test_pauses_have_the_length_asked_for_and_the_sound_of_the_room(toy):
-    speech = toy.say('<speak>See me <break time="1500ms"/> pay my, low lamb.</speak>')
+    speech = toy.say(
+        '<speak>See me <break time="1500ms"/> pay my, low lamb.</speak>', method="paper"
+    )
     me, pay, my, low = speech.words[1:5]
     assert pay.start - me.end == pytest.approx(1.5, abs=0.01)
     assert low.start - my.end == pytest.approx(toy.index.pause, abs=0.01)

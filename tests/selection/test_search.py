@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from avtts.selection.context import feature_array
 from avtts.selection.inventory import make_inventory
 from avtts.selection.join_cost import join_costs
+from avtts.selection.pitch_target import pitch_target
 from avtts.selection.search import Preselection, select
 from avtts.selection.target_cost import TargetCost
 from avtts.selection.viterbi import cheapest_path
@@ -47,7 +48,9 @@ def test_search_without_pruning_equals_brute_force(tmp_path, method):
         features = feature_array(phrases)
         kinds = (2 * features[:, :1] + [0, 1]).ravel()[1:-1]
         paths = np.array(list(product(*(np.flatnonzero(inventory.kinds == k) for k in kinds)))).T
-        targets = TargetCost(voice.index, features, weights)(np.arange(len(kinds)) + 1, paths)
+        cost = TargetCost(voice.index, features, weights)
+        cost.aim_pitch(*pitch_target(phrases, features, cost.learned_pitch))
+        targets = cost(np.arange(len(kinds)) + 1, paths)
         joins = join_costs(voice.index, paths, kinds // 2, weights).diagonal(axis1=1, axis2=2)
         least = (targets.sum(axis=0) + joins.sum(axis=0)).min()
         assert chosen.target_costs.sum() + chosen.join_costs.sum() == pytest.approx(least, abs=0.01)

@@ -30,7 +30,9 @@ def test_dicts_speak_as_the_files_of_the_same_content_do(toy, tmp_path):
     np.testing.assert_array_equal(given.audio, read.audio)
     assert given.units != toy.say(text, lexicon=lexicon).units
     asked = SpeechRequest(text=text, weights=weights, lexicon=lexicon)
-    assert next(toy.passages(text, asked.settings())).sound[:].tobytes() == read.audio.tobytes()
+    np.testing.assert_array_equal(
+        toy.say(text, **asked.model_dump(include=set(OPTIONS))).audio, read.audio
+    )
 
 
 def test_bad_dicts_are_named(toy):

@@ -125,4 +125,4 @@ def test_a_long_sentence_comes_a_breath_at_a_time_with_all_its_words_and_marks(t
     assert [word.word for word in speech.words] == " ".join(clauses).split()
     times = [*(word.start for word in speech.words[::7]), speech.words[-1].end]
     assert [mark.time for mark in speech.marks] == pytest.approx(times)
-    assert speech.words[14].start - speech.words[13].end == pytest.approx(0.4, abs=0.02)
+    assert 0.38 < speech.words[14].start - speech.words[13].end < 0.5

@@ -12,6 +12,7 @@ from avtts.lab.evaluation.holdout import HeldOut
 from avtts.lab.evaluation.joins import Change, measure_joins
 from avtts.lab.evaluation.judge import Hearing, Judge, word_errors
 from avtts.lab.evaluation.lips import score_lips
+from avtts.lab.evaluation.pitch import measure_intonation
 from avtts.lab.evaluation.synchrony import measure_lag
 from avtts.lab.evaluation.takes import Spoken
 from avtts.lab.evaluation.timing import measure_timing
@@ -72,6 +73,7 @@ def evaluate(
     rows = [
         scores.word_error_score(*errors),
         *scores.timing_scores(measure_timing(speeches), measure_timing(held.takes)),
+        *scores.intonation_scores(measure_intonation(speeches, held.takes)),
         *scores.join_scores(joins),
     ]
     if pictures := held.voice.media.pictures:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from avtts.lab.evaluation.joins import Change
 from avtts.lab.evaluation.lips import LEAST_OPENING, LEAST_SHARE, Lips
+from avtts.lab.evaluation.pitch import Intonation
 from avtts.lab.evaluation.timing import Timing
 
 _RATE_TOLERANCE, _JOIN_RATIO, _ACCELERATION_RATIO = 0.1, 1.5, 1.25
+_PITCH_CORRELATION, _SPREAD_TOLERANCE = 0.7, 0.1
 JOIN_UNITS = {"spectrum": "MFCC distance", "pitch": "semitones", "energy": "dB"}
 
 
@@ -48,6 +50,15 @@ def timing_scores(synthetic: Timing, natural: Timing) -> Iterator[Score]:
     yield Score("articulation_rate", "Rate without pauses", "words/min", *articulation, 0)
     yield Score("unit_demiphones", "Unit length", "demiphones", *demiphones, 1)
     yield Score("unit_duration", "Unit duration", "s", *seconds, 2)
+
+
+def intonation_scores(pitch: Intonation) -> Iterator[Score]:
+    label, goal = "Pitch follows the real take", Goal(f"≥ {_PITCH_CORRELATION}", _PITCH_CORRELATION)
+    yield Score("pitch_correlation", label, "correlation", pitch.correlation, math.nan, 2, goal)
+    natural = pitch.natural_spread
+    slack = _SPREAD_TOLERANCE * natural
+    goal = Goal(f"natural ± {_SPREAD_TOLERANCE:.0%}", natural - slack, natural + slack)
+    yield Score("pitch_spread", "Spread of pitch", "semitones", pitch.spread, natural, 2, goal)
 
 
 def join_scores(changes: Mapping[str, Change]) -> Iterator[Score]:

@@ -70,7 +70,7 @@ class Script:
         if not voice.media.pictures:
             raise AvttsError(f"{voice.stored.path} has no face. Give a voice built from video.")
         text = f"<speak>{_AT_REST}{self.ssml}{_AT_REST}</speak>"
-        passage, *others = voice.passages(text, make_settings())
+        passage, *others = voice.passages(text, make_settings(loudness="keep"))
         if others:
             raise TextError("it is more than one sentence")
         return passage

@@ -68,7 +68,14 @@ def make_test_set(
     """
     folder, count = Path(output), _count(sentences, names)
     video, audio = (
-        make_settings(preset=preset, method=method, weights=weights, lexicon=lexicon, head="still")
+        make_settings(
+            preset=preset,
+            method=method,
+            weights=weights,
+            lexicon=lexicon,
+            head="still",
+            loudness="keep",
+        )
         for preset in ("best-video", "best-audio")
     )
     presets, lexicon = Presets(video, audio), video.lexicon

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from avtts.errors import UnusableRecording
 from avtts.lab.testset.sentences import Original, wording
-from avtts.prosody.plan import Margins
+from avtts.prosody.pauses import Margins
 from avtts.render.passage import Passage
 from avtts.selection.inventory import make_inventory
 from avtts.selection.pronunciation import pronounce
@@ -48,6 +48,6 @@ class Speaker:
                 text, sentence, voice.index.speaker_lexicon, inventory.phones, approximate=False
             ).phrases
         ]
-        silences = (max(s, _SHORTEST_SILENCE) for s in (bounds[1], bounds[-1] - bounds[-2]))
+        before, after = (max(s, _SHORTEST_SILENCE) for s in (bounds[1], bounds[-1] - bounds[-2]))
         selection = select(inventory, phrases, settings.weights)
-        return voice.render(selection, settings, Margins(*silences), first_frame)
+        return voice.render(selection, settings, Margins(before, after), first_frame)
