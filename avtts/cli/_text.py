@@ -11,7 +11,10 @@ TextArgument = Annotated[
     typer.Argument(metavar="[TEXT]", help="Plain text, Markdown or SSML; - reads standard input."),
 ]
 FileOption = Annotated[
-    Path | None, typer.Option("-f", "--file", metavar="FILE", help="Read the text from a file.")
+    Path | None,
+    typer.Option(
+        "-f", "--file", metavar="FILE", help="Read a text, .html, .docx, .srt or .vtt file."
+    ),
 ]
 LexiconOption = Annotated[
     Path | None,
@@ -25,7 +28,7 @@ def text_from(text: str | None, file: Path | None, *outputs: Path | None) -> str
     """The text that a command was given, in whichever of the three ways. No output is its file."""
     from avtts.errors import AvttsError
     from avtts.files.outputs import Inputs
-    from avtts_frontend import decode, read_text
+    from avtts_frontend.documents import decode_document, read_document
 
     if text is not None and file is not None:
         raise AvttsError("Give the text or -f FILE, not both.")
@@ -33,9 +36,9 @@ def text_from(text: str | None, file: Path | None, *outputs: Path | None) -> str
     for output in filter(None, outputs):
         Inputs(["/dev/stdin" if piped else file]).protect(output)
     if piped:
-        return decode(sys.stdin.buffer.read())
+        return decode_document(sys.stdin.buffer.read())
     if file is not None:
-        return read_text(file)
+        return read_document(file)
     if text is None:
         raise AvttsError("There is no text. Give it in quotes, as -f FILE, or as - to pipe it in.")
     return text

@@ -27,6 +27,7 @@ from avtts.speak.voice import Voice
 from avtts.store.media import Media
 from avtts.timeline import Clock, Timeline, TimeMap, frame_start
 from avtts_frontend import Lexicon, TextError, read
+from avtts_frontend.markup.transcripts import spoken_part
 
 COMMENT = "Synthetic face, dubbed with avtts"
 
@@ -65,6 +66,7 @@ def dub_speech(
     scene, mouths = voice.scene(settings), None
     if voice.media.pictures and not settings.face:
         mouths = MouthSelector(voice.media, voice.inventory(settings))
+    text = spoken_part(text)
     phrases = [phrase for sentence in read(text, settings.lexicon) for phrase in sentence.phrases]
     if not phrases:
         raise TextError("The text has no words. Give the words that are spoken in the sound.")

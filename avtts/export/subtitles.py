@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from avtts.timing import TimedWord
 from avtts_frontend import WrittenWord, written_words
+from avtts_frontend.normalise.measures import is_unit
 from avtts_frontend.vocabulary import CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS
 
 MAX_LINE = 42
@@ -21,6 +22,7 @@ _MAX_HELD = 80
 
 _INVISIBLE = re.compile("[\xad\u200b\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"""[.?!…]["'”’)\]]*$""")
+_AMOUNT = re.compile(r"[\d¼-¾⁰¹²³⁴-⁹](?: (?:[mb]illion|thousand|square|cubic|sq|degrees|fl))?$")
 # SRT has no escapes. An invisible word joiner keeps tags, overrides and arrows from being obeyed.
 _SRT_MARKUP = re.compile(r"<(?=\s*[/A-Za-z])|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)")
 
@@ -40,7 +42,7 @@ def subtitles(
     """The parts of a subtitle file for `text`, whose spoken words are `words`, in order."""
     if format == "vtt":
         yield "WEBVTT\n\n"
-    cues = (cue for run in _runs(_items(text, words)) for cue in _cues(run))
+    cues = (cue for run in _runs(_with_units(_items(text, words))) for cue in _cues(run))
     for number, (cue, following) in enumerate(pairwise(chain(cues, [None])), 1):
         assert cue is not None
         end = max(cue.end, min(cue.start + MIN_SECONDS, following.start)) if following else cue.end
@@ -85,7 +87,7 @@ def _items(text: str, words: Iterable[TimedWord]) -> Iterator[_Item]:
     held: _Item | None = None
     leading = ""
     for written, spoken in _groups(text, words):
-        shown = _INVISIBLE.sub("", " ".join(word.text for word in written))
+        shown = _INVISIBLE.sub("", " ".join(word.text + " |" * word.ends_cell for word in written))
         ends: Literal["", "sentence", "block"] = "block" if written[-1].ends_block else ""
         if spoken:
             yield from _wrapped(held) if held else ()
@@ -106,6 +108,26 @@ def _items(text: str, words: Iterable[TimedWord]) -> Iterator[_Item]:
                 else f"{leading}{shown} ".lstrip()
             )
     yield from _wrapped(held) if held else ()
+
+
+def _with_units(items: Iterable[_Item]) -> Iterator[_Item]:
+    """Items in which a number and its unit are one, so that nothing breaks between them."""
+    held: _Item | None = None
+    for item in items:
+        if (
+            held
+            and not held.ends
+            and _AMOUNT.search(held.text)
+            and is_unit(re.split(r"[^\w%°²³]", item.text)[0])
+            and len(held.text) + len(item.text) < MAX_LINE
+            and item.start - held.end <= MAX_SILENCE
+        ):
+            item = item._replace(text=f"{held.text} {item.text}", start=held.start)
+        elif held:
+            yield held
+        held = item
+    if held:
+        yield held
 
 
 def _wrapped(item: _Item) -> Iterator[_Item]:
@@ -169,7 +191,7 @@ def _best_break(run: Sequence[_Item], places: Sequence[int]) -> int:
         before, after = run[place - 1], run[place].text.lower()
         return (
             2 * bool(before.ends)
-            + 3 * (before.text[-1] in ",;:—–)" or bool(before.ends))
+            + 3 * (before.text[-1] in ",;:—–)|" or bool(before.ends))
             + 1.5 * (after in CONJUNCTIONS)
             + (after in PREPOSITIONS and after != "of")
             - 2 * (before.text.lower() in FUNCTION_WORDS)

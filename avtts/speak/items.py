@@ -1,17 +1,26 @@
 """The items of a batch, from a folder of texts, a table, or a list with one item a line."""
 
+import logging
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from avtts.errors import AvttsError
+from avtts.files.folders import OWN
 from avtts.files.names import folded, name_problem
 from avtts.tables import read_rows
-from avtts_frontend import TextError, read_text
+from avtts_frontend import TextError, read_document, read_text
+from avtts_frontend.documents import DOCUMENT_SUFFIXES
+
+log = logging.getLogger(__name__)
 
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ssml")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 HEADER_LINES = 10
+MAX_NAMED = 50
+"""Of the files in a folder that are not read."""
+_MADE_SUFFIXES = (".srt", ".vtt", ".html", ".json", ".mp4", ".webm", ".wav", ".flac")
+"""In a batch's output folder, these are not texts."""
 _MEDIA_SUFFIX = re.compile(r"(?i)\.(mp4|webm|wav|flac)$")
 
 
@@ -35,13 +44,15 @@ def read_items(source: Path) -> list[Item]:
         raise AvttsError(f"There is no file or folder {source}. Check the name.")
     elif source.suffix.lower() in TABLE_SUFFIXES:
         items = _rows(source)
+    elif source.suffix.lower() in DOCUMENT_SUFFIXES:
+        items = [_file(source, source.stem)]
     else:
         lines = [line.strip() for line in re.split(r"\r\n?|\n", read_text(source))]
         is_table = any(map(_is_header, lines[:HEADER_LINES]))  # Spreadsheets save TSV as .txt.
         items = _rows(source) if is_table else _lines(source, lines)
     if not items:
         raise AvttsError(
-            f"There is nothing to say in {source}. Give a folder of .txt or .md files, "
+            f"There is nothing to say in {source}. Give a folder of .txt, .md or .docx files, "
             "a text file with one item a line, or a CSV with the columns name and text."
         )
     taken: dict[str, Item] = {}
@@ -55,17 +66,37 @@ def read_items(source: Path) -> list[Item]:
 
 
 def _files(folder: Path) -> list[Item]:
-    items = []
-    for path in sorted(folder.rglob("*")):
-        within = path.relative_to(folder)
-        stray = any(part.startswith((".", "~$")) for part in within.parts)
-        if path.suffix.lower() in TEXT_SUFFIXES and not stray and not path.is_dir():
-            name = within.with_suffix("").as_posix()
-            try:
-                items.append(Item(name, read_text(path), str(path)))
-            except (TextError, OSError) as error:
-                items.append(Item(name, "", str(path), str(error)))
+    """The texts and documents in a folder. Other files are named in a warning."""
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if not path.is_dir()
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    ]
+    texts = {path.with_suffix("") for path in paths if path.suffix.lower() in TEXT_SUFFIXES}
+    outputs = [own.parent for own in folder.rglob(OWN)]
+    items, others = [], []
+    for path in paths:
+        suffix, within = path.suffix.lower(), path.relative_to(folder)
+        if suffix in _MADE_SUFFIXES and any(map(path.is_relative_to, outputs)):
+            continue
+        if suffix in TEXT_SUFFIXES or (
+            suffix in DOCUMENT_SUFFIXES and path.with_suffix("") not in texts
+        ):
+            items.append(_file(path, within.with_suffix("").as_posix()))
+        else:
+            others.append(str(within))
+    if others:
+        more = f" and {len(others) - MAX_NAMED} more" * (len(others) > MAX_NAMED)
+        log.warning("Not reading %s%s.", ", ".join(others[:MAX_NAMED]), more)
     return items
+
+
+def _file(path: Path, name: str) -> Item:
+    try:
+        return Item(name, read_document(path), str(path))
+    except (TextError, OSError) as error:
+        return Item(name, "", str(path), str(error))
 
 
 def _rows(table: Path) -> list[Item]:

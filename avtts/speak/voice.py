@@ -1,5 +1,6 @@
 """A voice, ready to speak."""
 
+import logging
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -31,10 +32,14 @@ from avtts.store.records import Block
 from avtts.store.voice import StoredVoice
 from avtts.timeline import Clock
 from avtts_frontend import Mark, Sentence, TextError, read
+from avtts_frontend.reading import Notify
 from avtts_voices import DEFAULT
 
 _TICKS = Fraction(100)
 """Stands in for the frame rate of a voice without pictures."""
+
+
+log = logging.getLogger(__name__)
 
 
 class Voice(Mapped):
@@ -121,18 +126,20 @@ class Voice(Mapped):
         return chosen.open() if chosen else RecordedFace(self.media)
 
     def check(self, text: str, settings: Settings) -> None:
-        """Raise the error that speaking `text` would meet, without speaking it."""
-        for _ in self.sentences(text, settings):
+        """Raise the error that speaking `text` would meet, without speaking it, and log notices."""
+        for _ in self.sentences(text, settings, lambda notice: log.warning("%s", notice.message)):
             pass
 
     def inventory(self, settings: Settings) -> Inventory:
         """The demiphones that are neither blocked nor excluded."""
         return self._inventories(settings.exclude)
 
-    def sentences(self, text: str, settings: Settings) -> Iterator[Sentence]:
+    def sentences(
+        self, text: str, settings: Settings, notify: Notify | None = None
+    ) -> Iterator[Sentence]:
         """The sentences of `text`, as this speaker would pronounce them."""
         phones, sentence = self.inventory(settings).phones, None
-        for sentence in read(text, settings.lexicon):
+        for sentence in read(text, settings.lexicon, notify=notify):
             said = pronounce(
                 text, sentence, self.index.speaker_lexicon, phones, settings.approximate
             )

@@ -8,6 +8,7 @@ from functools import lru_cache
 from avtts_frontend.errors import TextError
 from avtts_frontend.excerpts import Edit, Excerpt
 from avtts_frontend.source import place
+from avtts_frontend.tokens import Token
 from avtts_frontend.vocabulary import table
 
 GREEK = table("""α alpha, β beta, γ gamma, δ delta, ε epsilon, ζ zeta, η eta, θ theta, ι iota,
@@ -15,11 +16,12 @@ GREEK = table("""α alpha, β beta, γ gamma, δ delta, ε epsilon, ζ zeta, η 
     χ chi, ψ psi, ω omega""")
 
 _KEPT = "–—°±×÷≤≥≠≈√∞§¶©→′″¢‰⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_MATHS = "¬⇒⇔⟹⟺↦⇌ℝℕℤℚℂ⩽⩾⟂"
 _FOLDED = {
     **dict.fromkeys("‘’‚‛ʼʻʹ´", "'"),
     **dict.fromkeys("“”„‟«»‹›「」", '"'),
     **dict.fromkeys("‐‑−﹣", "-"),
-    **dict.fromkeys("•·│", " | "),
+    **dict.fromkeys("•·│\x1f", " | "),
     **dict.fromkeys("™℠®ℹªˈˌː", " "),
     **dict.fromkeys("º˚", "°"),
     "‒": "–",
@@ -31,7 +33,6 @@ _FOLDED = {
     "‽": "?",
     "。": ". ",
     "、": ", ",
-    "⇒": "→",
     "⟶": "→",
     "∆": "Δ",
     "⋅": "×",
@@ -43,7 +44,7 @@ _UNUSUAL = re.compile(
     r"\\?_\(ツ\)_/|\(ツ\)|(?:[A-Za-z](?=[\u0300-\u036f])|[^ -~])[\u0300-\u036f]*+",
 )
 _SPACES = re.compile("  +")
-_GREEK_LETTER = re.compile("[Ά-Ψα-ώἀ-ῼ]")
+_FOREIGN = re.compile("[\u0180-\u1fff\u2c00-\U0010ffff]")
 _DAMAGED = "\ufffd"
 
 
@@ -74,6 +75,8 @@ def _fold(cluster: str) -> str | None:
         return _FOLDED[first]
     if first in _KEPT or (category == "Sc" and unicodedata.is_normalized("NFKC", first)):
         return first
+    if first in _MATHS or "∀" <= first <= "⋿":
+        return first
     if category in ("Cf", "Mn", "Me"):
         return ""
     if category == "Nd":
@@ -90,49 +93,45 @@ def _fold(cluster: str) -> str | None:
     return first if first.lower() in GREEK or plain_letters(first).isascii() else None
 
 
-def folded(excerpt: Excerpt, text: str) -> Excerpt:
-    """An excerpt of `text` with plain quotes and single spaces, and without emoji or decoration.
+def folded(excerpt: Excerpt) -> Excerpt:
+    """An excerpt with plain quotes and single spaces, and without emoji or decoration.
 
-    Raises `TextError` at the first word in a script that cannot be read.
+    Greek and Cyrillic words are in Latin letters. Words in other scripts give way to directions.
     """
-    excerpt = excerpt.edited(_edits(excerpt, text))
+    if not (excerpt.text.isascii() and excerpt.text.isprintable()):
+        if _FOREIGN.search(excerpt.text):
+            from avtts_frontend.scripts import romanised
+
+            excerpt = romanised(excerpt, lambda cluster: _fold(cluster) is not None)
+        excerpt = excerpt.edited(_edits(excerpt.text))
     return excerpt.edited((*match.span(), " ") for match in _SPACES.finditer(excerpt.text))
 
 
 def fold_text(text: str) -> str:
-    """The same for a short text whose places do not matter."""
-    return folded(Excerpt.plain(text), text).text
+    """The same for a short text whose places do not matter. It may raise `TextError`."""
+    excerpt = folded(Excerpt.plain(text))
+    for token in excerpt.directions:
+        raise unreadable(text, token)
+    return excerpt.text
 
 
-def _edits(excerpt: Excerpt, text: str) -> Iterator[Edit]:
-    muted = [token.span for token in excerpt.directions if token.kind == "mute"]
-    for match in _UNUSUAL.finditer(excerpt.text):
-        start, end = match.span()
-        new = _fold(match[0][:4] if match[0][0].isalpha() else match[0][:7])
-        if new and new.lower() in GREEK and _GREEK_LETTER.match(excerpt.text, end):
-            new = None  # One letter is a symbol, but two are a word.
-        if new is None:
-            if not any(first <= excerpt.starts[start] < last for first, last in muted):
-                raise _unreadable(excerpt, start, text)
-            new = " "
-        if new != match[0]:
-            yield start, end, new
-
-
-def _unreadable(excerpt: Excerpt, at: int, text: str) -> TextError:
-    start = end = at
-    while start and excerpt.text[start - 1].isalpha():
-        start -= 1
-    while end == at or (
-        end < min(len(excerpt.text), at + 30) and unicodedata.category(excerpt.text[end])[0] in "LM"
-    ):
-        end += 1
-    span, character = excerpt.span(start, end), excerpt.text[at]
-    if not character.isalpha():
-        problem = "a damaged character at {}. Type it again, or save the text as UTF-8."
-        return TextError("There is " + problem.format(place(text, excerpt.starts[at])), span)
+def unreadable(text: str, token: Token) -> TextError:
+    """The error for an "unreadable" token of a text."""
+    where = place(text, token.span[0])
+    if not any(map(str.isalpha, token.text)):
+        problem = (
+            f"There is a damaged character at {where}. Type it again, or save the text as UTF-8."
+        )
+        return TextError(problem, token.span)
     return TextError(
-        f'Cannot read "{excerpt.text[start:end]}" at {place(text, span[0])}: only English in Latin '
-        "letters can be read. Spell it as it sounds, or remove it.",
-        span,
+        f'Cannot read "{token.text[:30]}" at {where}: only Latin, Greek and Cyrillic letters can '
+        "be read. Spell it as it sounds, or remove it.",
+        token.span,
     )
+
+
+def _edits(text: str) -> Iterator[Edit]:
+    for match in _UNUSUAL.finditer(text):
+        new = _fold(match[0][:4] if match[0][0].isalpha() else match[0][:7])
+        if new != match[0]:
+            yield *match.span(), " " if new is None else new

@@ -29,6 +29,9 @@ class Piece(NamedTuple):
     span: Span
 
 
+Event = Piece | Token
+
+
 class Excerpt(NamedTuple):
     text: str
     starts: list[int]
@@ -58,13 +61,35 @@ class Excerpt(NamedTuple):
         text = "".join(parts) + self.text[done:]
         return Excerpt(text, starts + self.starts[done:], ends + self.ends[done:], self.directions)
 
+    def muted(self) -> Iterator[tuple[int, int]]:
+        """The ranges of its characters that other tokens speak for."""
+        for token in self.directions:
+            if token.kind == "mute":
+                yield (
+                    bisect_left(self.starts, token.span[0]),
+                    bisect_left(self.starts, token.span[1]),
+                )
+
+    def masked(self, filler: str) -> str:
+        """Its text, with a filler for each muted character."""
+        parts, done = [], 0
+        for start, end in self.muted():
+            parts += [self.text[done:start], filler * (end - max(start, done))]
+            done = max(end, done)
+        return "".join(parts) + self.text[done:]
+
     def directed(self, tokens: Iterable[Token]) -> "Excerpt":
         """The excerpt with more directions."""
         directions = sorted([*tokens, *self.directions], key=lambda token: token.span[0])
         return self._replace(directions=tuple(directions))
 
 
-def gather(events: Iterable[Piece | Token]) -> Iterator[Excerpt]:
+def cell_edge(at: int) -> list[Event]:
+    """What parts two cells of a table. Its character is a space that no rule reads across."""
+    return [Token("cell", "", (at, at)), Piece("\x1f", (at, at + 1))]
+
+
+def gather(events: Iterable[Event]) -> Iterator[Excerpt]:
     """Join pieces into excerpts, which end with their block or when they grow long."""
     text = ""
     starts: list[int] = []

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,7 +53,7 @@ class Lexicon:
         """Read a file with a word and its ARPAbet, /IPA/ or respelling on each line."""
         entries: dict[str, Pronunciation] = {}
         numbers: dict[str, int] = {}
-        for number, line in _lines(read_text(Path(path))):
+        for number, line in _lines(unicodedata.normalize("NFC", read_text(Path(path)))):
             try:
                 word, phones = _entry(line)
                 if entries.setdefault(word, phones) != phones:

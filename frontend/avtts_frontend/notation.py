@@ -17,6 +17,8 @@ _ANY_IPA = IPA | table("""tʃ CH, ʧ CH, dʒ JH, ʤ JH, g G, r R, ɾ T, ʔ T, ɫ
     a AA, ɒ AA, ɐ AH, e EY, o OW, y UW, ø ER, œ ER, ɨ IH, ᵻ IH, ᵊ AH, ɝ ER, ɜ ER, ɜr ER, ɜɹ ER,
     ɝr ER, əʊ OW, ou OW, ei EY, ai AY, au AW, ɔi OY, oɪ OY, ɑɪ AY, eə EH R, ɛə EH R, eər EH R,
     ɛər EH R, ɪər IH R, ʊər UH R, l̩ AH L, m̩ AH M, n̩ AH N, ɹ̩ ER, ə˞ ER, ɜ˞ ER""")
+_SAMPA = table(r"""A ɑ, { æ, @ ə, V ʌ, O ɔ, E ɛ, I ɪ, U ʊ, Q ɒ, 3 ɜ, @` ɚ, 3` ɝ, 6 ɐ, D ð, T θ, S ʃ,
+    Z ʒ, N ŋ, r\ ɹ, 4 ɾ, 5 ɫ, ? ʔ, W ʍ, J ɲ, R ʁ, " ˈ, % ˌ, = ̩, _ ., $ .""")
 _STRESS_MARKS = {"ˈ": "1", "'": "1", "’": "1", "ˌ": "2", ",": "2"}
 _IGNORED_IPA = "[ːˑ:ʰʲʷ‿/\\[\\]\u0300-\u0328\u032a-\u036f]"
 
@@ -52,6 +54,26 @@ def from_ipa(written: str) -> Pronunciation:
     if not phones:
         raise TextError(f'"{written}" holds no phones.')
     return stressed(phones)
+
+
+def from_sampa(written: str) -> Pronunciation:
+    """The same for X-SAMPA."""
+    symbols = "|".join(map(re.escape, sorted(_SAMPA, key=len, reverse=True)))
+    return from_ipa(re.sub(symbols, lambda match: _SAMPA[match[0]], written))
+
+
+def from_sapi(written: str) -> Pronunciation:
+    """Phones from Microsoft's alphabet, where a digit follows a stressed syllable or vowel."""
+    phones: list[str] = []
+    for symbol in re.findall(r"[A-Z]+|[12]", written.upper()):
+        vowels = [place for place, phone in enumerate(phones) if phone in VOWELS]
+        if symbol.isalpha():
+            phones.append({"H": "HH", "AX": "AH"}.get(symbol, symbol))
+        elif vowels:
+            phones[vowels[-1]] += symbol
+    if not phones:
+        raise TextError(f'"{written}" holds no phones.')
+    return from_arpabet(" ".join(phones))
 
 
 def stressed(phones: list[str]) -> Pronunciation:

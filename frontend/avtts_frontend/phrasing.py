@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from avtts_frontend.records import Mark, PhraseKind
-from avtts_frontend.tokens import Style, Token
+from avtts_frontend.tokens import SPOKEN, Style, Token
 from avtts_frontend.unknown_words import with_ending
 from avtts_frontend.vocabulary import (
     AUXILIARIES,
@@ -35,6 +35,7 @@ _BREAK_BEFORE = {
     "of": 0.5,
     "than": 1.0,
 }
+_BREAK_BEFORE_SIGN = {"equals": 9, "is": 7, "plus": 6, "minus": 6, "times": 5, "over": 5}
 _LEADING_WORDS = (FUNCTION_WORDS - {"it", "me", "him", "us", "them", "you"}) | {"not", "very"}
 
 
@@ -62,7 +63,7 @@ class Draft:
     heading: bool = False
 
 
-def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
+def drafts(tokens: Iterable[Token], ends_text: bool = True) -> Iterator[Draft]:
     """Group tokens into sentences. Each is held until the next word, as pauses may follow it."""
     draft, count, style, heading = Draft(), 0, Style(), False
     marks: list[str] = []
@@ -73,7 +74,7 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
             marks = []
         if token.kind == "ending" and not _takes_ending(draft):
             token = Token("letter", "s", token.span)
-        if token.kind in ("word", "letter"):
+        if token.kind in SPOKEN:
             if draft.complete:
                 yield _phrased(draft)
                 draft, count = Draft(), 0
@@ -104,7 +105,8 @@ def drafts(tokens: Iterable[Token]) -> Iterator[Draft]:
         heading = heading and token.kind != "paragraph"
     if draft.clauses:
         draft.marks += [Mark(name, count, draft.clauses[-1].pause) for name in marks]
-        draft.complete = draft.ends_paragraph = draft.ends_text = True
+        if ends_text:
+            draft.complete = draft.ends_paragraph = draft.ends_text = True
         yield _phrased(draft)
 
 
@@ -149,13 +151,18 @@ def _breaths(clause: Clause) -> list[Clause]:
             _BREAK_BEFORE.get(after.text.lower(), 0.0) * (after.kind == "word")
             - 4 * (before.text.lower() in _LEADING_WORDS)
             - 2 * (before.text.istitle() and after.text.istitle())
-            - 6 * (before.span == after.span)
+            - (_cost_within(before.text, after.text) if before.span == after.span else 0)
             - 5 * abs(place / len(words) - 0.5)
         )
 
     place = max(range(_MIN_PHRASE, len(words) - _MIN_PHRASE + 1), key=fitness)
     rest = Clause(words[place:], clause.punctuation, clause.pause)
     return _breaths(Clause(words[:place], " ")) + _breaths(rest)
+
+
+def _cost_within(before: str, after: str) -> float:
+    """Of a break inside one written form. A long formula is best broken before a sign."""
+    return 9 if before in _BREAK_BEFORE_SIGN else 6 - _BREAK_BEFORE_SIGN.get(after, 0)
 
 
 def _parted(draft: Draft) -> tuple[Draft, Draft]:

@@ -1,7 +1,9 @@
 """Phones and parts of speech for the words of a sentence."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from avtts_frontend.dictionary import entries
@@ -55,8 +57,13 @@ def pronounce(draft: Draft, lexicon: Lexicon | None) -> Iterator[tuple[Word, ...
         for number, place in reversed(list(zip(range(len(clause.words)), places, strict=False))):
             token = clause.words[number]
             text, pos = token.text.lower(), sentence.tags[place]
-            if phones := token.phones or (lexicon and lexicon.get(token.text)):
-                ways: tuple[Pronunciation, ...] = (phones,)
+            if token.kind == "stutter":
+                ways: tuple[Pronunciation, ...] = (
+                    _false_start(text, words[-1] if words else None),
+                )
+                text += "uh"
+            elif phones := token.phones or (lexicon and lexicon.get(token.text)):
+                ways = (phones,)
             elif token.kind == "letter" or (text == "a" and _is_letter(clause.words, number)):
                 ways, pos = _letter(text), "NN"
             elif text in ambiguous:
@@ -86,6 +93,13 @@ def _letter(text: str) -> tuple[Pronunciation, ...]:
     if len(text) > 1:
         return (with_ending(letter_name(text[0]), "s"),)
     return (letter_name(text),) if text == "a" else _ways(text)
+
+
+def _false_start(letters: str, word: Word | None) -> Pronunciation:
+    """The consonants that some letters have at the start of a word, and a weak vowel."""
+    phones = word.phones if word else sound_out(letters + "ab")
+    count = len(re.sub("[cstpw]h|^kn|^wr", "x", letters))
+    return (*takewhile(str.isalpha, phones[:count]), "AH0")
 
 
 def _is_letter(words: list[Token], number: int) -> bool:

@@ -63,6 +63,17 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
+class Notice:
+    """Something in a text that is not said or done as it is written."""
+
+    kind: Literal["skipped", "gloss", "markup"]
+    message: str
+    span: Span
+    text: str = ""
+    """The words that are passed over."""
+
+
+@dataclass(frozen=True, slots=True)
 class Sentence:
     """One or more phrases. Very long sentences come in several parts of bounded length."""
 

@@ -1,7 +1,6 @@
 """Written text into tokens: plain words as they stand, and everything else by rule."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from heapq import merge
 
@@ -14,30 +13,65 @@ from avtts_frontend.records import Span
 from avtts_frontend.tokens import Token
 
 _NEXT = re.compile(
-    r""" ?(?:([A-Z]?[a-z]++(?:'[a-z]++)?+)(?=[ ,;!?")]|[.:](?![^ "])|$)|(?=[^ ]))""",
+    r""" ?(?:([A-Z]?[a-z]++(?:'[a-z]++)?+)(?=[ ,;!?")]|[.:](?![^ "])|$)(?!\.? \d++:\d)|(?=[^ ]))""",
 )
 _ENDING = re.compile(r"'[sS]\b")
+_IS_PLAIN = re.compile(r"[A-Za-z][A-Za-z']{0,40}").fullmatch
 _MAX_PLAIN = 40
 
 
-def scan(excerpt: Excerpt, text: str, lexicon: Lexicon | None = None) -> Iterator[Token]:
-    """The tokens of one excerpt of `text`, with those of its markup among them."""
-    excerpt = folded(excerpt, text)
+def scan(excerpt: Excerpt, lexicon: Lexicon | None = None) -> Iterator[Token]:
+    """The tokens of an excerpt, with those of its markup among them."""
+    excerpt = folded(_with_entries(excerpt, lexicon) if lexicon else excerpt)
     tokens: list[Token] = []
     start = 0
-    for first, last in (token.span for token in excerpt.directions if token.kind == "mute"):
-        tokens += _scan(excerpt, start, bisect_left(excerpt.starts, first), lexicon)
-        start = bisect_left(excerpt.starts, last)
+    for first, last in excerpt.muted():
+        tokens += _scan(excerpt, start, first, lexicon)
+        start = last
     tokens += _scan(excerpt, start, len(excerpt.text), lexicon)
-    directions = [token for token in excerpt.directions if token.kind != "mute"]
+    directions = list(excerpt.directions)
     if not tokens or not directions or directions[0].span[0] > tokens[-1].span[0]:
         return iter(tokens + directions)
     return merge(directions, tokens, key=lambda token: token.span[0])
 
 
+def _with_entries(excerpt: Excerpt, lexicon: Lexicon) -> Excerpt:
+    """An entry for a whole formula or piece of code comes before our own reading of it."""
+    directions: list[Token] = []
+    ranges, done = excerpt.muted(), 0
+    for token in excerpt.directions:
+        if token.kind == "mute":
+            written = excerpt.text[slice(*next(ranges))]
+            if token.text and (phones := lexicon.get(written)):
+                directions += [token, Token("word", written, token.span, phones)]
+                done = token.span[1]
+        if token.span[0] >= done:
+            directions.append(token)
+    return excerpt._replace(directions=tuple(directions))
+
+
 def scan_text(text: str) -> Iterator[Token]:
     """The tokens of a short text that has no markup."""
-    return scan(Excerpt.plain(text), text)
+    return scan(Excerpt.plain(text))
+
+
+def spoken_text(text: str) -> str:
+    """What is said for such a text, in the notation of rules. Unreadable words stay as they are."""
+    forms = {"word": "{}", "unreadable": "{}", "letter": "{}.", "ending": "'s", "break": ","}
+    return " ".join(forms.get(token.kind, "").format(token.text) for token in scan_text(text))
+
+
+def checked_tokens(spoken: str, span: Span) -> list[Token]:
+    """As `spoken_tokens`, for words that may hold any character."""
+    return [
+        part._replace(span=span)
+        for token in spoken_tokens(spoken, span)
+        for part in (
+            [token]
+            if _IS_PLAIN(token.text) or token.kind in ("break", "stop", "ending")
+            else scan_text(token.text)
+        )
+    ]
 
 
 def spoken_tokens(spoken: str, span: Span) -> list[Token]:
@@ -50,6 +84,8 @@ def spoken_tokens(spoken: str, span: Span) -> list[Token]:
             tokens.append(Token("break", word[0], span))
         elif word in ("'s", "-s"):
             tokens.append(Token("ending", word.lstrip("-"), span))
+        elif word.endswith("-"):
+            tokens.append(Token("stutter", word[:-1], span))
         else:
             tokens.append(Token("letter" if word[-1] == "." else "word", word.rstrip("."), span))
     return tokens

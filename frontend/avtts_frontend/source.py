@@ -4,6 +4,9 @@ from pathlib import Path
 
 from avtts_frontend.errors import TextError
 
+BREAKS = "\n\r\v\f\x85\u2028\u2029"
+"""The characters that end a line."""
+
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le"]
 """In order of preference. The first two are tried only after their byte-order marks, and the last
 only after a character that looks like one of its own."""

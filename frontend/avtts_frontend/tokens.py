@@ -7,6 +7,7 @@ from avtts_frontend.records import Pronunciation, Span
 TokenKind = Literal[
     "word",
     "letter",  # Said by its name.
+    "stutter",  # The first letters of the next word, as a false start.
     "ending",  # The "'s" or "s" of the word before.
     "break",  # Ends a phrase. Its text is the punctuation mark.
     "stop",  # Ends a sentence.
@@ -15,8 +16,16 @@ TokenKind = Literal[
     "style",  # For the words that follow, the field of `Style` that it names is `value`.
     "heading",  # The block that it is in is a heading.
     "mark",  # A named place.
-    "mute",  # Text that is shown and not read, because other tokens speak for it.
+    "mute",  # Text that others speak for. Its own text is "read" unless the user gave their words.
+    "cell",  # Parts two cells of a table.
+    "unreadable",  # A word in a script that cannot be read, or a damaged character.
+    "gloss",  # Such a word where a reader would pass over it.
+    "notice",  # Its text tells the user of markup that is not followed.
+    "open",  # Markup that text still to come may close, so that nothing after it is certain.
 ]
+
+
+SPOKEN = ("word", "letter", "stutter")
 
 
 class Style(NamedTuple):

@@ -59,7 +59,7 @@ def test_file_and_lexicon(run, tmp_path):
         (["🎉"], "no words"),
         (["Hi", "-f", "a.txt"], "not both"),
         (["-f", "missing.txt"], "missing.txt"),
-        (["Hi\nда", "--lines"], "line 2, column 1"),
+        (["Hi\n你好", "--lines"], "line 2, column 1"),
     ],
 )
 def test_faults(run, arguments, message):

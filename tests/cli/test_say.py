@@ -54,7 +54,7 @@ def test_speech_shows_itself_in_a_notebook_and_gives_rgb_frames():
         (["Hello.", "-o", "a.mp4", "--voice", "nowhere"], "nowhere"),
         (["-f", "gone.txt", "-o", "a.mp4"], "gone.txt"),
         (["Hello.", "-o", "a.mp4", "--lexicon", "gone.lex"], "Cannot use gone.lex: No such file"),
-        (["Say привет.", "-o", "a.mp4"], "line 1, column 5"),
+        (["Say 你好.", "-o", "a.mp4"], "line 1, column 5"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_no_file(cli, tmp_path, arguments, message):

@@ -71,12 +71,29 @@ def test_long_sentences_break_at_punctuation_and_clauses():
 
 @pytest.mark.parametrize("format", ["srt", "vtt"])
 def test_a_player_shows_text_as_text(tmp_path, format):
-    text = "Use <b>this</b> & --> a &amp; b < c"
+    text, source = "Use <b>this</b> & --> a &amp; b < c", "Use `<b>this</b>` & --> a \\&amp; b < c"
     path = tmp_path / f"cues.{format}"
-    path.write_text("".join(subtitles(text, timed(text), format)), "utf-8")
+    path.write_text("".join(subtitles(source, timed(source, 0.2), format)), "utf-8")
     with av.open(path) as file:
         decoded = [cue.dialogue.decode() for packet in file.demux() for cue in packet.decode()]
     assert [line.replace("\u2060", "") for line in decoded] == [text]
+
+
+@pytest.mark.parametrize("amount", ["60 fps", "25 kilograms", "3 million dollars", "9 PM"])
+def test_a_number_stays_with_its_unit(amount):
+    for length in range(25):
+        text = f"{'So ' * length}we got {amount} when the whole team tried it out again"
+        assert any(amount in cue for cue in shown(text))
+
+
+def test_cells_are_parted_and_formulas_are_plain():
+    assert shown("| Ann | 9 |\n|--|--|\n| Bo | 7 |") == ["Ann | 9", "Bo | 7"]
+    assert shown(r"So $\frac{x^2}{2} \le \pi$.") == ["So (x²)/2 ≤ π."]
+
+
+def test_hidden_text_is_not_shown():
+    text = "---\nauthor: Ann\n---\nIt&#39;s <!-- so --> ~~bad~~ [pause] <b>good</b>."
+    assert shown(text) == ["It's good."]
 
 
 def test_cues_stream():

@@ -77,7 +77,7 @@ def test_endings_and_case(load):
         ("word QQ ZZ", '"QQ" is not'),
         ("word = ???", "neither"),
         ("cat K AA1 T", 'line 2 gives "cat" too'),
-        ("слово = word", "Latin"),
+        ("言葉 = word", "Latin"),
     ],
 )
 def test_a_bad_line_is_named(load, line, message):

@@ -1,14 +1,11 @@
 from itertools import islice
-from pathlib import Path
 
 import pytest
 
 from avtts_frontend import TextError, read
 from avtts_frontend.phrasing import MAX_SENTENCE
 from avtts_frontend.reading import read_drafts
-
-LINES = Path(__file__).with_name("readings.txt").read_text("utf-8").splitlines()
-CASES = [line.split(" => ") for line in LINES if " => " in line]
+from tests.frontend.cases import CASES
 
 
 def words(text):
@@ -33,7 +30,7 @@ def reading(text):
 
 @pytest.mark.parametrize(("text", "expected"), CASES, ids=range(len(CASES)))
 def test_reading(text, expected):
-    assert reading(text.replace("\\n", "\n")) == expected
+    assert reading(text) == expected
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", " \n"])
@@ -95,7 +92,7 @@ def test_nothing_to_say(text):
     assert list(read(text)) == []
 
 
-@pytest.mark.parametrize("word", ["Привет", "你好", "λόγος", "مرحبا"])
+@pytest.mark.parametrize("word", ["你好", "مرحبا", "नमस्ते"])
 def test_other_scripts_are_named_with_their_place(word):
     text = f"Fine.\r\n\r\n**So** {word} there"
     with pytest.raises(TextError, match=f'"{word}" at line 3, column 8') as error:
@@ -113,7 +110,7 @@ def test_damaged_characters_and_other_formats_are_refused():
 @pytest.mark.parametrize("wrapping", ["{}", "<speak>{}</speak>"])
 @pytest.mark.parametrize("unit", ["It rains. ", "rain ", "Rain\n\n", "7", "x"])
 def test_reading_does_not_look_far_ahead(unit, wrapping):
-    sentences = read(wrapping.format(unit * 20_000 + " Привет"))
+    sentences = read(wrapping.format(unit * 20_000 + " 你好"))
     assert len(list(islice(sentences, 2))) == 2
 
 

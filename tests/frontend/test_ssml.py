@@ -29,7 +29,7 @@ def words(body):
             'Dr. <mark name="m"/>Lee has $5 <mark name="n"/>million',
             "doctor lee has five million dollars",
         ),
-        ("R&amp;D &#x41;nd <![CDATA[a < b]]> <!-- not --> *so*", "r and d and a less than b so"),
+        ("R&amp;D &#x41;nd <![CDATA[a < b]]> <!-- not --> *so*", "r and d and a is less than b so"),
     ],
 )
 def test_words(body, expected):
@@ -41,6 +41,8 @@ def test_words(body, expected):
     [
         'alphabet="ipa" ph="təˈmɑːtəʊ"',
         'ph="tə.ˈmɑ.toʊ"',
+        'alphabet="x-sampa" ph="t@&quot;mA:toU"',
+        'alphabet="sapi" ph="t ax - m aa 1 - t ow"',
         'alphabet="x-arpabet" ph="t ah0 m aa1 t ow0"',
         'alphabet="cmu-arpabet" ph="T AH M AA1 T OW"',
     ],
@@ -98,6 +100,39 @@ def test_styles_last_as_long_as_their_tags(tag, field, value):
     assert [getattr(word, field) for word in found] == pytest.approx([0, value, 0], abs=0.01)
 
 
+def test_what_cannot_be_followed_is_said_with_one_notice():
+    notices = []
+    text = (
+        '<speak><voice name="a">One <lang xml:lang="en-GB">two</lang></voice><voice name="b">'
+        '<say-as interpret-as="song">3</say-as><audio src="a.mp3">four</audio></voice></speak>'
+    )
+    found = [word.text for s in read(text, notify=notices.append) for word in s.words]
+    assert found == ["one", "two", "three", "four"]
+    (notice,) = notices
+    assert '<voice>, <say-as interpret-as="song">, <audio>.' in notice.message
+
+
+@pytest.mark.parametrize(("role", "vowel"), [("amazon:VB", "IY1"), ("amazon:VBD", "EH1")])
+def test_a_role_chooses_a_homograph(role, vowel):
+    assert words(f'I <w role="{role}">read</w>')[1].phones == ("R", vowel, "D")
+
+
+@pytest.mark.parametrize(
+    ("markup", "seconds"),
+    [
+        ("[pause]", 0.7),
+        ("[Pause 2s]", 2),
+        ("[pause: 250 ms]", 0.25),
+        ("[pause for 1.5 seconds]", 1.5),
+        ("<break/>", 0.4),
+        ('<break time="3s">', 3),
+    ],
+)
+def test_pauses_in_plain_text(markup, seconds):
+    (sentence,) = read(f"One {markup} two")
+    assert [(len(p.words), p.pause) for p in sentence.phrases] == [(1, seconds), (1, None)]
+
+
 def test_marks():
     first, second = sentences('One <mark name="a"/>two. <mark name="b"/>Three.<mark name="c"/>')
     assert (first.marks, second.marks) == ((Mark("a", 1),), (Mark("b", 0), Mark("c", 1)))
@@ -117,23 +152,21 @@ def test_a_crowd_of_tags_changes_nothing():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("<speak>Hi\n  <audio src='a'/></speak>", "line 2, column 3: the tag <audio>"),
+        ("<speak>Hi\n  <mark/></speak>", "line 2, column 3: <mark> needs name"),
         ("<speak>é <s>Hi</speak>", "line 1, column 17: mismatched tag. Close the <s>"),
         ("<speak>Hi", "Close the <speak>"),
         ("<speak>Tom & Jerry</speak>", "line 1, column 13.*&amp;"),
         ("<speak>Hi</speak> there", "inside one <speak>"),
         ("<speak>&nbsp;</speak>", "Entities are refused"),
-        ('<!DOCTYPE speak [<!ENTITY a "b">]><speak>&a;</speak>', "entities and external"),
-        ('<?xml version="1.0"?><!DOCTYPE speak SYSTEM "a.dtd"><speak/>', "entities and external"),
+        ('<!DOCTYPE speak [<!ENTITY a "b">]><speak>&a;</speak>', "entities and other"),
+        ('<!DOCTYPE speak SYSTEM "a.dtd"><speak>&a;</speak>', "Entities are refused"),
         ('<speak><break time="soon"/></speak>', 'cannot last "soon"'),
         ('<speak><break time="61s"/></speak>', "up to 60 s"),
-        ('<speak><prosody rate="0%">a</prosody></speak>', 'rate "0%"'),
+        ('<speak><prosody rate="quick">a</prosody></speak>', 'rate "quick"'),
         ('<speak><prosody pitch="up">a</prosody></speak>', 'pitch "up"'),
         ('<speak>a <phoneme ph="QQ1">a</phoneme></speak>', 'column 10: "QQ1"'),
         ('<speak><phoneme ph="ʘa">a</phoneme></speak>', '"ʘ" is not an IPA'),
-        ('<speak><say-as interpret-as="song">a</say-as></speak>', '"song"'),
         ("<speak><sub>a</sub></speak>", "needs alias"),
-        ('<speak><sub alias="a"><break/></sub></speak>', "only text"),
         ("<speak>" + "<s>" * 200, "nested"),
     ],
 )

@@ -32,6 +32,16 @@ def shown(folder):
     return sorted(name for name in contents(folder) if not name.startswith("."))
 
 
+def test_documents_are_read_and_other_files_are_named(tmp_path, caplog):
+    (tmp_path / "out" / ".avtts").mkdir(parents=True)
+    for name in ("a.html", "b.pdf", "c.txt", "c.html", "out/c.srt"):
+        (tmp_path / name).write_text("<p>Hello</p>")
+    items = read_items(tmp_path)
+    assert [(item.name, item.problem) for item in items] == [("a", ""), ("c", "")]
+    assert caplog.messages == ["Not reading b.pdf, c.html."]
+    assert read_items(tmp_path / "a.html") == items[:1]
+
+
 def test_the_command_writes_what_say_would_and_lists_the_failures(cli, tmp_path):
     (texts := tmp_path / "texts" / "week 1").mkdir(parents=True)
     (texts / "intro.v2.MD").write_text("# Hello\n\nIs it *possible*?")

@@ -11,8 +11,11 @@ from importlib import import_module
 from avtts_frontend.normalise.rules import RULES, Rule
 
 _MODULES = {
-    "digit": ("web", "codes", "dates", "times", "money", "places", "measures", "numbers"),
-    "letter": ("web", "codes", "money", "places", "measures", "abbreviations", "roman", "words"),
+    "digit": ("web", "verses", "codes", "dates", "times", "money", "places", "measures", "numbers"),
+    "letter": (
+        *("web", "verses", "codes", "money", "places", "measures", "dialogue", "abbreviations"),
+        *("roman", "words"),
+    ),
     "sign": ("codes", "dates", "money", "measures", "numbers", "symbols", "punctuation"),
     "symbol": ("symbols", "punctuation"),
     "punctuation": ("punctuation",),

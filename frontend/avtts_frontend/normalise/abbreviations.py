@@ -45,6 +45,7 @@ _ALSO_NAMES = word_set("sat sun wed mon thu jan mar jun sep")
 """These are days and months only among other parts of a date."""
 _LEADING = word_set("vs cf viz approx incl excl attn esp avg eg ie asst assoc dist")
 """These introduce something, so they never end a sentence."""
+_LINK = "(?:[ ,/–-]{1,3}|,? (?:and|or|to|through|thru|&) )"
 _NEIGHBOURS = "|".join(short.title() for short in (*DAYS, *MONTHS) if len(short) == 3)
 
 
@@ -144,9 +145,11 @@ def _day_or_month(match: Match, short: str) -> str | None:
     if not name:
         return None
     in_date = (
-        followed(match, rf"[ -]'?\d|, \d\d?(?:/|\w{{0,2}} [A-Z])|[ ,/–-]{{1,3}}(?:{_NEIGHBOURS})")
-        or preceded(match, rf"\b(?:{_NEIGHBOURS})\.?[ ,/–-]{{1,3}}")
+        followed(match, rf"[ -]'?\d|, \d\d?(?:/|\w{{0,2}} [A-Z])|{_LINK}(?:{_NEIGHBOURS})")
+        or (short in DAYS and followed(match, r" (?:morning|afternoon|evening|night|at \d)|: \d"))
+        or preceded(match, rf"\b(?:{_NEIGHBOURS})(?:[a-z]*day|[sr]{{1,2}})?\.?{_LINK}")
         or preceded(match, r"\b(?i:in|since|until) " if short in MONTHS else r"\b(?i:on|next) ")
+        or (short in DAYS and preceded(match, r"\b(?i:every|last|this|by|until|closed|open|due) "))
     )
     return name + full_stop(match) if in_date or short not in _ALSO_NAMES else None
 
@@ -154,7 +157,10 @@ def _day_or_month(match: Match, short: str) -> str | None:
 def _before_number(match: Match, short: str) -> str | None:
     if match[0] == "Sec." and word_after(match) == "of":
         return "secretary"
-    number = r" ?#?\d| [IVX]{2,4}\b" + r"| ?[(\[]\d| [VX]\b| I[,.]" * match[1].istitle()
+    number = (
+        r" ?#?\d| (?:[IVX]{2,4}|[ivx]{2,6}|[iv](?=[-–]))\b"
+        + r"| ?[(\[]\d| [VX]\b| I[,.]" * match[1].istitle()
+    )
     if short not in BEFORE_NUMBERS or not followed(match, number):
         return None
     if match[1].islower() and short in _ALSO_WORDS | {"fig"} and word_before(match) == "a":
@@ -169,6 +175,8 @@ def _anywhere(match: Match, short: str) -> str | None:
         return "versus"
     if match[1] == "Co" and not match[2]:
         return "company" if word_before(match) in ("&", "and") else None
+    if match[1] == "VS" and word_after(match) == "Code":
+        return spell(short)
     if short in INITIALISMS or short == "ok":
         return ("okay" if short == "ok" else spell(short)) + " ." * bool(match[2])
     words = ALWAYS.get(short) or (match[2] and WITH_PERIOD.get(short))

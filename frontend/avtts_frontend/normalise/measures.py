@@ -1,6 +1,7 @@
 """Numbers with units."""
 
 import re
+from functools import cache
 
 from avtts_frontend.normalise.numerals import NUMBER, SCALES, decimal, fraction, plural
 from avtts_frontend.normalise.rules import (
@@ -36,7 +37,7 @@ UNITS = table("""% percent, ‰ per mille, ° degree, °C degree Celsius, °F de
     MP megapixel, kb kilobyte, mb megabyte, gb gigabyte, tb terabyte, PB petabyte, Mb megabit,
     Gb gigabit, kib kibibyte, mib mebibyte, gib gibibyte, kbit kilobit, mbit megabit, gbit gigabit,
     bps bit per second, kbps kilobit per second, mbps megabit per second, gbps gigabit per second,
-    c cup, pc piece, pct percent""")
+    c cup, pc piece, pct percent, req request, rad radian""")
 """A symbol in lower case of two letters or more stands for every case that has no entry."""
 
 _UNIT = (
@@ -73,6 +74,20 @@ def unit_name(symbol: str) -> str | None:
     if name == "second":
         return "second squared"
     return ("square " if power in ("sq", "²", "2") else "cubic ") + name.removesuffix("s")
+
+
+def is_unit(word: str) -> bool:
+    """Whether a word, after a number, is the symbol or the name of what that measures."""
+    name = word.lower().replace("tre", "ter")
+    return word != "in" and bool(unit_name(word) or name in _unit_words())
+
+
+@cache
+def _unit_words() -> frozenset[str]:
+    others = "dollar euro cent rupee am pm k square cubic celsius fahrenheit kelvin byte bit"
+    names = {name.split()[0].lower() for name in UNITS.values()} | _FULL_NAMES
+    names |= {*others.split(), *SCALES.split("|")}
+    return frozenset(names | set(map(plural, names)))
 
 
 def per(symbol: str | None) -> str:
@@ -129,7 +144,7 @@ def _temperature(match: Match) -> str | None:
 @rule("digit", rf'(?:(?:(\d\d?)[ -])?(\d\d?)/([248]|16|32)|({NUMBER}))(?:″|"(?!\w))')
 def _inches(match: Match) -> str | None:
     whole, top, bottom, amount = match.groups()
-    quote = match.string.rfind('"', 0, match.start())
+    quote = match.string.rfind('"', max(0, match.start() - 200), match.start())
     is_quoted = quote >= 0 and match.string[quote - 1 : quote] in " (["
     if match[0].endswith('"') and (is_quoted or len(amount or "") > 3):
         return None

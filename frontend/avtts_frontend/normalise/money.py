@@ -1,5 +1,7 @@
 """Sums of money."""
 
+import re
+
 from avtts_frontend.normalise.measures import PER, per
 from avtts_frontend.normalise.numerals import NUMBER, SCALES, cardinal, decimal, plural
 from avtts_frontend.normalise.rules import Match, is_attribute, rule, word_before
@@ -11,23 +13,32 @@ CURRENCIES = table("""$ dollar, £ pound, € euro, ¥ yen, ₩ won, ₹ rupee, 
     NZ$ New Zealand dollar, HK$ Hong Kong dollar, S$ Singapore dollar, USD U. S. dollar, EUR euro,
     GBP pound, JPY yen, CNY yuan, RMB yuan, INR rupee, CHF Swiss franc, CAD Canadian dollar,
     AUD Australian dollar, NZD New Zealand dollar, KRW won, MXN peso, BTC bitcoin, Rs rupee,
-    Rs. rupee""")
+    Rs. rupee, SEK Swedish krona, NOK Norwegian krone, DKK Danish krone, PLN zloty, ZAR rand,
+    BRL real, SGD Singapore dollar, HKD Hong Kong dollar, AED dirham, RUB ruble""")
 _SHORT_SCALES = table(
-    "k thousand, m million, mm million, mn million, b billion, bn billion, t trillion, tn trillion"
+    """k thousand, m million, mm million, mn million, b billion, bn billion, t trillion,
+    tn trillion, lakhs lakh, crores crore, cr crore"""
 )
 _CODES = "|".join(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
 _SIGN = "[$£€¥₩₹₽₿₺₪₱₦฿₫₴]"
-_SCALE = rf"(?i:[ -]?({SCALES}|mm|[mbt]n|[kmbt])\b(?!['-][a-z]{{1,2}}\b|-shirt))?"
-_AMOUNT = rf"({NUMBER}){_SCALE}"
+_SCALE = rf"(?i:[ -]?({SCALES}|lakhs?|crores?|cr|mm|[mbt]n|[kmbt])\b(?!['-][a-z]{{1,2}}\b|-shirt))?"
+# Thousands as they are grouped in India, in Switzerland, and in much of Europe.
+_GROUPED = (
+    r"\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d\d?)?|\d{1,3}(?:'\d{3}){1,4}(?:\.\d\d?)?|[1-9]\d{0,2}"
+    r"(?: \d{3}){1,4}"
+)
+_AMOUNT = rf"((?:{_GROUPED})(?!\d)|{NUMBER}){_SCALE}"
 
 
 def _sum(amount: str, scale: str | None, currency: str, singular: bool) -> str:
-    name = currency if singular else plural(currency)
+    name, amount = currency if singular else plural(currency), re.sub("[' ]", "", amount)
+    if currency == "euro" and not scale and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", amount):
+        amount = amount.replace(".", "")
     if scale:
         return f"{decimal(amount)} {_SHORT_SCALES.get(scale.lower(), scale)} {name}"
     whole, _, part = amount.replace(",", "").partition(".")
     whole, part = whole.lstrip("0") or "0", part.rstrip("0")
-    has_cents = currency.endswith(("dollar", "euro", "pound", "peso"))
+    has_cents = currency.endswith(("dollar", "euro", "pound", "peso", "franc"))
     if part and (len(part) > 2 or not has_cents):
         return f"{decimal(amount)} {name}"
     words = f"{decimal(whole)} {currency if whole == '1' else name}"
@@ -39,9 +50,16 @@ def _sum(amount: str, scale: str | None, currency: str, singular: bool) -> str:
     return small if whole == "0" else f"{words} {'and' * (not singular)} {small}"
 
 
-@rule("digit sign", r"(€ ?)?(\d{1,3}(?:\.\d{3}){1,4}|\d{1,9}),(\d\d)(?![\d,])(?(1)| ?€)")
-def _with_decimal_comma(match: Match) -> str:
-    return _sum(f"{match[2].replace('.', '')}.{match[3]}", None, "euro", singular=False)
+@rule(
+    "digit sign letter",
+    r"(€ ?|R\$ ?|EUR ?)?(\d{1,3}(?:[. ]\d{3}){1,4}(?=,\d\d\b)|\d{1,3}(?:\.\d{3}){2,4}|\d{1,9}(?=,))"
+    r"(?:,(\d\d))?+(?!,?\d)(?(1)| ?(€|EUR\b))",
+)
+def _with_decimal_comma(match: Match) -> str | None:
+    if not match[3] and "." not in match[2]:
+        return None
+    currency = CURRENCIES[(match[1] or match[4]).strip()]
+    return _sum(f"{match[2].replace('.', '')}.{match[3] or 0}", None, currency, singular=False)
 
 
 @rule(
@@ -58,7 +76,7 @@ def _currency_first(match: Match) -> str | None:
     words = _sum(amount, scale, currency, singular)
     if upper:
         if not scale and (upper_scale or "." not in amount):
-            words = decimal(amount)
+            words = decimal(re.sub("[' ]", "", amount))
         words += " to " + _sum(upper, upper_scale, currency, singular)
     return f"{'minus' * len(minus)} {words} {'plus' * len(plus)} {per(unit)}"
 

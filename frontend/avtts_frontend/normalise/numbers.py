@@ -95,9 +95,13 @@ def _plural(match: Match) -> str:
     return plural(re.sub("^one (?=hundred$|thousand|.illion)", "", words))
 
 
-@rule("digit", r"\d{1,3}(?:,\d\d){1,3},\d{3}\b|\d{1,3}(?: \d{3})*? 000(?: \d{3})*\b(?![-,.]?\d)")
+@rule(
+    "digit",
+    r"\d{1,3}(?:,\d\d){1,3},\d{3}\b|\d{1,3}(?:'\d{3}){1,4}\b|\d{1,3}(?: \d{3})*? 000"
+    r"(?: \d{3})*\b(?![-,.]?\d)",
+)
 def _grouped_otherwise(match: Match) -> str:
-    return decimal(re.sub("[ ,]", "", match[0]))
+    return decimal(re.sub("[ ,']", "", match[0]))
 
 
 @rule("digit", r"0([1-9])([0-5]\d)(?= (?:hours|hrs)\b)")
@@ -117,6 +121,11 @@ def _number(match: Match) -> str:
         return digits(written)
     is_name = before(match)[-1:].isalpha() or after(match)[:1].isalpha()
     is_course = len(written) == 3 and not is_amount and preceded(match, r"\b[A-Z]{2,4} ")
+    is_status = re.fullmatch("[345][012][1-9]|410", written)
+    is_name |= bool(is_status) and (
+        preceded(match, r"\b(?i:an?|http|error|status|returns?|returned) ")
+        or followed(match, r" (?i:error|page|not found|status|response|forbidden|redirect)")
+    )
     is_name |= is_course or word_before(match).lower() in _BEFORE_NAMES
     return in_pairs(written) if is_name or _is_year(match, is_amount) else decimal(written)
 

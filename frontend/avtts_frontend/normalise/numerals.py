@@ -14,8 +14,8 @@ _TENS = sequence("zero ten twenty thirty forty fifty sixty seventy eighty ninety
 _THOUSANDS = sequence("one thousand million billion trillion quadrillion quintillion")
 _ORDINALS = table("""one first, two second, three third, five fifth, eight eighth, nine ninth,
     twelve twelfth""")
-_PLURALS = table("foot feet, half halves, ty ties, x xes, ch ches")
-_UNCOUNTED = sequence("hertz horsepower percent mille squared yen won yuan baht .")
+_PLURALS = table("foot feet, half halves, ty ties, x xes, ch ches, krona kronor, krone kroner")
+_UNCOUNTED = sequence("hertz horsepower percent mille squared yen won yuan baht rand .")
 _MAX_CARDINAL = 3 * len(_THOUSANDS)
 """Digits. Longer numbers are read one digit at a time."""
 

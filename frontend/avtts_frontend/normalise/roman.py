@@ -21,9 +21,13 @@ _FORENAMES = word_set("""Albert Alexander Alfonso Benedict Boniface Carlos Cathe
     Christian Clement Constantine Darius David Edward Elizabeth Felipe Ferdinand Francis Frederick
     George Gregory Gustav Harald Henry Innocent Isabella Ivan James John Joseph Leo Leopold Louis
     Ludwig Mary Mehmed Napoleon Nicholas Otto Paul Peter Philip Pius Ramses Ramesses Richard Robert
-    Sam Thomas Urban Victor Wilhelm William""")
+    Sam Thomas Cyrus Xerxes Justinian Maximilian Manuel Pedro Umberto Haakon Olaf Suleiman
+    Selim Seti Ptolemy Thutmose Theodosius Rudolf Conrad Baldwin Andrew Stephen Casimir
+    Urban Victor Wilhelm William""")
 _NUMBERED = LABELS - word_set("""vitamin plan option model series gate row letter size side point
     team group exhibit""")
+_NUMBERED_TOO = word_set("page pages pp. p. vols. chs. centuries grades classes types")
+_BEFORE_RULERS = word_set("under of and by when succeeded reign while that")
 _ALSO_INITIALS = word_set("IV VI IX XI XV V")
 _MOSTLY_INITIALS = word_set("""X XL XXX XX CC CD CV DC MC MD MI MM LI DI CI MIX DIV CLI MCL CM ML MV
     DL DX CX LX""")
@@ -45,6 +49,25 @@ def _is_numbered(match: Match) -> bool:
     )
 
 
+def _may_be_pronoun(match: Match) -> bool:
+    """Whether an "I" after a forename may start a clause, as in "I told Henry I liked it"."""
+    if followed(
+        match, r"'s| (?:is|has|the|an?|and|in|to|as|at|by|on|with|for|from|who|[A-Z]\w+)\b"
+    ):
+        return False
+    if followed(
+        match, r" (?:was|became) (?:the )?(?i:king|queen|emperor|tsar|pope|crowned|succeeded)"
+    ):
+        return False
+    if followed(
+        match, r" (?:am|have|think|know|guess|mean|hope|want|need|love|do|don't|can|will)\b"
+    ):
+        return True
+    clause = re.split(r"[.?!;]", before(match))[-1]
+    is_cued = word_before(match, 2).lower() in _BEFORE_RULERS or re.search(r"\b[IVX]{2,}\b", clause)
+    return not is_cued or bool(re.search(r"\b(?:I|[Mm]y|me|told|tell)\b", clause))
+
+
 def _opens_item(match: Match) -> bool:
     return before(match) in ("", "(") and followed(match, r"[.)] ")
 
@@ -54,7 +77,23 @@ def _world_war(match: Match) -> str:
     return "World War " + cardinal(roman_value(match[1]) or int(match[1]))
 
 
-@rule("letter", r"I(?![\w']|\.\w)")
+@rule(
+    "letter",
+    r"([IVXLC]{1,8}|[ivxl]{1,8})(?: ?[-–] ?| (to|and|or|through) )([IVXLC]{1,8}|[ivxl]{1,8})"
+    r"(?![\w'-])",
+)
+def _range(match: Match) -> str | None:
+    low, high = roman_value(match[1].upper()), roman_value(match[3].upper())
+    is_cued = _is_numbered(match) or word_before(match).lower() in _NUMBERED_TOO
+    is_clear = not match[2] and high < 40 and len(match[1] + match[3]) > 2
+    if not 0 < low < high or match[1].islower() != match[3].islower() or not (is_cued or is_clear):
+        return None
+    if word_before(match) in _FORENAMES:
+        return f"the {ordinal(low)} to the {ordinal(high)}"
+    return f"{cardinal(low)} | {match[2] or 'to'} | {cardinal(high)}"
+
+
+@rule("letter", r"I(?!\w|'(?!s\b)|\.\w)")
 def _one(match: Match) -> str | None:
     """Nearly always this is the pronoun, which has a verb after it."""
     previous, following = word_before(match), word_after(match)
@@ -66,6 +105,7 @@ def _one(match: Match) -> str | None:
     is_reigning = previous in _FORENAMES and (
         followed(match, r"[.,;:)]|$| (?:of|reigned|ruled|died)\b| \(")
         or preceded(match, r"(?:^|[.?!] )\w+ ")
+        or not _may_be_pronoun(match)
     )
     if is_reigning or (word_before(match, 2) in RANKS and is_name(previous)):
         return "the first"

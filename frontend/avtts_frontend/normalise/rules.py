@@ -6,6 +6,7 @@ what is said, as items with spaces between them:
     word    a word                    A.      the name of a letter
     's -s   an ending for the last    |       parts that go with the match's own spaces
     . ? !   the end of a sentence     , ;, ?, the end of a phrase, with its mark
+    b-      a false start of the next word
 """
 
 import re

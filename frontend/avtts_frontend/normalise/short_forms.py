@@ -30,7 +30,8 @@ ALWAYS = table("""etc et cetera, vs versus, approx approximately, dept departmen
     tbsp tablespoon, tsp teaspoon, lbs pounds, hrs hours, mins minutes, yrs years, pls please,
     plz please, thx thanks, incl including, excl excluding, esq esquire, cf compare, viz namely,
     mph miles per hour, kg kilograms, km kilometers, btw by the way, utd United, doz dozen,
-    ctrl control, cmd command, eg for example, ie that is""")
+    ctrl control, cmd command, eg for example, ie that is, stdin standard in,
+    stdout standard out, stderr standard error""")
 """These are no words, so they need no period."""
 
 WITH_PERIOD = table("""co company, univ university, esp especially, assoc associate, ft feet,
@@ -45,14 +46,30 @@ NEWS_STATES = table("""ala Alabama, ark Arkansas, del Delaware, ga Georgia, ill 
     pa Pennsylvania, tex Texas, vt Vermont, va Virginia, wash Washington, wyo Wyoming""")
 """As newspapers write them after a town or a party: "Salem, Ore." and "D-Ore."."""
 
+BOOKS = table("""Gen Genesis, Ex Exodus, Exod Exodus, Lev Leviticus, Num Numbers, Deut Deuteronomy,
+    Josh Joshua, Judg Judges, Sam Samuel, Kgs Kings, Chr Chronicles, Chron Chronicles, Neh Nehemiah,
+    Ps Psalm, Psa Psalm, Prov Proverbs, Eccl Ecclesiastes, Isa Isaiah, Jer Jeremiah, Ezek Ezekiel,
+    Lam Lamentations, Dan Daniel, Hos Hosea, Mic Micah, Hab Habakkuk, Zech Zechariah, Mal Malachi,
+    Matt Matthew, Mt Matthew, Mk Mark, Lk Luke, Jn John, Rom Romans, Cor Corinthians, Gal Galatians,
+    Eph Ephesians, Phil Philippians, Col Colossians, Thess Thessalonians, Tim Timothy, Heb Hebrews,
+    Jas James, Pet Peter, Rev Revelation""")
+"""Of the Bible, as written before a chapter and verse."""
+
+CODE_WORDS = table("""stdin standard in, stdout standard out, stderr standard error, id I. D.,
+    ids I. D. -s, chmod C. H. mod, etc et see, usr user, src source, tmp temp, std standard,
+    cli C. L. I., ui U. I., os O. S., io I. O., ip I. P., api A. P. I., url U. R. L., py py,
+    uri U. R. I., utf U. T. F., uuid U. U. I. D., stdio standard I. O., img image, msg message,
+    btn button, cfg config, pkg package, fmt format, sqrt square root, str string, ok okay""")
+"""As programmers say them."""
+
 INITIALISMS = word_set("""aka asap phd tv fyi api url cpu gpu usa uk usb faq diy ceo dna fbi suv
-    omg idk imo utf""")
+    omg idk imo utf cli sdk ide uri aws npm ui ux""")
 """Spelled in any case."""
 
 NOT_PLAIN = frozenset(
     {*TITLES, *STREETS, *DAYS, *BEFORE_NUMBERS, *ALWAYS, *WITH_PERIOD, *INITIALISMS}
     | {*"efghjklmnoqrstuvwxyz", "ok", "ii", "iii", "iv", "vi", "vii", "viii", "ix"}
-    | {"gov't", "int'l", "nat'l", "cont'd", "feat", *NEWS_STATES}
+    | {"gov't", "int'l", "nat'l", "cont'd", "feat", "rs", *NEWS_STATES}
     | MONTHS.keys() - MONTH_NAMES
 )
 """Words in lower case that a rule may read otherwise than as they stand."""

@@ -34,6 +34,11 @@ _DAY_OR_MONTH = (
 )
 
 
+def _in_equation(match: Match) -> bool:
+    """Whether a sign stands between the words of such as "speed = distance / time"."""
+    return preceded(match, r" = (?:[\w()]+ (?:[\w()]+ )?[-+*/×] )*[\w()]+ (?:[\w()]+ )?")
+
+
 @rule("sign", r"(?<![^ ])(?:[:;=][-']?[()DPpO/|\]]+|</?3+|\^_*\^|-_-)(?![^ .,!?])")
 def _emoticon(match: Match) -> str | None:
     return None if match[0] == "<3" and followed(match, r" (?!you|u\b)[a-z]|\.\d") else ""
@@ -52,6 +57,23 @@ def _optional_plural(_: Match) -> str:
 @rule("sign", r"(?<![^ (\[=:,/^~×])[-–](?=[$£€¥]?\.?\d)|(?<=UTC|GMT)[-–](?=\d)")
 def _negative(_: Match) -> str:
     return "minus"
+
+
+@rule("sign", r"(?<==)-|(?<== )-(?=\w)")
+def _negated(_: Match) -> str:
+    return "minus"
+
+
+@rule(
+    "sign", r"(?<![^ (])--?(?=[a-z][\w-]*+(?:[ =,.)]|$))|(?<![^ (])~(?=/)|(?<![^ (])\*(?=\.[a-z])"
+)
+def _of_a_command(match: Match) -> str | None:
+    """An option, a home folder or a wildcard, though no backticks mark it as code."""
+    if match[0][0] != "-":
+        return "tilde" if match[0] == "~" else "star"
+    is_option = followed(match, r"[a-z]{1,2}\b(?<!\bs)" if match[0] == "-" else "[a-z]{2}")
+    is_aside = word_after(match) in FUNCTION_WORDS - {"a", "i"} or followed(match, r"[\w -]*\w--")
+    return "dash " * len(match[0]) if is_option and not is_aside and before(match) else None
 
 
 @rule("sign", r"(?<![^ ])\(i\)")
@@ -78,7 +100,7 @@ def _low_grade(_: Match) -> str:
 def _subtraction(match: Match) -> str | None:
     is_sum = preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")
     is_algebra = preceded(match, r"\b[b-z] |= ?[\w.]+ ") and followed(match, r" (?:[b-z]\b|\d)")
-    return "minus" if is_sum or is_algebra else None
+    return "minus" if is_sum or is_algebra or _in_equation(match) else None
 
 
 @rule("sign", r"[-–](?=( ?)(?:[$£€¥\dA-Z.]|noon|midnight|present))")
@@ -112,7 +134,7 @@ def _power(match: Match) -> str:
     return f"to the power of {'minus' * exponent.startswith('-')} {size}"
 
 
-@rule("sign", r"[-=]{1,2}>|→")
+@rule("sign", r"[-=]{1,2}>|[→⇒]")
 def _arrow(match: Match) -> str:
     return "to" if before(match).strip() and after(match).strip() else ""
 
@@ -126,9 +148,9 @@ def _comparison(match: Match) -> str:
 def _times(match: Match) -> str | None:
     is_size = followed(match, r" ?[\d.]+ ?(?:[cm]?m|in|ft|px|pixels|grid|×)\b| ?\d{3}")
     if match[0] == "×" and preceded(match, r"\w ?"):
-        return "by" if is_size and "=" not in after(match) else "times"
+        return "by" if is_size and not followed(match, r"[\d. ×]*=") else "times"
     has_factors = preceded(match, r"(?:[\d)]|\b\w) ?") and followed(match, r" ?(?:[\d(]|\w\b)")
-    return "times" if has_factors else None
+    return "times" if has_factors or _in_equation(match) else None
 
 
 @rule("sign", r"(?<=[a-z])/([a-z]{1,6})\b(?!/)")
@@ -140,7 +162,7 @@ def _per_period(match: Match) -> str | None:
 @rule("sign", r"/(?=(\w*))")
 def _slash(match: Match) -> str:
     left, right = re.split(r"\W", before(match))[-1], match[1]
-    if preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?="):
+    if _in_equation(match) or (preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")):
         return "divided by"
     if left.lower() in _ALTERNATIVES and right.lower() in _ALTERNATIVES:
         return "" if right.lower() == "or" else "or"
@@ -193,4 +215,8 @@ def _decoration(_: Match) -> str:
 def _sign(match: Match) -> str | None:
     if currency := CURRENCIES.get(match[0]):
         return "" if match[0] in (before(match)[-1:], after(match)[:1]) else plural(currency)
-    return _SIGNS.get(match[0])
+    if match[0] in _SIGNS or not (match[0] in "¬⟂" or "ℂ" <= match[0] <= "⫿"):
+        return _SIGNS.get(match[0])
+    from avtts_frontend.maths.signs import sign_name
+
+    return sign_name(match[0])

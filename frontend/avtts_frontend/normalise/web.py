@@ -9,12 +9,19 @@ from avtts_frontend.normalise.words import in_capitals, mixed_case
 from avtts_frontend.vocabulary import SHORT_WORDS, table, word_set
 
 SIGN_NAMES = table("""@ at, . dot, / slash, : colon, - dash, _ underscore, ? question mark,
-    = equals, & ampersand, # hash, % percent, + plus, ~ tilde, \\ backslash""")
+    = equals, & ampersand, # hash, % percent, + plus, ~ tilde, \\ backslash,
+    * star, | pipe, ^ caret, $ dollar, ! exclamation mark, ; semicolon, < less than,
+    > greater than, ( open parenthesis, ) close parenthesis, [ open bracket, ] close bracket,
+    { open brace, } close brace, ' apostrophe, " quote, ` backtick""") | {",": "comma"}
 _ENDINGS = word_set("""com org net edu gov mil int info biz io ai app dev co uk us ca au de fr it es
     nl eu ch jp cn ru br in nz tv me ly fm xyz txt md pdf doc docx xls xlsx ppt pptx csv tsv json
     xml yaml yml toml html htm css js ts py rs sh cpp exe zip gz png jpg jpeg gif svg wav mp3 mp4
-    log""")
-_SAID_AS_WORDS = word_set("com org gov biz dev co doc api www bin lib faq") - {"api", "www", "faq"}
+    log tsx jsx ini cfg env lock sql java rb php pyc tar bat dll ipynb tex srt vtt""")
+_SAID_AS_WORDS = word_set("com org gov biz dev co doc api www bin lib faq") - {
+    "api",
+    "www",
+    "faq",
+} | {"py", "env"}
 _TAIL = r"[\w/#=&%+~-]"
 
 
@@ -29,13 +36,13 @@ def _address(written: str) -> str:
                 written[part.start() - 1 : part.start()] == "."
                 and written[part.end() : part.end() + 1] in "/"
             )
-            words.append(_name(part[0], is_ending))
+            words.append(name_in_address(part[0], is_ending))
         else:
             words.append(SIGN_NAMES.get(part[0], ""))
     return " ".join(words)
 
 
-def _name(letters: str, is_ending: bool) -> str:
+def name_in_address(letters: str, is_ending: bool) -> str:
     lower = letters.lower()
     if lower in _SAID_AS_WORDS:
         return lower

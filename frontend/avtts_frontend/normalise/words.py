@@ -19,7 +19,7 @@ from avtts_frontend.vocabulary import SHORT_WORDS, WORDS_OR_INITIALS, word_set
 
 _LETTER = r"[^\W\d_¹²³⁰-⁹Α-ω]"
 _SAID_AS_WORDS = word_set("""GIF LAN WAN ROM SIM DOS PAC VAT DOW MAC ISO CAD SCSI JSON JPEG MPEG GUI
-    OLED ICANN""")
+    OLED ICANN TOML YAML CUDA REPL GUID ONNX UEFA HVAC GNU XOR""")
 _SPELLED = word_set("""ACLU ADHD ASAP ASPCA IAEA IEEE MIT NAACP NCAA NYPD NYSE OECD UCLA UEFI USDA
     USSR""")
 _ACRONYMS = word_set("NASA NATO AIDS OPEC FIFA FEMA ISIS SARS COVID UNESCO UNICEF NASDAQ")
@@ -89,6 +89,11 @@ def _by(match: Match) -> str | None:
 @rule("letter", r"(?<=\d)x(?= (?:[a-z]+er|more|less|as|the)\b)")
 def _times(_: Match) -> str:
     return "times"
+
+
+@rule("letter", r"(PhD|MSc|BSc|mRNA|tRNA)('?s)\b")
+def _plural_in_mixed_case(match: Match) -> str:
+    return f"{spell(match[1])} -s"
 
 
 @rule("letter", r"([A-Z]{2,20})(?:'?s|'S)\b")

@@ -57,13 +57,16 @@ def _amount(value: str) -> tuple[bool, float, str | None]:
 def _rate(value: str) -> float:
     """Relative to the default, however deeply it is nested."""
     signed, number, unit = _amount(value)
-    rate = number / (100 if unit else 1) + signed if unit in ("%", "") else _RATES.get(value, 0)
-    if not MIN_RATE <= round(rate, 6) <= MAX_RATE:
+    if value in _RATES:
+        return float(_RATES[value])
+    if unit not in ("%", ""):
         raise TextError(
             f'<prosody> cannot have the rate "{value}". Use {", ".join(_RATES)}, '
-            f"or a percentage that comes to between {MIN_RATE:.0%} and {MAX_RATE:.0%}."
+            "or a percentage such as 80% or +20%."
         )
-    return float(rate)
+    factor = number / (100 if unit else 1)
+    is_change = signed or factor < MIN_RATE  # Azure writes "0%" and "10%" for changes.
+    return min(max(factor + is_change, MIN_RATE), MAX_RATE)
 
 
 def _pitch(value: str, outer: float) -> float:
@@ -75,7 +78,7 @@ def _pitch(value: str, outer: float) -> float:
     elif unit == "%":
         pitch = outer + _semitones(1 + number / 100)
     elif unit in ("hz", ""):
-        pitch = _semitones(number / _USUAL_HERTZ + signed * 2 ** (outer / 12))
+        pitch = _semitones(number / _USUAL_HERTZ + (signed or not number) * 2 ** (outer / 12))
     else:
         raise TextError(
             f'<prosody> cannot have the pitch "{value}". '
@@ -92,6 +95,7 @@ def _volume(value: str, outer: float) -> float:
     if unit == "db":
         volume = outer + number if outer > SILENT else SILENT
     elif unit in ("%", ""):
+        signed = signed or (unit == "%" and not number)
         volume = outer * signed + 20 * math.log10(max(signed + number / 100, 1e-9))
     else:
         raise TextError(

@@ -1,0 +1,1 @@
+"""Mathematics as a teacher reads it, from LaTeX, MathML or Unicode."""
