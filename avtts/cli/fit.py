@@ -20,6 +20,16 @@ Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", help="For the tables and report.html.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes. [default: one for each core]")]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PARTICIPANT", help="Leave this one out. May be repeated."),
+]
+MinAnswered = Annotated[
+    float,
+    typer.Option(
+        min=0, max=100, metavar="PERCENT", help="Leave out whoever answered fewer trials."
+    ),
+]
 Simulate = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Fit N simulated observers in place of a file."),
@@ -46,6 +56,8 @@ def mcgurk(
             help="The choices from the front of the mouth back, unless ba,da,ga or pa,ta,ka.",
         ),
     ] = "",
+    exclude: Exclude = None,
+    min_answered: MinAnswered = 80,
     jobs: Jobs = None,
     simulate: Simulate = None,
     model: Model = None,
@@ -58,13 +70,17 @@ def mcgurk(
     The columns are participant, auditory, visual (a syllable, or empty), auditory_noise,
     visual_noise, asynchrony (ms) and response.
     """
+    from avtts.lab.perception.attendance import Inclusion
     from avtts.lab.perception.mcgurk.analyse import analyse
     from avtts.progress import progress_bars
 
+    inclusion = Inclusion(exclude or (), min_answered)
     source = _source(trials, simulate, model, repetitions, settings, seed)
     choices = responses.split(",") if responses else ()
     with progress_bars() as progress:
-        results = analyse(source, output, responses=choices, jobs=jobs, progress=progress)
+        results = analyse(
+            source, output, responses=choices, inclusion=inclusion, jobs=jobs, progress=progress
+        )
     _show(results, output)
 
 
@@ -72,6 +88,8 @@ def mcgurk(
 def ventriloquism(
     output: Output,
     trials: Trials = None,
+    exclude: Exclude = None,
+    min_answered: MinAnswered = 80,
     jobs: Jobs = None,
     simulate: Simulate = None,
     model: Model = None,
@@ -84,12 +102,14 @@ def ventriloquism(
     The columns are participant, condition, auditory, visual (degrees), report (auditory or
     visual) and response (degrees).
     """
+    from avtts.lab.perception.attendance import Inclusion
     from avtts.lab.perception.ventriloquism.analyse import analyse
     from avtts.progress import progress_bars
 
+    inclusion = Inclusion(exclude or (), min_answered)
     source = _source(trials, simulate, model, repetitions, settings, seed)
     with progress_bars() as progress:
-        results = analyse(source, output, jobs=jobs, progress=progress)
+        results = analyse(source, output, inclusion=inclusion, jobs=jobs, progress=progress)
     _show(results, output)
 
 
@@ -117,5 +137,7 @@ def _source(
 
 
 def _show(results: "Results", output: Path) -> None:
+    for warning in results.warnings:
+        typer.echo(warning, err=True)
     typer.echo(results.summary())
     typer.echo(f"{results.note}\nThe report is {output / 'report.html'}.", err=True)

@@ -40,7 +40,8 @@ def serve(
     from avtts.web.server import run_server
     from avtts.web.study import study_app
 
-    with open_store(open_study(folder), output or folder / DEFAULT_FOLDER, seed) as store:
+    output = output or folder / DEFAULT_FOLDER
+    with open_store(open_study(folder), output, seed) as store:
 
         def tell() -> None:
             started, finished = store.headcount()
@@ -50,6 +51,7 @@ def serve(
             study_app(store),
             host=host,
             port=port,
+            port_file=output / ".port",
             allow_origins=allow_origin or (),
             token=store.token,
             on_ready=tell,
@@ -70,14 +72,21 @@ def analyse(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The folder for the report and the tables.")
     ] = Path("analysis"),
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="RATER", help="Leave this one out. May be repeated.")
+    ] = None,
 ) -> None:
     """Summarise and test ratings, as one HTML report and CSV tables."""
     from avtts.lab.study.ratings import read_ratings
 
-    ratings = read_ratings(source)  # First, so that a faulty table is refused at once.
+    ratings = read_ratings(source, exclude or ())  # First, to refuse a faulty table at once.
     from avtts.lab.study import report, statistics
 
     analyses = statistics.analyse(ratings)
-    path = report.write_report(analyses, output, source if source.is_file() else None)
+    path = report.write_report(
+        analyses, output, source if source.is_file() else None, ratings.warnings
+    )
+    for warning in ratings.warnings:
+        print(warning, file=sys.stderr)
     print(*map(report.overview, analyses), sep="\n")
     print(f"Wrote {path}, with the tables beside it.", file=sys.stderr)

@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import uvicorn
@@ -22,6 +23,7 @@ def run_server(
     *,
     host: str = LOOPBACK,
     port: int,
+    port_file: Path | None = None,
     allow_origins: Iterable[str] = (),
     token: str | None = None,
     max_bodies: Mapping[str, int] | None = None,
@@ -30,6 +32,7 @@ def run_server(
 ) -> None:
     """Guard `app` and serve it until interrupted. Port 0 takes any free port.
 
+    `port_file` keeps the port from one run to the next, so that port 0 takes the same if it can.
     Once it listens, this calls `on_ready` and prints the link to open on standard output.
     """
     access = access_for(host, allow_origins, token)
@@ -42,11 +45,24 @@ def run_server(
         timeout_graceful_shutdown=3,
         ws="none",
     )
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    with _listen_again(host, port, port_file) as listener, suppress(KeyboardInterrupt):
         on_ready()
         print(_link(listener, access), flush=True)
         print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
         uvicorn.Server(config).run([listener])
+
+
+def _listen_again(host: str, port: int, port_file: Path | None) -> socket.socket:
+    listener = None
+    if not port and port_file and port_file.is_file():
+        try:
+            listener = _listen(host, int(port_file.read_bytes()))
+        except (AvttsError, ValueError):
+            print("The last port is not free, so the address has changed.", file=sys.stderr)
+    listener = listener or _listen(host, port)
+    if port_file:
+        port_file.write_text(str(listener.getsockname()[1]), encoding="ascii")
+    return listener
 
 
 def _listen(host: str, port: int) -> socket.socket:

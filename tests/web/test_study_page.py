@@ -1,17 +1,21 @@
 """Whole studies in Chromium, against the real command."""
 
 import csv
+import json
 import math
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from avtts.lab.study.listening import GROUPS
 from tests.study_sets import grey_of, write_mcgurk, write_test_set, write_ventriloquism
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 20_000
 SHADE = """() => {
     const pen = new OffscreenCanvas(1, 1).getContext("2d");
     pen.drawImage(document.querySelector("video"), 0, 0, 1, 1);
@@ -28,11 +32,12 @@ def browser(chromium):
 
 @pytest.fixture
 def page(browser):
-    page, errors = browser.new_page(viewport={"width": 800, "height": 600}), []
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
+    """A tab of a browser in which nobody has been. `page.context` opens more."""
+    context, errors = browser.new_context(viewport={"width": 800, "height": 600}), []
+    context.set_default_timeout(PATIENCE_MS)
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context.new_page()
+    context.close()
     assert not errors
 
 
@@ -56,7 +61,7 @@ def rows_of(path):
 
 def start_part(page, occasion):
     expect(page.locator("#occasion")).to_contain_text(occasion)
-    expect(page.get_by_role("button", name="Start")).to_be_focused()
+    expect(page.get_by_role("button", name="Start", exact=True)).to_be_focused()
     page.keyboard.press("Enter")
 
 
@@ -74,6 +79,16 @@ def rate(page, part, count, first=1, last=None):
         await_trial(page, f"{part} · {number} of {count}")
         page.keyboard.press(str(page.evaluate(SHADE)))
         page.keyboard.press("Enter")
+
+
+def begin(page, address):
+    page.goto(address)
+    page.get_by_role("button", name="Begin").click()
+    start_part(page, "for practice")
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).click()
 
 
 def test_a_study_survives_a_killed_server_and_a_reload(page, serve, tmp_path, cli):
@@ -97,7 +112,8 @@ def test_a_study_survives_a_killed_server_and_a_reload(page, serve, tmp_path, cl
     page.wait_for_function("() => document.querySelector('video').ended")
     rate(page, "Part 1 of 2", 8, first=4, last=4)
     expect(page.get_by_role("alert")).to_contain_text("not answering")
-    server, _ = serve(folder, port=address.strip("/").rpartition(":")[2])
+    server, again = serve(folder)
+    assert again == address
     rate(page, "Part 1 of 2", 8, first=5, last=5)
 
     await_trial(page, "Part 1 of 2 · 6 of 8")
@@ -178,3 +194,144 @@ def test_directions_span_the_screen(page, serve, tmp_path):
         ("auditory", "-9", "9", "-9"),
         ("visual", "-9", "9", "9"),
     ]
+
+
+def test_raters_who_share_a_browser_keep_their_own_numbers(page, serve, tmp_path):
+    begin(page, address := serve(write_test_set(tmp_path, 2))[1])
+    rate(page, "Practice", 3)
+    second = page.context.new_page()
+    second.goto(address)
+    click(second, "Start as a new person")
+    click(second, "Begin")
+    expect(second.locator("#footer")).to_contain_text("You are R002")
+    page.reload()
+    expect(page.locator("#footer")).to_contain_text("You are R001")
+    start_part(page, "has 8 videos")
+    rate(page, "Part 1 of 2", 8, last=1)
+    await_trial(page, "Part 1 of 2 · 2 of 8")
+    assert [row["rater"] for row in rows_of(tmp_path / "results/ratings.csv")] == ["R001"]
+
+    page.close()
+    second.goto(address + "?anew")  # Even in a tab that was somebody's.
+    expect(second.get_by_role("button", name="Go on as R002")).to_be_visible()
+    click(second, "Go on as R001")
+    expect(second.locator("#occasion")).to_contain_text("video 2 of 8")
+
+
+def test_a_code_outlasts_a_dead_server_and_another_study_on_its_port(page, serve, tmp_path):
+    server, address = serve(first := write_test_set(tmp_path / "first", 2))
+    begin(page, address)
+    await_trial(page, "Practice · 1 of 3")
+    server.kill()
+    server.wait()
+    rate(page, "Practice", 3, last=1)
+    click(page, "Stop for now")
+    expect(page.locator("#unsent")).to_be_visible()
+    code = page.locator("#code").inner_text()
+    expect(page.get_by_role("alert")).to_contain_text(f"your code is {code}")
+
+    port = address.strip("/").rpartition(":")[2]
+    server, _ = serve(write_mcgurk(tmp_path / "other"), port)
+    expect(page.get_by_role("alert")).to_contain_text("Another study is at this address")
+    begin(other := page.context.new_page(), address)
+    server.kill()
+    server.wait()
+    serve(first)
+    expect(page.locator("#unsent")).to_be_hidden()
+    other.goto(address)
+    click(other, "Go on as R001")
+    expect(other.locator("#occasion")).to_contain_text("video 2 of 3")
+
+
+def test_a_rating_from_a_stale_window_is_said_to_be_lost(page, serve, tmp_path):
+    begin(page, address := serve(write_test_set(tmp_path, 2))[1])
+    await_trial(page, "Practice · 1 of 3")
+    (other := page.context.new_page()).goto(address)
+    click(other, "Go on as R001")
+    start_part(other, "for practice")
+    rate(other, "Practice", 3, last=1)
+    await_trial(other, "Practice · 2 of 3")
+    rate(page, "Practice", 3, last=1)
+    expect(page.locator("#notice")).to_contain_text("Your last answer was not saved")
+    start_part(page, "video 2 of 3")
+
+
+def test_a_lost_reply_enrols_nobody_and_alarms_nobody(page, serve, tmp_path):
+    def lose_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/participants", lose_reply, times=1)
+    page.route("**/answer", lose_reply, times=1)
+    begin(page, serve(write_test_set(tmp_path, 2))[1])
+    expect(page.locator("#footer")).to_contain_text("You are R001")
+    rate(page, "Practice", 3, last=1)
+    await_trial(page, "Practice · 2 of 3")
+
+
+def test_a_double_enter_skips_no_instructions_and_grey_buttons_are_explained(page, serve, tmp_path):
+    page.goto(serve(write_test_set(tmp_path, 2))[1])
+    page.evaluate("""() => {
+        // Time stands still until the test lets it go on, and so does the video.
+        window.timers = [];
+        AbortSignal.timeout = () => (timers.push(new AbortController()), timers.at(-1).signal);
+        HTMLMediaElement.prototype.play = async () => {};
+    }""")
+    click(page, "Begin")
+    expect(page.locator("#introduction")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator("#start")).to_be_disabled()
+    page.evaluate("timers.forEach((timer) => timer.abort())")
+    start_part(page, "for practice")
+    expect(page.locator("#hint")).to_have_text("Watch to the end. Then you can rate it.")
+    expect(page.locator("#choices button").first).to_be_disabled()
+
+
+def test_a_missing_video_is_named_as_such_and_waited_for(page, serve, tmp_path):
+    address = serve(write_test_set(tmp_path, 2))[1]
+    for group in GROUPS:
+        (tmp_path / group).rename(tmp_path / f"{group}.away")
+    begin(page, address)
+    expect(page.get_by_role("alert")).to_contain_text("The next video is missing")
+    for group in GROUPS:
+        (tmp_path / f"{group}.away").rename(tmp_path / group)
+    await_trial(page, "Practice · 1 of 3")
+
+
+def test_a_video_that_plays_once_is_not_shown_again_and_its_trial_is_marked(page, serve, tmp_path):
+    settings = write_ventriloquism(tmp_path, (-9, 0)) / "stimuli.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"approximation": "Yes."}))
+    begin(page, serve(tmp_path)[1])
+    for number in (1, 2):
+        await_trial(page, f"Practice · {number} of 2")
+        page.keyboard.press("1")
+    start_part(page, "is over")
+    await_trial(page, "Part 1 of 2 · 1 of 2")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.reload()
+    start_part(page, "has 2 videos")
+    expect(page.locator("#hint")).to_contain_text("plays only once")
+    assert not any(url.endswith("/video") for url in asked)
+    page.keyboard.press("3")
+
+    await_trial(page, "Part 1 of 2 · 2 of 2")
+    click(page, "Stop for now")  # It is not under the full screen.
+    expect(page.locator("#code")).to_be_visible()
+    click(page, "Go on now")
+    start_part(page, "video 2 of 2")
+    click(page, "I missed it")
+    expect(page.locator("#occasion")).to_contain_text("Time for a break")
+    columns = ["response", "response_time", "interrupted", "planned", "approximation"]
+    rows = [[row[c] for c in columns] for row in rows_of(tmp_path / "results/trials.csv")]
+    assert rows == [["9", "", "1", "4", "1"], ["", "", "1", "4", "1"]]
+
+
+def test_a_rater_of_the_first_release_goes_on(page, serve, tmp_path):
+    released = shutil.copytree(Path(__file__).parents[1] / "data/study-1", tmp_path / "released")
+    page.goto(serve(released / "listening")[1])
+    code = json.loads((released / "codes.json").read_text())["R002"]
+    page.evaluate("(code) => localStorage.setItem('avtts-study-code', code)", code)
+    page.reload()
+    click(page, "Go on as R002")
+    expect(page.locator("#occasion")).to_contain_text("video 3 of 8")

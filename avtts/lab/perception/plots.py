@@ -39,6 +39,12 @@ def name_panel(axes: Axes, title: str, ticks: Sequence[str], x: str = "", y: str
     axes.set_ylabel(y, fontsize=9)
 
 
+def least_range(limits: tuple[float, float], span: float) -> tuple[float, float]:
+    """An axis's limits, widened to `span` so that a trifle does not look like an effect."""
+    margin = max(span - (limits[1] - limits[0]), 0) / 2
+    return limits[0] - margin, limits[1] + margin
+
+
 def plot_means(axes: Axes, values: np.ndarray, series: int, label: str) -> None:
     """The mean and standard error of (participants, levels)."""
     mean, error = mean_and_error(values)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from avtts.errors import AvttsError
 from avtts.files import output_folder
 from avtts.jobs import Crashed, open_workers
-from avtts.lab.perception.labels import Attendance
+from avtts.lab.perception.attendance import Attendance
 from avtts.pages import render_page
 from avtts.progress import Progress
 from avtts.tables import write_table
@@ -27,6 +27,8 @@ class Results:
 
     tables: dict[str, Table]
     note: str
+    warnings: tuple[str, ...] = ()
+    """Such as who was left out."""
 
     def summary(self) -> str:
         """The comparison of the models, as aligned text."""
@@ -46,6 +48,7 @@ def attendance_table(attendance: Attendance) -> Table:
             "participant": name,
             "trials": attendance.answered[name],
             "missed": attendance.missed[name],
+            "left_out": attendance.left_out.get(name, ""),
         }
         for name in attendance.answered | attendance.missed
     ]
@@ -81,7 +84,9 @@ def write_results(
     """Write each table as CSV, and the report. A table with no rows becomes an empty file."""
     for name, table in results.tables.items():
         write_table(folder / f"{name}.csv", columns_of(table), table)
-    page = render_page(template, tables=results.tables, note=results.note, **values)
+    page = render_page(
+        template, tables=results.tables, note=results.note, warnings=results.warnings, **values
+    )
     (folder / "report.html").write_text(page, encoding="utf-8")
 
 

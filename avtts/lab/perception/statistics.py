@@ -8,6 +8,8 @@ import numpy as np
 from scipy import special
 
 PERMUTATIONS = 4096
+NOISE = 1e-6
+"""Fitted values this close differ only by where the optimiser stopped."""
 
 
 class Effect(NamedTuple):
@@ -27,6 +29,11 @@ class Selection(NamedTuple):
     omnibus_risk: float  # The probability that all shares are in truth equal.
 
 
+def denoised(values: np.ndarray | float) -> np.ndarray:
+    """With zero for what is only noise."""
+    return np.where(np.abs(values) < NOISE, 0.0, values)
+
+
 def mean_and_error(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean over the first axis and its standard error, passing over NaN."""
     count = np.isfinite(values).sum(axis=0)
@@ -38,7 +45,7 @@ def mean_and_error(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def correlation(first: np.ndarray, second: np.ndarray) -> float:
     """Pearson's r of the pairs without NaN. It is NaN for fewer than three, or for a constant."""
     pairs = np.array([first, second])[:, np.isfinite(first + second)]
-    if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
+    if pairs.shape[1] < 3 or not denoised(np.ptp(pairs, axis=1)).all():
         return math.nan
     return float(np.corrcoef(pairs)[0, 1])
 
@@ -48,7 +55,7 @@ def permutation_test(differences: np.ndarray) -> Effect:
 
     Every pattern is tried if there are at most `PERMUTATIONS`. NaN is passed over.
     """
-    differences = differences[np.isfinite(differences)]
+    differences = denoised(differences[np.isfinite(differences)])
     count = len(differences)
     mean, error = map(float, mean_and_error(differences))
     if count < 2:
@@ -59,9 +66,10 @@ def permutation_test(differences: np.ndarray) -> Effect:
         signs = np.random.default_rng(0).choice([1, -1], (PERMUTATIONS, count))
         signs[0] = 1  # What was observed is one of the patterns, so p is never zero.
     null = signs @ np.sort(differences) / count
-    p = float(np.mean(np.abs(null) >= abs(mean) * (1 - 1e-9)))
+    p = float(np.mean(np.abs(null) >= abs(mean) * (1 - 1e-9) - 1e-12))
     margin = float(special.stdtrit(count - 1, 0.975)) * error
-    return Effect(count, mean, mean - margin, mean + margin, p)
+    effect, low, high = denoised(mean + np.array([0, -margin, margin])).tolist()
+    return Effect(count, effect, low, high, p)
 
 
 def select_model(log_evidence: np.ndarray) -> Selection:

@@ -24,12 +24,17 @@ _COLUMNS = {
     "mcgurk": ("auditory", "visual", "auditory_noise", "visual_noise", "asynchrony"),
     "ventriloquism": ("condition", "auditory", "visual", "report"),
 }
+_EXTRAS = "response_time trial block file time interrupted planned approximation"
 _NUMERIC = {"mcgurk": ("asynchrony",), "ventriloquism": ("auditory", "visual")}
 _Length = Annotated[FiniteFloat, Field(gt=0)]
 
 
-class _McGurk(BaseModel):
+class _Set(BaseModel):
     format: Literal[1]
+    approximation: str | None = None
+
+
+class _McGurk(_Set):
     kind: Literal["mcgurk"]
     choices: list[Annotated[str, Field(min_length=1)]] = Field(min_length=2)
 
@@ -49,8 +54,7 @@ class _McGurk(BaseModel):
         return {"syllable": task}
 
 
-class _Ventriloquism(BaseModel):
-    format: Literal[1]
+class _Ventriloquism(_Set):
     kind: Literal["ventriloquism"]
     choices: list[Annotated[float, Field(gt=-90, lt=90)]] = Field(min_length=2)
     screen_width_cm: _Length
@@ -94,14 +98,17 @@ def forced_choice(folder: Path) -> Study:
     settings = _read_settings(folder / "stimuli.json")
     tasks, columns = settings.tasks(), _COLUMNS[settings.kind]
     conditions = folder / "conditions.csv"
-    rows = read_rows(conditions, ["file", *columns], ["block"])
+    rows = read_rows(conditions, ["file", *columns], ["block", "approximation"])
     if not 0 < len(rows) <= MAX_TRIALS:
         raise AvttsError(f"{conditions} has {len(rows):,} trials. Give it 1 to {MAX_TRIALS:,}.")
     blocks: dict[tuple[str, str], list[Trial]] = {}
+    by_file = {}
     for row in rows:
         trial = _trial(folder, row, settings.kind)
         if trial.task not in tasks:
             raise row.error(f"report is {row['report']!r}. Write auditory or visual.")
+        approximation = row["approximation"] or int(bool(settings.approximation))
+        by_file[trial.file] = {"planned": len(rows), "approximation": approximation}
         blocks.setdefault((row["block"], trial.task), []).append(trial)
     return Study(
         folder=folder,
@@ -116,7 +123,8 @@ def forced_choice(folder: Path) -> Study:
             person="participant",
             sample=columns,
             answer="response",
-            extras=("response_time", "trial", "block", "file", "time"),
+            extras=tuple(_EXTRAS.split()),
+            by_file=by_file,
         ),
     )
 

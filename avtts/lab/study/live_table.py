@@ -11,6 +11,20 @@ from avtts.tables import csv_bytes
 
 _Rows = Iterable[Mapping[str, object]]
 
+EDITED = "-edited-"
+_HOW = "To leave somebody out, give --exclude to study analyse or fit."
+
+
+def lacking_bytes(path: Path, columns: Sequence[str], rows: _Rows) -> int | None:
+    """How much a copy of the answers lacks at its end, or None if it differs in another way.
+
+    A copy from an earlier release may lack the last columns.
+    """
+    content = path.read_bytes()
+    width = content.partition(b"\n")[0].count(b",") + 1
+    table = csv_bytes(columns[:width], rows)
+    return len(table) - len(content) if table.startswith(content) else None
+
 
 class LiveTable:
     """Keeps a file equal to `all_rows()`, though a spreadsheet may hold it open or save over it."""
@@ -37,13 +51,16 @@ class LiveTable:
             self._stamp = None
 
     def _rewrite(self) -> None:
-        table = csv_bytes(self._columns, self._all_rows())
-        if self.path.exists() and not table.startswith(self.path.read_bytes()):
-            names = (self.path.with_stem(f"{self.path.stem}-edited-{n}") for n in count(1))
+        rows = list(self._all_rows())
+        lacking = lacking_bytes(self.path, self._columns, rows) if self.path.exists() else 0
+        if lacking is None:
+            names = (self.path.with_stem(f"{self.path.stem}{EDITED}{n}") for n in count(1))
             kept = self.path.rename(next(name for name in names if not name.exists()))
-            print(f"{self.path} was edited. That version is now {kept}.", file=sys.stderr)
+            print(f"{self.path} was edited. That version is now {kept}. {_HOW}", file=sys.stderr)
+        elif lacking:
+            print(f"{self.path} lacked some answers, which are back. {_HOW}", file=sys.stderr)
         with whole_file(self.path) as draft:
-            draft.write_bytes(table)
+            draft.write_bytes(csv_bytes(self._columns, rows))
         self._stamp = self._stamp_now()
 
     def _stamp_now(self) -> tuple[int, int] | None:

@@ -1,7 +1,7 @@
 """What a study asks, and of whom."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -24,6 +24,7 @@ class Task:
     timed: bool = False
     """A forced choice: the sample plays once, and the first answer counts."""
     full_screen: bool = False
+    sound_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,9 @@ class Layout:
     sample: tuple[str, ...]
     answer: str
     extras: tuple[str, ...]
+    """New columns go at the end, so that an older table is still known as unedited."""
+    by_file: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """Cells that come from the set, and are not stored with the answers."""
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Summaries and rank tests of ratings. All tests are two-sided, and ties share their mean rank."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,12 +9,9 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
+from avtts.lab.study.comparisons import RaterMeans, Wilcoxon, compare
 from avtts.lab.study.listening import GROUPS, TASKS
-from avtts.lab.study.ratings import ACOUSTIC_TARGETS, SCALE, Ratings
-
-ALPHA = 0.05
-MAX_EXACT = 13
-"""Up to this many differences that are not zero, a Wilcoxon test tries every pattern of signs."""
+from avtts.lab.study.ratings import SCALE, TRAITS, Ratings
 
 
 @dataclass(frozen=True)
@@ -37,28 +35,6 @@ class RaterSummary:
     missing: int
     mean: float
     median: float
-
-
-@dataclass(frozen=True)
-class Wilcoxon:
-    """Two groups, compared within each rater and sentence."""
-
-    first: str
-    second: str
-    pairs: int
-    unpaired: int
-    """Ratings of either group that have no partner in the other, and are left out."""
-    first_higher: int
-    second_higher: int
-    equal: int
-    w: float
-    """The smaller of the two sums of signed ranks."""
-    rank_biserial: float
-    """The size of the effect: from -1, if the second always wins, to 1, if the first does."""
-    method: str
-    p: float
-    p_bonferroni: float
-    significant: bool
 
 
 @dataclass(frozen=True)
@@ -96,15 +72,22 @@ class Analysis:
     summary: list[GroupSummary]
     raters: list[RaterSummary]
     wilcoxon: list[Wilcoxon]
+    rater_means: list[RaterMeans]
     mann_whitney: list[MannWhitney]
     kruskal_wallis: KruskalWallis
     missing: list[tuple[str, str, str]]
     """The rater, sentence and group of each rating that was due but is not there."""
 
     @property
-    def tests(self) -> int:
-        """The number of Wilcoxon tests that could be made, by which Bonferroni multiplies."""
-        return sum(test.pairs > 0 for test in self.wilcoxon)
+    def tests(self) -> list[Wilcoxon | RaterMeans]:
+        """The tests between groups that were made."""
+        return [*(test for test in self.wilcoxon if test.method), *self.rater_means]
+
+    @property
+    def untested(self) -> list[tuple[str, str]]:
+        """Each two groups whose ratings allow no test."""
+        tested = {(test.first, test.second) for test in self.tests}
+        return [pair for pair in combinations(self.scores, 2) if pair not in tested]
 
     def counts(self, group: str) -> list[int]:
         """How often the group got each point of the scale."""
@@ -120,20 +103,6 @@ def analyse(ratings: Ratings) -> list[Analysis]:
     ]
 
 
-def signed_rank_test(differences: Sequence[int]) -> tuple[float, float, str]:
-    """Wilcoxon's W, its p and the method. Differences of zero are dropped, as he proposed."""
-    signed = np.array([difference for difference in differences if difference])
-    if len(signed) > MAX_EXACT:
-        result = stats.wilcoxon(signed, correction=False, method="approx")
-        return float(result.statistic), float(result.pvalue), "normal"
-    ranks = stats.rankdata(np.abs(signed))
-    w = min(ranks[signed > 0].sum(), ranks[signed < 0].sum())
-    sums = np.zeros(1)
-    for rank in ranks:
-        sums = np.concatenate([sums, sums + rank])
-    return float(w), min(1.0, 2 * float(np.mean(sums <= w))), "exact"
-
-
 def _in_order(labels: set[str], usual: Sequence[str]) -> list[str]:
     return [label for label in usual if label in labels] + sorted(labels.difference(usual))
 
@@ -146,33 +115,33 @@ def _analyse(
     groups = _in_order({group for _, _, group in ratings}, list(GROUPS))
     by_group: dict[str, dict[tuple[str, str], int]] = {group: {} for group in groups}
     by_rater: dict[str, list[int]] = {}
-    lacking: dict[str, int] = {}
-    missing = []
-    # Whoever met a sentence was due to rate it in every group.
-    for rater, sentence in sorted({key[:2] for key in ratings}):
+    for (rater, sentence, group), rating in sorted(ratings.items()):
         given = by_rater.setdefault(rater, [])
-        for group in groups:
-            if rating := ratings.get((rater, sentence, group)):
-                by_group[group][rater, sentence] = rating
-                given.append(rating)
-            else:
-                missing.append((rater, sentence, group))
-                lacking[rater] = lacking.get(rater, 0) + 1
+        if rating:
+            by_group[group][rater, sentence] = rating
+            given.append(rating)
+    wilcoxon, rater_means = compare(by_group)
+    crossed = all(
+        test.method for test in wilcoxon if by_group[test.first] and by_group[test.second]
+    )
+    # Where ratings pair up, whoever met a sentence was due to rate it in every group.
+    met = sorted({key[:2] for key in ratings})
+    due = [(*key, group) for key in met for group in groups if crossed or (*key, group) in ratings]
+    missing = [key for key in due if not ratings.get(key)]
+    lacking, due_in = Counter(key[0] for key in missing), Counter(key[2] for key in due)
     scores = {group: list(by_group[group].values()) for group in groups}
-    due = (sum(map(len, scores.values())) + len(missing)) // len(groups)
     active = {rater: given for rater, given in by_rater.items() if given}
     return Analysis(
         experiment=experiment,
         scores=scores,
-        summary=[_group_summary(group, scores[group], due) for group in groups],
+        summary=[_group_summary(group, scores[group], due_in[group]) for group in groups],
         raters=[
-            RaterSummary(rater, len(given), lacking.get(rater, 0), _mean(given), _median(given))
+            RaterSummary(rater, len(given), lacking[rater], _mean(given), _median(given))
             for rater, given in by_rater.items()
         ],
-        wilcoxon=_wilcoxon(by_group),
-        mann_whitney=[
-            t for k in ACOUSTIC_TARGETS for t in _mann_whitney(k, traits.get(k, {}), active)
-        ],
+        wilcoxon=wilcoxon,
+        rater_means=rater_means,
+        mann_whitney=[t for k in TRAITS for t in _mann_whitney(k, traits.get(k, {}), active)],
         kruskal_wallis=_kruskal_wallis(list(active.values())),
         missing=missing,
     )
@@ -190,43 +159,6 @@ def _group_summary(group: str, scores: Sequence[int], due: int) -> GroupSummary:
     sd = float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan
     quartiles = np.percentile(scores if scores else math.nan, [0, 25, 50, 75, 100]).tolist()
     return GroupSummary(group, len(scores), due - len(scores), _mean(scores), sd, *quartiles)
-
-
-def _wilcoxon(by_group: Mapping[str, Mapping[tuple[str, str], int]]) -> list[Wilcoxon]:
-    paired = {
-        (a, b): [by_group[a][key] - by_group[b][key] for key in by_group[a] if key in by_group[b]]
-        for a, b in combinations(by_group, 2)
-    }
-    count = sum(map(bool, paired.values()))
-    tests = []
-    for (first, second), differences in paired.items():
-        w, p, method = signed_rank_test(differences) if differences else (math.nan, math.nan, "")
-        corrected = float(np.minimum(p * count, 1))
-        tests.append(
-            Wilcoxon(
-                first=first,
-                second=second,
-                pairs=len(differences),
-                unpaired=len(by_group[first]) + len(by_group[second]) - 2 * len(differences),
-                first_higher=sum(difference > 0 for difference in differences),
-                second_higher=sum(difference < 0 for difference in differences),
-                equal=differences.count(0),
-                w=w,
-                rank_biserial=_rank_biserial(differences),
-                method=method,
-                p=p,
-                p_bonferroni=corrected,
-                significant=corrected < ALPHA,
-            )
-        )
-    return tests
-
-
-def _rank_biserial(differences: Sequence[int]) -> float:
-    signed = np.array([difference for difference in differences if difference])
-    if not len(signed):
-        return 0.0 if differences else math.nan
-    return float(np.average(np.sign(signed), weights=stats.rankdata(np.abs(signed))))
 
 
 def _mann_whitney(

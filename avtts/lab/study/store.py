@@ -1,6 +1,7 @@
 """Participants and their answers, in an SQLite file that survives a crash at any moment."""
 
 import hashlib
+import hmac
 import json
 import secrets
 import sqlite3
@@ -49,6 +50,8 @@ class Step:
     """Its number, from 1, among the `count` practice or real trials of its block."""
     count: int
     blocks: int
+    shown: bool
+    """Whether its sample, which plays only once, has been played."""
 
 
 class Store:
@@ -59,6 +62,8 @@ class Store:
         self._database = database
         seed, self.token = database.execute("SELECT seed, token FROM study").fetchone()
         self._seed = int(seed)
+        self.identity = hashlib.sha256(self.token.encode()).hexdigest()[:16]
+        """Public. By it, a browser tells this study from others at the same address."""
         self._folder = folder
         if database.execute("SELECT 1 FROM people").fetchone():
             note_answers(study.folder, folder)
@@ -70,16 +75,29 @@ class Store:
         finished = [row[0] for row in self._database.execute(query)]
         return len(finished), sum(finished)
 
-    def enrol(self, about: Mapping[str, str]) -> str:
-        """Give a new participant their trials. The secret code returned is their only key."""
+    def enrol(self, about: Mapping[str, str], attempt: str = "") -> str:
+        """Give a new participant their trials. The secret code returned is their only key.
+
+        `attempt` is a secret of the caller's. The same one gives the same participant again.
+        """
         for column, answer in about.items():
             if not any(q.column == column and answer in q.answers for q in self.study.questions):
                 raise ValueError("That is not an answer to one of the questions.")
+        key = hmac.digest(self.token.encode(), attempt.encode() or secrets.token_bytes(), "sha256")
+        letters = "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in key)
+        code = "-".join(letters[first : first + 4] for first in range(0, 16, 4))
+        if name := self.holder(code):
+            with self._database:
+                self._database.execute(
+                    "UPDATE people SET about = ? WHERE name = ? AND NOT EXISTS "
+                    "(SELECT 1 FROM trials WHERE name = people.name AND answer IS NOT NULL)",
+                    [json.dumps(about), name],
+                )
+            return code
         (number,) = self._database.execute("SELECT count(*) FROM people").fetchone()
         if number >= MAX_PARTICIPANTS:
             raise ValueError(f"The study is full, with {MAX_PARTICIPANTS:,} participants.")
         name = f"{self.study.layout.person[0].upper()}{number + 1:03}"
-        code = "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(4))
         rows, real = [], 0
         for position, t in enumerate(self.study.plan(self._seed, number)):
             real += not t.practice
@@ -115,11 +133,35 @@ class Store:
         ).fetchone()
         cells = json.loads(row["cells"])
         trial = Trial(row["task"], row["block"], row["file"], cells, bool(row["practice"]))
-        return Step(row["position"], trial, done + 1, count, last_block + 1)
+        return Step(row["position"], trial, done + 1, count, last_block + 1, bool(row["plays"]))
 
-    def record(self, name: str, step: Step, answer: str, response_time: float, plays: int) -> None:
-        """Put the answer to a participant's next step on disk. `response_time` is in ms."""
-        if all(answer != choice.value for choice in self.study.tasks[step.trial.task].choices):
+    def note_showing(self, name: str, step: Step) -> None:
+        """Keep a sample that plays only once from being shown again."""
+        if self.study.tasks[step.trial.task].timed:
+            with self._database:
+                query = "UPDATE trials SET plays = 1 WHERE name = ? AND position = ?"
+                self._database.execute(query, [name, step.position])
+
+    def has_answer(
+        self, name: str, position: int, answer: str, response_time: float | None
+    ) -> bool:
+        """Whether this very answer is on disk."""
+        query = (
+            "SELECT 1 FROM trials WHERE name = ? AND position = ? AND answer = ? "
+            "AND response_time IS ?"
+        )
+        given = [name, position, answer, response_time and round(response_time)]
+        return 0 <= position < 2**31 and bool(self._database.execute(query, given).fetchone())
+
+    def record(
+        self, name: str, step: Step, answer: str, response_time: float | None, plays: int
+    ) -> None:
+        """Put the answer to a participant's next step on disk. `response_time` is in ms.
+
+        A trial that was interrupted after its one showing has no time, and may have no answer.
+        """
+        choices = [choice.value for choice in self.study.tasks[step.trial.task].choices]
+        if answer not in choices + [""] * step.shown:
             raise ValueError("That is not one of the choices.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
         with self._database:
@@ -127,7 +169,7 @@ class Store:
                 "UPDATE trials SET answer = ?, response_time = ?, plays = ?, time = ?, "
                 "serial = 1 + coalesce((SELECT max(serial) FROM trials), 0) "
                 "WHERE name = ? AND position = ? AND answer IS NULL",
-                [answer, round(response_time), plays, now, name, step.position],
+                [answer, response_time and round(response_time), plays, now, name, step.position],
             )
         query = f"{_RESULTS} AND name = ? AND position = ?"
         for row in self._database.execute(query, [name, step.position]).fetchall():
@@ -141,6 +183,8 @@ class Store:
 @contextmanager
 def open_store(study: Study, folder: Path, seed: int | None = None) -> Iterator[Store]:
     """Start or resume the answers in `folder`. With no seed, a new study draws a secret one."""
+    if (table := folder / study.layout.name).exists() and not (folder / DATABASE).exists():
+        raise AvttsError(f"{table} belongs to no study here. Choose another folder with -o.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / LOCK).acquire(timeout=0)
@@ -180,7 +224,7 @@ def stored_results(path: Path, layout: Layout) -> list[dict[str, object]]:
                 f"{path.parent} holds forced choices, not ratings. "
                 f"Give {path.with_name(found['results'])} to avtts fit."
             )
-        return [_result(row, layout) for row in database.execute(_RESULTS)]
+        return [_result(row, layout) for row in database.execute(f"{_RESULTS} ORDER BY serial")]
 
 
 @contextmanager
@@ -211,7 +255,9 @@ def _result(row: sqlite3.Row, layout: Layout) -> dict[str, object]:
         **{column: row[column] for column in ("trial", "file", "response_time", "plays", "time")},
         **json.loads(row["about"]),
         **json.loads(row["cells"]),
+        **layout.by_file.get(row["file"], {}),
         "block": row["block"] + 1,
+        "interrupted": int(row["response_time"] is None),
         layout.person: row["name"],
         layout.answer: row["answer"],
     }

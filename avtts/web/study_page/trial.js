@@ -1,6 +1,6 @@
 // One trial: play a sample, and resolve to the answer.
 
-import { sleep, tell } from "./server.js";
+import { once, sleep, tell } from "./server.js";
 
 const FIXATION_MS = 500;
 const BUTTON_PIXELS = 92;
@@ -8,9 +8,6 @@ const BUTTON_PIXELS = 92;
 export const byId = (id) => document.getElementById(id);
 const video = byId("video");
 video.oncontextmenu = (event) => event.preventDefault();
-
-const once = (target, name) =>
-  new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
 /** An element for each of a task's choices, showing its key and its label. */
 export function choiceElements(task, tag) {
@@ -26,7 +23,7 @@ export function choiceElements(task, tag) {
   });
 }
 
-/** Lay the trial out with its choices locked, and load its video. */
+/** Lay the trial out with its choices locked, and load its video if it is to be shown. */
 export async function prepare(step, blob) {
   const { task } = step;
   const part = step.practice ? "Practice" : `Part ${step.block} of ${step.blocks}`;
@@ -37,10 +34,14 @@ export async function prepare(step, blob) {
   byId("response").classList.toggle("veiled", task.full_screen);
   video.classList.toggle("veiled", task.timed);
   byId("cross").hidden = !task.timed;
+  byId("sound-only").hidden = !task.sound_only;
+  byId("hint").textContent = "";
+  byId("unseen").hidden = true;
   byId("controls").hidden = task.timed;
   byId("choices").replaceChildren(...choiceElements(task, "button"));
   lock(true);
   byId("next").disabled = byId("replay").disabled = true;
+  if (!blob) return;
 
   URL.revokeObjectURL(video.src);
   video.src = URL.createObjectURL(blob);
@@ -51,7 +52,7 @@ export async function prepare(step, blob) {
 }
 
 /** A rating: the sample plays to its end once, and then as often as the rater likes. */
-export async function rate(task) {
+export async function rate(task, signal) {
   let plays = 0;
   let chosen;
   byId("replay").onclick = () => {
@@ -59,10 +60,12 @@ export async function rate(task) {
     video.currentTime = 0;
     play();
   };
-  const onset = firstFrame();
   byId("replay").disabled = false;
   byId("replay").click();
-  await once(video, "ended");
+  const verb = task.sound_only ? "Listen" : "Watch";
+  byId("hint").textContent = `${verb} to the end. Then you can rate it.`;
+  const [onset] = await Promise.all([firstFrame(signal), once(video, "ended", signal)]);
+  byId("hint").textContent = "";
   lock(false);
   buttons().forEach((button, index) => {
     button.ariaPressed = "false";
@@ -73,35 +76,57 @@ export async function rate(task) {
       byId("next").focus();
     };
   });
-  const click = await once(byId("next"), "click");
+  const click = await once(byId("next"), "click", signal);
   video.pause();
   lock(true);
   byId("next").disabled = byId("replay").disabled = true;
-  return answer(chosen, click, await onset, plays);
+  return answer(chosen, click, onset, plays);
 }
 
 /** A forced choice: a cross, one showing, and the first answer. `save` is called at once. */
-export async function choose(task, save) {
-  await sleep(FIXATION_MS);
-  const over = once(video, "ended").then(() => video.classList.add("veiled"));
-  const onset = firstFrame();
+export async function choose(task, noteShowing, save, signal) {
+  if (!task.full_screen) byId("hint").textContent = "You can answer once the video starts.";
+  await sleep(FIXATION_MS, signal);
+  await noteShowing();
+  const over = once(video, "ended", signal).then(() => video.classList.add("veiled"));
+  over.catch(() => {}); // A stop is met where this is awaited.
+  const onset = firstFrame(signal);
   byId("cross").hidden = !task.full_screen;
   video.classList.remove("veiled");
   play();
   const start = await onset;
-  if (task.full_screen) {
-    await over;
-    placeChoices(task);
-    byId("response").classList.remove("veiled");
-  }
+  if (task.full_screen) await over;
+  byId("hint").textContent = "";
+  const [choice, click] = await firstChoice(task, signal);
+  await save(answer(choice, click, start, 1));
+  await over;
+}
+
+/** A forced choice whose one showing was before a reload or a stop. It has no response time. */
+export async function recall(task, signal) {
+  byId("hint").textContent = "This video has been shown, and plays only once. Answer from memory.";
+  byId("unseen").hidden = false;
+  const unseen = once(byId("unseen"), "click", signal).then(() => [{ value: "" }]);
+  const [choice] = await Promise.race([firstChoice(task, signal), unseen]);
+  return { value: choice.value, response_time: null, plays: 1 };
+}
+
+/** End the trial in hand. */
+export function halt() {
+  video.pause();
+  lock(true);
+}
+
+async function firstChoice(task, signal) {
+  if (task.full_screen) placeChoices(task);
+  byId("response").classList.remove("veiled");
   lock(false);
   const [index, click] = await Promise.race(
-    buttons().map(async (button, i) => [i, await once(button, "click")]),
+    buttons().map(async (button, i) => [i, await once(button, "click", signal)]),
   );
   buttons()[index].ariaPressed = "true";
   lock(true);
-  await save(answer(task.choices[index], click, start, 1));
-  await over;
+  return [task.choices[index], click];
 }
 
 const buttons = () => [...byId("choices").children];
@@ -127,15 +152,15 @@ function answer(choice, click, onset, plays) {
 }
 
 /** When playing put the video's time zero on the screen, on the clock of events' time stamps. */
-async function firstFrame() {
-  await once(video, "playing");
+async function firstFrame(signal) {
+  await once(video, "playing", signal);
   const shown = new Promise((resolve) =>
     video.requestVideoFrameCallback((_, frame) =>
       resolve(frame.expectedDisplayTime - 1000 * frame.mediaTime),
     ),
   );
-  // A hidden page presents no frames.
-  const ended = once(video, "ended").then((event) => event.timeStamp - 1000 * video.duration);
+  // A hidden page presents no frames, and sound alone has none.
+  const ended = once(video, "ended", signal).then((end) => end.timeStamp - 1000 * video.duration);
   return Promise.race([shown, ended]);
 }
 

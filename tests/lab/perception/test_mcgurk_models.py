@@ -112,6 +112,7 @@ def test_the_command_simulates_a_study_and_reports_it(tmp_path, cli):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count("<img") == 5
     assert "These observers are simulated" in page
+    assert "The precision of each cue" in page and "−5 to 5" not in page
 
 
 def saved(folder, change=lambda trial: {}):
@@ -177,7 +178,9 @@ def test_an_unknown_label_is_named(tmp_path, cells, message):
 def test_missed_responses_are_counted_and_left_out(tmp_path):
     path = saved(tmp_path, lambda trial: {"response": ""} if trial["visual"] else {})
     found = analyse(path, tmp_path / "out")
-    assert found.tables["participants"] == [{"participant": "s01", "trials": 18, "missed": 108}]
+    assert found.tables["participants"] == [
+        {"participant": "s01", "trials": 18, "missed": 108, "left_out": ""}
+    ]
     assert sum(row["count"] for row in found.tables["predictions"]) == 18
 
 
@@ -186,3 +189,11 @@ def test_the_command_takes_a_file_or_a_simulation(tmp_path, cli, arguments):
     result = cli("fit", "mcgurk", *arguments, "-o", tmp_path)
     assert result.returncode == 1
     assert "simulat" in result.stderr
+
+
+def test_one_who_quits_after_a_trial_stops_nothing(tmp_path):
+    with (path := saved(tmp_path)).open("a") as file:
+        file.write("quitter,ba,,low,,0,ba\n")
+    found = read_experiment(path)
+    assert [participant.name for participant in found.participants] == ["s01"]
+    assert found.attendance.left_out == {"quitter": "answered 1 of 126"}

@@ -1,5 +1,6 @@
 import csv
 import math
+import re
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,10 @@ import pytest
 from scipy.special import logit
 
 from avtts.errors import AvttsError
+from avtts.lab.perception.attendance import Inclusion
 from avtts.lab.perception.simulation import Plan
+from avtts.lab.perception.statistics import correlation, permutation_test
+from avtts.lab.perception.ventriloquism import figures
 from avtts.lab.perception.ventriloquism.analyse import analyse
 from avtts.lab.perception.ventriloquism.fit import MODELS, PARAMETERS, fit_models
 from avtts.lab.perception.ventriloquism.model import Design
@@ -132,9 +136,10 @@ def test_trials_read_the_same_however_they_are_typed(tmp_path):
     assert found.conditions == clean.conditions
     assert (found.participants[0].counts == clean.participants[0].counts).all()
     assert found.describe() == (
-        "Participants: 1. Trials: 144. Missed responses left out: 2. "
-        "Left out for giving no response: p2. Responses moved to the nearest position: 144."
+        "Participants: 1. Trials: 144. Missed responses left out: 1. "
+        "Responses moved to the nearest position: 144."
     )
+    assert found.attendance.left_out == {"p2": "answered 0 of 144"}
 
 
 def test_participants_keep_their_own_positions(tmp_path):
@@ -231,3 +236,39 @@ def test_a_simulation_follows_its_seed_and_its_settings():
 def test_an_impossible_plan_is_refused(plan, message):
     with pytest.raises(AvttsError, match=message):
         simulate(plan)
+
+
+@pytest.mark.parametrize("planned", [[], [144]])
+def test_those_who_quit_are_left_out_and_named(tmp_path, planned):
+    rows = trials(["p1"]) + trials(["p2"])[:1] + trials(["p3"])[:115] + trials(["p4"])[:116]
+    rows += [["p5", "slip", 0, 0, "auditory", 0]] * 2 + [["pilot", "?", 0, 0, "?", "?"]] * 100
+    path = saved(tmp_path, [row + planned for row in rows], [*COLUMNS, "planned"])
+    found = read_experiment(path, Inclusion(["PILOT"]))
+    left_out = {"p2", "p5", "pilot"} | ({"p3"} if planned else set())  # Else 116 is usual.
+    assert found.attendance.left_out.keys() == left_out
+    assert {p.name for p in found.participants} == {"p1", "p3", "p4"} - left_out
+    assert "p2 (1 of" in found.attendance.warnings[0]
+
+
+def test_the_top_of_the_report_names_who_is_left_out_and_an_approximation(tmp_path, cli):
+    rows = [[*row, 1] for row in trials(["p1", "me"]) + trials(["p2"])[:3]]
+    path = saved(tmp_path, rows, [*COLUMNS, "approximation"])
+    result = cli("fit", "ventriloquism", path, "-o", tmp_path / "out", "--exclude", "me")
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    for said in (result.stderr, page.partition("Best model")[0]):
+        assert "80% of the trials: p2 (3 of 144)" in said and "--exclude: me" in said
+        assert "are an approximation" in said
+    assert {row["participant"] for row in table(tmp_path / "out/fits.csv")} == {"p1"}
+    assert not re.search(r"\de-(0[7-9]|[1-9])", (tmp_path / "out/fits.csv").read_text())
+
+
+def test_the_noise_of_a_search_is_neither_an_effect_nor_a_slope():
+    noise = 1e-11 * np.arange(1, 9)
+    assert permutation_test(noise)[1:] == (0, 0, 0, 1)
+    assert math.isnan(correlation(noise, np.arange(8.0)))
+    values = np.full((8, 2, 4), 0.5)
+    values[:, 1] += noise[:, None]
+    names = tuple(f"A condition whose name goes on and on, {ending}" for ending in "ab")
+    for axes in figures._parameters("bci-separated", values, names).axes:
+        assert np.ptp(axes.get_ylim()) > 0.5
+        assert len({label.get_text() for label in axes.get_xticklabels()}) == 2

@@ -6,13 +6,14 @@ import zipfile
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from avtts.errors import AvttsError
 from avtts.lab.recognition.hmm_recogniser import HmmRecogniser
-from avtts.lab.recognition.model import Model, load_model, save_model
+from avtts.lab.recognition.model import MODEL_FILE, Model, load_model, save_model
 from avtts.lab.recognition.noise import SNRS, in_noise
 from avtts.lab.recognition.sweep import Condition, sweep
 from avtts.progress import no_progress
@@ -115,3 +116,11 @@ def test_one_wrong_bit_in_an_arrays_header_or_the_zips_end_is_noticed(hmm, tmp_p
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
         with pytest.raises(AvttsError, match="is damaged"):
             load_model(path)
+
+
+def test_a_recogniser_of_the_first_release_still_works_and_may_be_replaced():
+    model = load_model(path := Path(__file__).parents[2] / "data/recogniser-1")
+    assert (model.vocabulary, model.recordings) == (VOCABULARY, {"a"})
+    answers = model.answers(toy_tokens(2, 2))
+    assert [named.tolist() for named in answers.values()] == [[0, 1, 2] * 2] * 5
+    assert MODEL_FILE.holds(path)

@@ -1,11 +1,14 @@
 import csv
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from avtts.errors import AvttsError
 from avtts.lab.study.ratings import read_ratings
 from avtts.lab.study.report import write_report
 from avtts.lab.study.statistics import analyse
+from avtts.pages.labels import plot_labels
 
 HEADER = "rater,sentence,group,rating,gender,age\n"
 
@@ -64,3 +67,10 @@ def test_a_report_on_scant_ratings_with_awkward_labels(read, tmp_path):
     assert [row["rater"] for row in tables["missing"]] == ["'=A1", "b", "b"]
     assert [row["n"] for row in tables["summary"]] == ["0", "2", "1"]
     assert tables["kruskal_wallis"][0]["p"] == ""
+
+
+@given(st.sets(st.text("ab", max_size=3), min_size=1), st.integers(0, 90), st.integers(0, 90))
+def test_long_names_get_short_labels_that_differ(middles, before, after):
+    labels = plot_labels([f"{'x' * before}-{middle}-{'y' * after}" for middle in middles], 24)
+    assert len(set(labels)) == len(middles)
+    assert max(len(line) for label in labels for line in label.splitlines()) <= 24

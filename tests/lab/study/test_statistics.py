@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
+from avtts.lab.study.comparisons import signed_rank_test
 from avtts.lab.study.ratings import Ratings
-from avtts.lab.study.report import findings
-from avtts.lab.study.statistics import analyse, signed_rank_test
+from avtts.lab.study.report import conclusions, findings
+from avtts.lab.study.statistics import analyse
 
 
 def two_sided(z):
@@ -81,3 +82,48 @@ def test_summary():
     (group,) = of_groups(MUL=[1, 2, 4, 5, None]).summary
     assert (group.n, group.missing, group.mean, group.sd) == (4, 1, 3, approx(math.sqrt(10 / 3)))
     assert (group.q1, group.median, group.q3) == (1.75, 3, 4.25)
+
+
+def of_design(ratings):
+    """From each rater's ratings of each group, on sentences that no two groups share."""
+    table = {
+        (rater, f"{group}{i}", group): score
+        for rater, groups in ratings.items()
+        for group, scores in groups.items()
+        for i, score in enumerate(scores)
+    }
+    return analyse(Ratings({"e": table}, {}))[0]
+
+
+def between(count):
+    low = {f"a{n}": {"A": [1] * (9 - n) + [2] * n} for n in range(count)}
+    return low | {f"b{n}": {"B": [5] * (9 - n) + [4] * n} for n in range(count)}
+
+
+def test_raters_who_each_heard_one_system_are_compared_by_their_means():
+    # Every A is below every B: 2 of the 252 ways to choose five of ten are so extreme.
+    analysis = of_design(between(5) | {"pilot": {"A": [3], "B": [3]}})
+    (test,) = analysis.tests
+    assert (test.test, test.first_raters, test.statistic) == ("Mann-Whitney", 5, 0)
+    assert (test.p, analysis.missing) == (approx(2 / 252), [])
+    assert conclusions(analysis)[0] == "B is rated above A"
+
+
+def test_raters_who_heard_each_system_on_other_sentences_are_their_own_control():
+    analysis = of_design({str(n): {"A": [1, 2, 2], "B": [2, 3, n % 4 + 2]} for n in range(6)})
+    (test,) = analysis.tests
+    assert (test.test, test.p, test.significant) == ("Wilcoxon", 2 / 64, True)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "said"),
+    [
+        (between(1), "No test between groups was made: there are too few raters"),
+        ({"a": {"A": [1, 2]}}, "No test between groups was made: there is only one"),
+        (between(3), "too few ratings or raters for any test"),
+        (between(5) | {"c": {"C": [3]}}, "Not tested, for want of raters: A and C, B and C"),
+    ],
+)
+def test_no_test_is_reported_that_was_not_made(ratings, said):
+    text = ". ".join(conclusions(of_design(ratings)))
+    assert said in text and "No difference" not in text

@@ -1,5 +1,8 @@
+import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +81,48 @@ def test_forced_choices_are_sent_to_fit(tmp_path):
     study = open_study(write_mcgurk(tmp_path))
     with open_store(study, tmp_path / "results"), pytest.raises(AvttsError, match="avtts fit"):
         read_ratings(tmp_path)
+
+
+def test_a_table_of_the_users_is_not_taken_over(tmp_path):
+    study = open_study(write_test_set(tmp_path / "set", 1))
+    (tmp_path / "ratings.csv").write_text("mine")
+    with pytest.raises(AvttsError, match="belongs to no study"), open_store(study, tmp_path):
+        pass
+
+
+@pytest.fixture
+def released(tmp_path):
+    """Studies of format 1, in which one person has finished and another has begun."""
+    return shutil.copytree(Path(__file__).parents[2] / "data/study-1", tmp_path / "released")
+
+
+def test_studies_of_the_first_release_open_whole(released, capsys):
+    codes = json.loads((released / "codes.json").read_text())
+    for name, headcount in (("listening", (2, 1)), ("mcgurk", (2, 2))):
+        study = open_study(released / name)
+        table = study.folder / "results" / study.layout.name
+        before = table.read_text().splitlines()
+        with open_store(study, table.parent) as store:
+            assert store.headcount() == headcount
+            people = [person for person in codes if person[0] == study.layout.person[0].upper()]
+            assert [store.holder(codes[person]) for person in people] == people
+            after = table.read_text().splitlines()
+            assert all(new.startswith(old) for old, new in zip(before, after, strict=True))
+            if name == "listening":
+                store.record("R002", store.next_step("R002"), "4", 900, 1)
+    assert not capsys.readouterr().err
+    ratings = read_ratings(released / "listening")
+    assert ratings.warnings == ("Incomplete, and counted as far as they went: R002 (3 of 18).",)
+    assert [group.mean for group in analyse(ratings)[1].summary] == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("kept", [slice(-2), slice(None, None, 2)])
+def test_an_analysis_says_that_edits_are_ignored_and_whom_it_excludes(released, cli, kept):
+    table = released / "listening/results/ratings.csv"
+    table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[kept]))
+    result = cli("study", "analyse", "listening", "--exclude", "r001", cwd=released)
+    assert "synchrony: ratings 2, raters 1" in result.stdout
+    for said in (result.stderr, (released / "analysis/report.html").read_text(encoding="utf-8")):
+        assert "ratings.csv are ignored" in said and "Left out by --exclude: R001." in said
+    with pytest.raises(AvttsError, match="nobody called 'R9'"):
+        read_ratings(table, ["R001,R9"])

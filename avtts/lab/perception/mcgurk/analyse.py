@@ -9,13 +9,14 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 from avtts.lab.perception import results
+from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Inclusion
 from avtts.lab.perception.mcgurk import figures
 from avtts.lab.perception.mcgurk.fit import Fit, fit_models
 from avtts.lab.perception.mcgurk.simulate import simulate
 from avtts.lab.perception.mcgurk.trials import Experiment, read_experiment
 from avtts.lab.perception.results import Results, Table
 from avtts.lab.perception.simulation import Plan
-from avtts.lab.perception.statistics import mean_and_error
+from avtts.lab.perception.statistics import denoised, mean_and_error
 from avtts.progress import Progress, no_progress
 
 _SAME_ERROR = 5  # Decimals. Errors closer than this differ only by where the optimiser stopped.
@@ -26,6 +27,7 @@ def analyse(
     output: Path,
     *,
     responses: Sequence[str] = (),
+    inclusion: Inclusion = EVERYONE_COMPLETE,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Results:
@@ -35,7 +37,7 @@ def analyse(
         if isinstance(source, Plan):
             simulation = simulate(source)
             source = simulation.write_trials(folder)
-        experiment = read_experiment(source, responses)
+        experiment = read_experiment(source, responses, inclusion)
         by_participant = results.fit_each(fit_models, experiment.participants, jobs, progress)
         fits = {each[0].model.name: list(each) for each in zip(*by_participant, strict=True)}
         errors = {model: np.array([fit.rmse for fit in each]) for model, each in fits.items()}
@@ -51,7 +53,7 @@ def analyse(
         }
         if simulation:
             tables |= simulation.tables(tables["fits"])
-        found = Results(tables, experiment.attendance.describe())
+        found = Results(tables, experiment.attendance.describe(), experiment.attendance.warnings)
         results.write_results(folder, found, "fit_mcgurk.html", figures.draw(experiment, fits))
     return found
 
@@ -60,7 +62,7 @@ def _fit_table(experiment: Experiment, by_participant: list[list[Fit]]) -> Table
     return [
         {"participant": participant.name, "model": fit.model.name, "rmse": fit.rmse}
         | {"training_rmse": fit.training_rmse, "log_likelihood": fit.log_likelihood}
-        | fit.parameters
+        | {name: float(denoised(value)) for name, value in fit.parameters.items()}
         for participant, fits in zip(experiment.participants, by_participant, strict=True)
         for fit in fits
     ]
@@ -84,7 +86,7 @@ def _improvement(gains: np.ndarray) -> dict[str, float]:
     ranked = gains.round(_SAME_ERROR)
     ranked = ranked[ranked != 0]
     p = float(wilcoxon(ranked).pvalue) if len(ranked) > 1 else math.nan
-    return {"improvement": float(gains.mean()), "p": p}
+    return {"improvement": float(denoised(gains.mean())), "p": p}
 
 
 def _predictions(

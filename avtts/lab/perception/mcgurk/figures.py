@@ -44,6 +44,7 @@ def _errors(fits: dict[str, list[Fit]]) -> Figure:
     axes.bar(range(len(mean)), mean, 0.6, yerr=np.nan_to_num(error), color=plots.colour(5))
     plots.plot_participants(axes, gains)
     axes.axhline(0, color="black", linewidth=0.8)
+    axes.set_ylim(plots.least_range(axes.get_ylim(), 0.01))
     plots.name_panel(axes, "", list(fits)[1:], y="Test RMSE below that of MLE")
     return figure
 
@@ -82,6 +83,9 @@ def _binding(audiovisual: list[Condition], fits: dict[str, list[Fit]]) -> Figure
         plots.plot_means(axes, values, 0, "")
         if np.nanmax(values) > 50:
             axes.set_yscale("symlog")
+        else:
+            top = max(1.05 * np.nanmax(values), 1.03)
+            axes.set_ylim(-0.03 * top, top)
         plots.name_panel(axes, model, [f"{t:g} ms" for t in offsets], "Asynchrony", meaning)
     return figure
 
@@ -95,7 +99,8 @@ def _precisions(experiment: Experiment, fits: dict[str, list[Fit]]) -> Figure:
             values = _parameters(fits[model], [f"precision_{sense}_{level}" for level in levels])
             plots.plot_means(axes, values, number, model)
         plots.name_panel(axes, f"{sense.capitalize()} precision", levels or [""], "Noise")
-    grid[0].set_ylim(bottom=0)
+    grid[0].set_ylim(0, 1.05 * grid[0].get_ylim()[1])
+    grid[0].set_ylabel("Precision (1 / variance)", fontsize=9)
     plots.add_legend(figure)
     return figure
 

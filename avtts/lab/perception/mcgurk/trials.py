@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from avtts.errors import AvttsError
-from avtts.lab.perception.labels import Attendance, check_levels, parse_column, read_answered
+from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Attendance, Inclusion, read_answered
+from avtts.lab.perception.labels import check_levels, parse_column
 from avtts.lab.perception.mcgurk.model import Condition
 from avtts.tables import Row
 
@@ -43,9 +44,11 @@ class Experiment:
     attendance: Attendance
 
 
-def read_experiment(path: Path, responses: Sequence[str] = ()) -> Experiment:
+def read_experiment(
+    path: Path, responses: Sequence[str] = (), inclusion: Inclusion = EVERYONE_COMPLETE
+) -> Experiment:
     """`responses` are the choices in their order along the axis; by default, one of `FAMILIES`."""
-    rows, names, attendance = read_answered(path, COLUMNS)
+    rows, names, attendance = read_answered(path, COLUMNS, inclusion)
     responses = _checked(responses) if responses else _family(rows)
     syllable = partial(_syllable, responses)
     auditory, auditory_noise = _modality(rows, "auditory", responses)
@@ -105,7 +108,7 @@ def _participant(
     if len(met) < 2:
         raise AvttsError(
             f"Participant {name!r} has trials of one condition only, so none can be left out "
-            "for testing. Check the name, or delete those rows."
+            "for testing. Check the name, or use --exclude."
         )
     return Participant(name, tuple(conditions[number] for number in met), counts[met])
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from avtts.lab.perception import results
+from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Inclusion
 from avtts.lab.perception.results import Results, Table
 from avtts.lab.perception.simulation import Plan
 from avtts.lab.perception.statistics import correlation, permutation_test, select_model
@@ -30,7 +31,12 @@ from avtts.progress import Progress, no_progress
 
 
 def analyse(
-    source: Path | Plan, output: Path, *, jobs: int | None = None, progress: Progress = no_progress
+    source: Path | Plan,
+    output: Path,
+    *,
+    inclusion: Inclusion = EVERYONE_COMPLETE,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
 ) -> Results:
     """Fit the trials of a file, or of a simulated study, and write the results into `output`."""
     with results.results_folder(output, "a ventriloquism fit", source) as folder:
@@ -38,7 +44,7 @@ def analyse(
         if isinstance(source, Plan):
             simulation = simulate(source)
             source = simulation.write_trials(folder)
-        experiment = read_experiment(source)
+        experiment = read_experiment(source, inclusion)
         by_participant = results.fit_each(fit_models, experiment.participants, jobs, progress)
         fits = {each[0].model: list(each) for each in zip(*by_participant, strict=True)}
         weights = weight_index(experiment)
@@ -53,7 +59,7 @@ def analyse(
         }
         if simulation:
             tables |= simulation.tables(tables["fits"])
-        found = Results(tables, experiment.describe())
+        found = Results(tables, experiment.describe(), experiment.attendance.warnings)
         drawn = figures.draw(experiment, fits, weights, tables["comparison"])
         results.write_results(folder, found, "fit_ventriloquism.html", drawn)
     return found

@@ -12,6 +12,7 @@ from avtts.lab.perception.ventriloquism.fit import PARAMETERS, Fit, free_paramet
 from avtts.lab.perception.ventriloquism.trials import REPORTS, Experiment
 from avtts.lab.perception.ventriloquism.weights import Weights
 from avtts.pages import figure_html
+from avtts.pages.labels import plot_labels
 
 _MAX_DRAWN_POSITIONS = 7
 _TITLES = ("Prior of a common cause", "σ prior (°)", "σ auditory (°)", "σ visual (°)")
@@ -85,13 +86,15 @@ def _parameters(model: str, values: np.ndarray, conditions: tuple[str, ...]) -> 
         number = PARAMETERS.index(name)
         plots.plot_participants(axes, values[..., number])
         plots.plot_means(axes, values[..., number], 0, "")
-        plots.name_panel(axes, _TITLES[number], [condition[:24] for condition in conditions])
+        plots.name_panel(axes, _TITLES[number], plot_labels(conditions, 20))
         for label in axes.get_xticklabels():
             label.set(rotation=20, ha="right", rotation_mode="anchor")
         if name == "p_common":
             axes.set_ylim(-0.03, 1.03)
         elif np.nanmax(values[..., number]) > 20 * np.nanmin(values[..., number]):
             axes.set_yscale("log")
+        else:
+            axes.set_ylim(0, 1.1 * np.nanmax(values[..., number]))
     return figure
 
 
@@ -101,8 +104,11 @@ def _changes(model: str, values: np.ndarray, weights: Weights) -> Figure:
     for axes, name in zip(grid, names, strict=True):
         change = (values[:, 0] - values[:, 1])[:, PARAMETERS.index(name)]
         axes.scatter(change, weights.change(0, 1), s=14, color=plots.colour(0))
-        axes.set_title(f"r = {correlation(change, weights.change(0, 1)):.2f}", fontsize=10)
+        axes.set_xlim(plots.least_range(axes.get_xlim(), 0.2))
+        r = correlation(change, weights.change(0, 1))
+        axes.set_title("No variation" if np.isnan(r) else f"r = {r:.2f}", fontsize=10)
         axes.set_xlabel(f"Change in {name}", fontsize=9)
+    grid[0].set_ylim(plots.least_range(grid[0].get_ylim(), 0.2))
     grid[0].set_ylabel("Change in weight index", fontsize=9)
     return figure
 

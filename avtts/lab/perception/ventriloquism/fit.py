@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from avtts.lab.perception.optimise import log_likelihood
+from avtts.lab.perception.statistics import denoised
 from avtts.lab.perception.ventriloquism.search import FLOOR, fit_causal, fit_fusion, predict
 from avtts.lab.perception.ventriloquism.trials import Participant
 
@@ -33,7 +34,7 @@ def named_values(model: str, values: np.ndarray, conditions: tuple[str, ...]) ->
     """The free parameters among `values` (conditions, PARAMETERS), as the tables name them."""
     endings = [f"_{name}" for name in conditions] if model.endswith("separated") else [""]
     return {
-        name + ending: float(row[PARAMETERS.index(name)])
+        name + ending: float(denoised(row[PARAMETERS.index(name)]))
         for name in free_parameters(model)
         for ending, row in zip(endings, values, strict=False)
     }
@@ -62,7 +63,7 @@ def fit_models(participant: Participant) -> list[Fit]:
 def _score(model: str, rows: np.ndarray, participant: Participant) -> Fit:
     counts = participant.counts
     predicted = np.array([predict(row, participant.design) for row in rows]).clip(0, 1)
-    likelihood = float(log_likelihood(counts, predicted, FLOOR).sum())
+    likelihood = float(denoised(log_likelihood(counts, predicted, FLOOR).sum()))
     values = np.column_stack([expit(rows[:, 0]), np.exp(rows[:, 1:])])
     free = len(free_parameters(model))
     if model.endswith("separated"):

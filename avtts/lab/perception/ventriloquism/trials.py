@@ -7,13 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from avtts.errors import AvttsError
-from avtts.lab.perception.labels import (
-    Attendance,
-    check_levels,
-    names_in,
-    parse_column,
-    read_answered,
-)
+from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Attendance, Inclusion, read_answered
+from avtts.lab.perception.labels import check_levels, names_in, parse_column
 from avtts.lab.perception.ventriloquism.model import Design
 from avtts.tables import Row
 
@@ -45,8 +40,8 @@ class Experiment:
         return self.attendance.describe() + moved
 
 
-def read_experiment(path: Path) -> Experiment:
-    rows, names, attendance = read_answered(path, COLUMNS, _degrees)
+def read_experiment(path: Path, inclusion: Inclusion = EVERYONE_COMPLETE) -> Experiment:
+    rows, names, attendance = read_answered(path, COLUMNS, inclusion, _degrees)
     labelled = any(row["condition"] for row in rows)
     labels = names_in(rows, "condition") if labelled else ["all"] * len(rows)
     check_levels("condition", zip(rows, labels, strict=True), MAX_CONDITIONS)
@@ -67,7 +62,7 @@ def read_experiment(path: Path) -> Experiment:
     stimuli = np.append(auditory, visual)
     positions = np.unique(stimuli[~np.isnan(stimuli)])
 
-    numbers: dict[str, list[int]] = {name: [] for name in attendance.answered}
+    numbers: dict[str, list[int]] = {name: [] for name in attendance.included}
     for number, name in enumerate(names):
         numbers[name].append(number)
     trials = np.column_stack([reports_visual, auditory, visual, response, condition])
@@ -86,7 +81,7 @@ def _participant(
     if len(positions) < 2:
         raise AvttsError(
             f"Participant {name!r} has trials at one position only, which no model can be fitted "
-            "to. Check the name, or delete those rows."
+            "to. Check the name, or use --exclude."
         )
     cells, cell = np.unique(np.nan_to_num(trials[:, :3], nan=np.inf), axis=0, return_inverse=True)
     reports_visual, auditory, visual = np.where(np.isinf(cells), np.nan, cells).T

@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 
 from avtts.lab.perception.results import Table
-from avtts.lab.perception.statistics import mean_and_error, permutation_test
+from avtts.lab.perception.statistics import denoised, mean_and_error, permutation_test
 from avtts.lab.perception.ventriloquism.trials import REPORTS, Experiment
 
 _Contrast = tuple[str, np.ndarray]  # A name, and a weight for each level of a factor.
@@ -51,7 +51,7 @@ def weight_table(weights: Weights, experiment: Experiment) -> Table:
     cells = product(names, experiment.conditions, REPORTS, weights.disparities)
     return [
         dict(zip(("participant", "condition", "report", "disparity"), cell, strict=True))
-        | {"weight": float(weight)}
+        | {"weight": float(denoised(weight))}
         for cell, weight in zip(cells, weights.index.flat, strict=True)
         if not np.isnan(weight)
     ]
