@@ -1,24 +1,30 @@
 """From a folder of recordings to a voice: align, analyse, store, index."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 from avtts.aligner import doubted
+from avtts.analysis.noise import are_noisy
 from avtts.building.cache import Cache
 from avtts.building.corpus_filter import CorpusFilter
+from avtts.building.corrections import describe_delays, describe_noise
+from avtts.building.lip_sync import track_in_step
 from avtts.building.signals import (
+    Kind,
     Utterance,
     VoiceFormat,
     analyse_utterances,
     cached_mouth,
     cached_sound,
-    utterance_of,
 )
 from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
 from avtts.corpus.records import NO_PICTURES
+from avtts.corpus.transcribe import transcribe_corpus
 from avtts.errors import AvttsError
 from avtts.indexing.index import write_index
 from avtts.jobs import open_workers
@@ -32,6 +38,9 @@ from avtts_frontend import Lexicon
 
 PathName = str | PathLike[str]
 
+LONGEST_SOUND_DELAY = 10_000
+"""Milliseconds."""
+
 
 @dataclass(frozen=True)
 class BuiltVoice:
@@ -44,6 +53,10 @@ class BuiltVoice:
     pictures: bool
     left_out: tuple[LeftOut, ...]
     cache: Path
+    corrections: tuple[str, ...] = ()
+    """The faults of the recordings that were corrected, in words."""
+    transcripts: tuple[Path, ...] = ()
+    """The files in which the recogniser's texts were saved."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -58,31 +71,42 @@ def build_voice(
     background: PathName | None = None,
     size: int | None = None,
     compact: bool = False,
+    transcribe: bool = False,
+    sound_delay: float | None = None,
+    noise: Literal["reduce", "keep"] = "reduce",
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> BuiltVoice:
-    """Make the voice `output` from the recordings in the folder `corpus`.
+    """Make the voice `output` from the folder of recordings, or the one recording, `corpus`.
 
     The work goes to `jobs` processes (by default, one a core), or to the Dask `scheduler`.
     `background` is a clip of the speaker at rest, and `size` the greatest height of the picture
     in pixels. A `compact` voice is several times smaller, with slightly lossy sound.
+    With `transcribe`, a speech recogniser gives words to the recordings that have none.
+    `sound_delay` is the milliseconds by which the sound is behind the picture; by default it is
+    measured. Steady `noise` is reduced where there is some, unless it is to be kept.
     A voice that is already at `output` stays usable until the new one is whole.
     """
     voice = Path(output).resolve()
     clip = None if background is None else Path(background).resolve()
     check_replaceable(Path(output))
+    _check_choices(sound_delay, noise)
     if lexicon is not None and not isinstance(lexicon, Lexicon):
         lexicon = Lexicon.load(Path(lexicon))
     found = find_corpus(Path(corpus).absolute())
+    transcripts: list[Path] = []
+    if transcribe:
+        spare = voice.with_name(f"{voice.name}.transcripts")
+        found, transcripts = transcribe_corpus(found, spare, progress)
     pictures = None
     if found.filmed:
         from avtts.building.pictures import plan_pictures
 
         pictures = plan_pictures(size, compact, clip)
-    elif found.recordings and (clip or size):
+    elif found.recordings and (clip or size or sound_delay):
         raise AvttsError(
             f"Most recordings in {corpus} have no pictures, so the voice will have no face. "
-            "Leave out the background and the size."
+            "Leave out the background, the size and the sound delay."
         )
 
     with revise(voice) as revision, Cache.of_voice(voice) as cache:
@@ -91,18 +115,29 @@ def build_voice(
             usable = _believable(CorpusFilter(sources, found.left_out), found.filmed)
             sample_rate = voice_sample_rate(source.sample_rate for source, _ in usable.kept)
             format = VoiceFormat(sample_rate, compact, pictures)
-            tried = _utterances(usable, format)
-            usable = usable.without(analyse_utterances(tried, format, cache, workers, progress))
-        if pictures:
-            usable = usable.without(_strangers(_utterances(usable, format), cache))
+            utterances = _utterances(usable, format, reduce_noise=noise == "reduce")
+            analysed: set[str] = set()
+
+            def analyse(kind: Kind, some: Sequence[Utterance]) -> dict[int, str]:
+                analysed.update(utterance.key(kind) for utterance in some)
+                return analyse_utterances(kind, some, cache, workers, progress)
+
+            reasons = analyse("sound", utterances)
+            if pictures:
+                seconds = None if sound_delay is None else sound_delay / 1000
+                track = partial(analyse, "mouth")
+                utterances, unseen = track_in_step(utterances, seconds, cache, track)
+                reasons = _strangers(utterances, unseen, cache) | unseen | reasons
+        usable = usable.without(reasons)
+        utterances = [u for place, u in enumerate(utterances) if place not in reasons]
         folder = revision.new_folder("media")
-        _write_media(folder, usable, format, clip, cache, progress)
+        _write_media(folder, utterances, clip, cache, progress)
         progress("Indexing", 0, 1)
         write_index(Media(folder), revision.new_folder("index"))
         revision.commit()
         save_left_out(voice, usable.left_out)
         used = {part.key for source in sources for part in (source, *source.pieces)}
-        cache.prune(used.union(*(utterance.keys.values() for utterance in tried)))
+        cache.prune(used | analysed)
     return BuiltVoice(
         path=Path(output),
         recordings=sum(bool(source.segments) for source in usable.sources),
@@ -110,6 +145,8 @@ def build_voice(
         pictures=bool(pictures),
         left_out=tuple(usable.left_out),
         cache=cache.folder,
+        corrections=_corrections(utterances),
+        transcripts=tuple(transcripts),
     )
 
 
@@ -122,31 +159,51 @@ def _believable(usable: CorpusFilter, needs_pictures: bool) -> CorpusFilter:
     return usable.without(reasons)
 
 
-def _utterances(usable: CorpusFilter, format: VoiceFormat) -> list[Utterance]:
-    return [utterance_of(source, segment, format) for source, segment in usable.kept]
+def _check_choices(sound_delay: float | None, noise: str) -> None:
+    if not abs(sound_delay or 0) <= LONGEST_SOUND_DELAY:
+        raise AvttsError(
+            f"The sound delay must be within {LONGEST_SOUND_DELAY} ms of zero, not {sound_delay}."
+        )
+    if noise not in ("reduce", "keep"):
+        raise AvttsError(f"The choices for noise are 'reduce' and 'keep', not {noise!r}.")
 
 
-def _strangers(utterances: Sequence[Utterance], cache: Cache) -> dict[int, str]:
+def _utterances(usable: CorpusFilter, format: VoiceFormat, reduce_noise: bool) -> list[Utterance]:
+    noisy = are_noisy([segment.noise for _, segment in usable.kept])
+    return [
+        Utterance(source, segment, format, is_noisy and reduce_noise)
+        for (source, segment), is_noisy in zip(usable.kept, noisy, strict=True)
+    ]
+
+
+def _strangers(
+    utterances: Sequence[Utterance], unseen: Container[int], cache: Cache
+) -> dict[int, str]:
     from avtts.analysis.identity import strangers
 
-    identities = [cache.load(u.keys["mouth"], "identity")["identity"] for u in utterances]
-    return dict.fromkeys(map(int, strangers(identities)), "it shows another person")
+    seen = [place for place in range(len(utterances)) if place not in unseen]
+    faces = [cache.load(utterances[n].key("mouth"), "identity")["identity"] for n in seen]
+    return {seen[number]: "it shows another person" for number in strangers(faces)}
+
+
+def _corrections(utterances: Sequence[Utterance]) -> tuple[str, ...]:
+    names = [utterance.source.recording.name for utterance in utterances]
+    noisy = [name for name, u in zip(names, utterances, strict=True) if u.noisy]
+    return (*describe_delays(names, [u.sound_delay for u in utterances]), *describe_noise(noisy))
 
 
 def _write_media(
     folder: Path,
-    usable: CorpusFilter,
-    format: VoiceFormat,
+    utterances: Sequence[Utterance],
     background: Path | None,
     cache: Cache,
     progress: Progress,
 ) -> None:
-    pictures = None
+    format, pictures = utterances[0].format, None
     if format.pictures:
         from avtts.building.pictures import PictureWriter
 
         pictures = PictureWriter(folder, format.pictures, format.sample_rate)
-    utterances = _utterances(usable, format)
     with MediaWriter(folder, format.sample_rate, format.compact) as media:
         for done, utterance in enumerate(utterances):
             recording, segment = utterance.source.recording, utterance.segment
@@ -154,7 +211,7 @@ def _write_media(
             first = media.add(recording.name, segment.start, segment.text, segment.alignment, sound)
             if pictures and recording.pictures:
                 mouth = cached_mouth(utterance, cache)
-                pictures.add(mouth, first, recording.pictures, segment.start)
+                pictures.add(mouth, first, recording.pictures, utterance.times("mouth")[0])
             progress("Storing", done + 1, len(utterances))
         if pictures:
             pictures.finish(background)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from avtts.analysis.noise import reduce_noise
 from avtts.building.cache import Cache, cache_key, join_packets, split_packets
 from avtts.building.level import levelled
 from avtts.building.words import AlignedRecording
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
     from avtts.building.framing import PictureFormat
     from avtts.building.mouths import MouthTrack
 
-SOUND_VERSION = 2
-"""Raise this with any change to decoding, levelling, pitch marks or the coding of sound."""
+SOUND_VERSION = 3
+"""Raise this with any change to decoding, noise, levelling, pitch marks or the coding of sound."""
 MOUTH_VERSION = 2
 """Raise this with any change to what `track_mouths` gives."""
 
@@ -38,6 +39,7 @@ JOBS_PER_WORKER = {"sound": 2, "mouth": 8}
 """How finely a long take is shared out. Every job on its sound has to decode it from the top."""
 _STAGES = {"sound": "Marking pitch", "mouth": "Tracking the mouth"}
 
+Kind = Literal["sound", "mouth"]
 Arrays = dict[str, np.ndarray]
 
 
@@ -50,21 +52,39 @@ class VoiceFormat:
 
 @dataclass(frozen=True)
 class Utterance:
-    """One segment of a recording, with the cache keys of its analyses."""
+    """One segment of a recording, and how it is to be analysed."""
 
     source: AlignedRecording
     segment: Segment
-    keys: dict[str, str]
-    """For "sound", and for "mouth" if the voice has pictures."""
+    format: VoiceFormat
+    noisy: bool = False
+    """Whether its noise is to be reduced."""
+    sound_delay: float = 0.0
+    """Seconds by which its sound is behind its picture in the recording."""
+
+    def times(self, kind: Kind) -> tuple[float, float]:
+        """The seconds of the recording that hold its sound, or its mouth."""
+        early = self.sound_delay if kind == "mouth" else 0.0
+        return round(self.segment.start - early, 6), round(self.segment.end - early, 6)
+
+    def key(self, kind: Kind) -> str:
+        """Of that analysis in the cache."""
+        source, format, times = self.source, self.format, self.times(kind)
+        if kind == "mouth":
+            return cache_key(kind, MOUTH_VERSION, source.pictures_digest, times, format.pictures)
+        coding = format.sample_rate, format.compact, self.noisy
+        return cache_key(kind, SOUND_VERSION, source.sound_digest, times, coding)
 
 
 @dataclass(frozen=True)
 class _Job:
     """One kind of analysis, of some segments of one file."""
 
-    kind: str
+    kind: Kind
+    format: VoiceFormat
     path: Path
     times: list[tuple[float, float]]
+    noisy: list[bool]
     keys: list[str]
 
     @property
@@ -72,45 +92,31 @@ class _Job:
         return sum(end - start for start, end in self.times)
 
 
-def utterance_of(source: AlignedRecording, segment: Segment, format: VoiceFormat) -> Utterance:
-    times = (segment.start, segment.end)
-    coding = (format.sample_rate, format.compact)
-    keys = {"sound": cache_key("sound", SOUND_VERSION, source.sound_digest, times, coding)}
-    if format.pictures:
-        digest = source.pictures_digest
-        keys["mouth"] = cache_key("mouth", MOUTH_VERSION, digest, times, format.pictures)
-    return Utterance(source, segment, keys)
-
-
 def analyse_utterances(
-    utterances: Sequence[Utterance],
-    format: VoiceFormat,
-    cache: Cache,
-    workers: Workers,
-    progress: Progress,
+    kind: Kind, utterances: Sequence[Utterance], cache: Cache, workers: Workers, progress: Progress
 ) -> dict[int, str]:
     """Fill the cache, and return the reason why each unusable utterance is so, by its place."""
     crashed: dict[str, str] = {}
-    for kind in ["sound", "mouth"] if format.pictures else ["sound"]:
-        jobs = sorted(_jobs(kind, utterances, cache, workers.count), key=lambda job: -job.seconds)
-        done, total = 0.0, sum(job.seconds for job in jobs)
-        if jobs:
-            progress(_STAGES[kind], done, total)
-        for job, result in workers.run(partial(_analyse, format, cache), jobs):
-            if isinstance(result, Crashed):
-                crashed |= {key: result.reason for key in job.keys if key not in cache}
-            done += job.seconds
-            progress(_STAGES[kind], done, total)
+    jobs = sorted(_jobs(kind, utterances, cache, workers.count), key=lambda job: -job.seconds)
+    done, total = 0.0, sum(job.seconds for job in jobs)
+    if jobs:
+        progress(_STAGES[kind], done, total)
+    for job, result in workers.run(partial(_analyse, cache), jobs):
+        if isinstance(result, Crashed):
+            crashed |= {key: result.reason for key in job.keys if key not in cache}
+        done += job.seconds
+        progress(_STAGES[kind], done, total)
     return {
         place: reason
-        for place, utterance in enumerate(utterances)
-        for key in utterance.keys.values()
+        for place, key in enumerate(utterance.key(kind) for utterance in utterances)
         if (reason := crashed.get(key) or str(cache.load(key, "unusable").get("unusable", "")))
     }
 
 
-def _jobs(kind: str, utterances: Sequence[Utterance], cache: Cache, workers: int) -> Iterator[_Job]:
-    missing = [utterance for utterance in utterances if utterance.keys[kind] not in cache]
+def _jobs(
+    kind: Kind, utterances: Sequence[Utterance], cache: Cache, workers: int
+) -> Iterator[_Job]:
+    missing = [utterance for utterance in utterances if utterance.key(kind) not in cache]
     size = max(MIN_JOB_UTTERANCES, -(-len(missing) // (JOBS_PER_WORKER[kind] * workers)))
     for recording, group in groupby(missing, key=lambda utterance: utterance.source.recording):
         path = recording.pictures if kind == "mouth" else recording.sound
@@ -118,14 +124,14 @@ def _jobs(kind: str, utterances: Sequence[Utterance], cache: Cache, workers: int
         of_source = list(group)
         for first in range(0, len(of_source), size):
             some = of_source[first : first + size]
-            times = [(utterance.segment.start, utterance.segment.end) for utterance in some]
-            yield _Job(kind, path, times, [utterance.keys[kind] for utterance in some])
+            times, keys = [u.times(kind) for u in some], [u.key(kind) for u in some]
+            yield _Job(kind, some[0].format, path, times, [u.noisy for u in some], keys)
 
 
-def _analyse(format: VoiceFormat, cache: Cache, job: _Job) -> None:
+def _analyse(cache: Cache, job: _Job) -> None:
     """Save each result as it comes, so that memory stays flat and a killed job loses little."""
     cache.check_shared_with(job.path)
-    results = (_track_mouths if job.kind == "mouth" else _mark_sound)(job, format)
+    results = (_track_mouths if job.kind == "mouth" else _mark_sound)(job)
     damage: UnusableRecording | None = None
     for key in job.keys:
         try:
@@ -135,12 +141,13 @@ def _analyse(format: VoiceFormat, cache: Cache, job: _Job) -> None:
         cache.save(key, result if isinstance(result, dict) else {"unusable": np.array(str(result))})
 
 
-def _mark_sound(job: _Job, format: VoiceFormat) -> Iterator[Arrays]:
+def _mark_sound(job: _Job) -> Iterator[Arrays]:
     from avtts.analysis.pitch import pitch_marks
 
-    sample_rate = format.sample_rate
+    sample_rate = job.format.sample_rate
     sounds = read_segments(job.path, sample_rate, job.times)
-    for (start, end), raw in zip(job.times, sounds, strict=True):
+    for (start, end), noisy, raw in zip(job.times, job.noisy, sounds, strict=True):
+        raw = reduce_noise(raw, sample_rate) if noisy and len(raw) else raw
         # Resampling can leave the end of a file a sample or two short of what was aligned.
         length = round((end - start) * sample_rate)
         samples = levelled(np.pad(raw[:length], (0, max(0, length - len(raw)))), sample_rate)
@@ -150,20 +157,20 @@ def _mark_sound(job: _Job, format: VoiceFormat) -> Iterator[Arrays]:
             "length": np.array(length),
             "pitch_marks": places[inside],
             "voiced": voiced[inside],
-            **join_packets(encode_sound(samples, sample_rate, format.compact)),
+            **join_packets(encode_sound(samples, sample_rate, job.format.compact)),
         }
 
 
-def _track_mouths(job: _Job, format: VoiceFormat) -> Iterator[Arrays | UnusableRecording]:
+def _track_mouths(job: _Job) -> Iterator[Arrays | UnusableRecording]:
     from avtts.building.mouths import track_mouths
 
-    assert format.pictures is not None
-    for track in track_mouths(job.path, job.times, format.pictures):
+    assert job.format.pictures is not None
+    for track in track_mouths(job.path, job.times, job.format.pictures):
         yield track if isinstance(track, UnusableRecording) else vars(track)
 
 
 def cached_sound(utterance: Utterance, cache: Cache) -> StoredSound:
-    arrays = cache.load(utterance.keys["sound"])
+    arrays = cache.load(utterance.key("sound"))
     length = int(arrays["length"])
     return StoredSound(split_packets(arrays), length, arrays["pitch_marks"], arrays["voiced"])
 
@@ -171,4 +178,4 @@ def cached_sound(utterance: Utterance, cache: Cache) -> StoredSound:
 def cached_mouth(utterance: Utterance, cache: Cache) -> "MouthTrack":
     from avtts.building.mouths import MouthTrack
 
-    return MouthTrack(**cache.load(utterance.keys["mouth"]))
+    return MouthTrack(**cache.load(utterance.key("mouth")))

@@ -22,7 +22,7 @@ from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
 from avtts_frontend import Lexicon
 
-WORDS_VERSION = 4
+WORDS_VERSION = 5
 """Raise this with any change to what the front end or the aligner makes of a recording."""
 
 
@@ -113,7 +113,7 @@ def _align(lexicon: Lexicon | None, cache: Cache, split: bool, source: AlignedRe
         "duration": duration,
         "sample_rate": sample_rate,
         "pieces": [(piece.start, piece.end) for piece in pieces if len(pieces) > 1],
-        "times": [(segment.start, segment.end) for segment in segments],
+        "segments": [(segment.start, segment.end, segment.noise) for segment in segments],
         "reasons": [part.reason for part in parts if isinstance(part, LeftOut)],
     }
     packets = [pack_utterance(segment.text, segment.alignment) for segment in segments]
@@ -130,8 +130,8 @@ def _heard(source: AlignedRecording, cache: Cache) -> AlignedRecording:
         for a, b in summary["pieces"]
     )
     segments = (
-        Segment(start, end, *unpack_utterance(packet))
-        for (start, end), packet in zip(summary["times"], packets, strict=True)
+        Segment(start, end, *unpack_utterance(packet), noise)
+        for (start, end, noise), packet in zip(summary["segments"], packets, strict=True)
     )
     # A reason can quote the file's name, and the entry may be that of a copy.
     reasons = (text.replace(summary["file"], recording.sound.name) for text in summary["reasons"])

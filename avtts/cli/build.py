@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,7 +15,9 @@ NAMED_LEFT_OUT = 200
 
 @app.command("build")
 def build(
-    corpus: Annotated[Path, typer.Argument(help="A folder of recordings with their words.")],
+    corpus: Annotated[
+        Path, typer.Argument(help="A recording or a folder of them, with their words.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="VOICE", help="The voice's folder.")
     ],
@@ -33,6 +35,18 @@ def build(
     compact: Annotated[
         bool, typer.Option("--compact", help="Make a much smaller voice, for sharing.")
     ] = False,
+    transcribe: Annotated[
+        bool, typer.Option("--transcribe", help="Recognise the words of recordings with no text.")
+    ] = False,
+    sound_delay: Annotated[
+        float | None,
+        typer.Option(
+            metavar="MS", help="How far the sound is behind the picture.  [default: measured]"
+        ),
+    ] = None,
+    noise: Annotated[
+        Literal["reduce", "keep"], typer.Option(help="What to do with steady noise and hum.")
+    ] = "reduce",
     scheduler: Scheduler = None,
 ) -> None:
     """Make a voice from recordings and their words."""
@@ -48,6 +62,9 @@ def build(
             background=background,
             size=size,
             compact=compact,
+            transcribe=transcribe,
+            sound_delay=sound_delay,
+            noise=noise,
             scheduler=scheduler,
             progress=progress,
         )
@@ -55,6 +72,15 @@ def build(
         print(f"Left out {part.name}: {part.reason}", file=sys.stderr)
     if unnamed := built.left_out[NAMED_LEFT_OUT:]:
         print(f"Left out {len(unnamed)} more, which 'avtts inspect' lists.", file=sys.stderr)
+    for correction in built.corrections:
+        print(f"{correction}. That was corrected.", file=sys.stderr)
+    if saved := built.transcripts:
+        more = f" and {len(saved) - 1} more such files" if len(saved) > 1 else ""
+        print(
+            f"The words that were heard are in {saved[0]}{more}. "
+            "Correct them and build again to use more of the speech.",
+            file=sys.stderr,
+        )
     print(f"{built.cache} makes the next build quick, and is safe to delete.", file=sys.stderr)
     print(
         f"Built {built.path}: {built.minutes:.1f} minutes of "

@@ -10,20 +10,27 @@ app = typer.Typer()
 
 @app.command("check")
 def check(
-    corpus: Annotated[Path, typer.Argument(help="A folder of recordings with their words.")],
+    corpus: Annotated[
+        Path, typer.Argument(help="A recording or a folder of them, with their words.")
+    ],
     lexicon: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Pronunciations of your own.")
     ] = None,
+    transcribe: Annotated[
+        bool, typer.Option("--transcribe", help="Let recordings have no text, as build then does.")
+    ] = False,
 ) -> None:
     """Find in seconds what is wrong with recordings, and what their build will take."""
-    from avtts.corpus.check import check_corpus
+    from avtts.building.check import check_corpus
     from avtts.corpus.records import CORRECT_THEM
     from avtts.errors import AvttsError
     from avtts.progress import progress_bars
     from avtts_frontend import Lexicon
 
     with progress_bars() as progress:
-        found = check_corpus(corpus, Lexicon.load(lexicon) if lexicon else None, progress)
+        found = check_corpus(
+            corpus, Lexicon.load(lexicon) if lexicon else None, progress, transcribe
+        )
     for problem in found.problems:
         print(f"{problem.name}: {problem.reason}")
     if found.mostly_unusable:
@@ -33,6 +40,8 @@ def check(
             f"Loud noise in {len(found.noisy)} of {found.heard} tried, such as {found.noisy[0]}: "
             "the build may lose much. Record in a quieter place, or nearer the microphone."
         )
+    for correction in found.corrections:
+        print(f"{correction}, among those tried. The build will correct that.")
     seconds, megabytes = found.build_seconds, max(found.voice_bytes / 1e6, 1)
     time = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"
     print(

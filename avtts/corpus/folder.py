@@ -16,7 +16,7 @@ VIDEO, SOUND = _VIDEO.split(), _SOUND.split()
 MEDIA = VIDEO + SOUND
 """In order of preference, for files that share a name."""
 MAX_FILES = 500_000
-_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "System Volume Information")
+_STRAY_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "System Volume Information", "prompt-wav")
 
 Key = tuple[str, ...]
 """The parts of a path, in a form that ignores case, accents' encoding and leading zeros."""
@@ -25,7 +25,7 @@ Key = tuple[str, ...]
 def list_files(folder: Path) -> list[Path]:
     """All files below `folder` in order, without hidden ones and those that systems leave."""
     if not folder.is_dir():
-        raise AvttsError(f"{folder} is not a folder. Name the folder that holds the recordings.")
+        raise AvttsError(f"{folder} does not exist. Name a recording, or a folder of them.")
 
     def refuse(error: OSError) -> None:
         raise AvttsError(f"Cannot read {error.filename}: {error.strerror}. Allow it, or move it.")
@@ -38,6 +38,8 @@ def list_files(folder: Path) -> list[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not _is_stray(name))
+        if "wav" in folders and Path(parent, "etc", "txt.done.data").exists():
+            folders[:] = ["etc", "wav"]  # Festvox keeps synthetic prompts under the same names.
         files += (Path(parent, name) for name in sorted(names) if not _is_stray(name))
         if len(files) + len(seen) > MAX_FILES:
             raise AvttsError(
@@ -46,8 +48,31 @@ def list_files(folder: Path) -> list[Path]:
     return files
 
 
+def files_beside(recording: Path) -> list[Path]:
+    """A recording, with the files beside it that may hold its words or its sound."""
+    if kind_of(recording) not in MEDIA:
+        raise AvttsError(f"{recording} is not a recording. Name one, or a folder of them.")
+
+    def belongs(path: Path) -> bool:
+        if kind_of(path) not in MEDIA:
+            return not _is_stray(path.name) and path.is_file()
+        is_its_sound = kind_of(recording) in VIDEO and kind_of(path) in SOUND
+        return is_its_sound and key_of(path.name) == key_of(recording.name)
+
+    return [recording, *filter(belongs, sorted(recording.parent.iterdir()))]
+
+
+def kind_of(path: Path) -> str:
+    return path.suffix.lower()
+
+
+def name_of(path: Path) -> str:
+    """A path within the corpus, as messages and voices give it."""
+    return unicodedata.normalize("NFC", path.as_posix()).encode(errors="replace").decode()
+
+
 def _is_stray(name: str) -> bool:
-    return name.startswith((".", "~$", "$")) or name in _SYSTEM_FOLDERS
+    return name.startswith((".", "~$", "$")) or name in _STRAY_FOLDERS
 
 
 def key_of(name: str | Path) -> Key:

@@ -1,5 +1,6 @@
 """The records of a corpus: what was found in a folder, and what was heard in it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,10 @@ from pathlib import Path
 from avtts.store.records import Alignment, LeftOut
 
 NO_PICTURES = "it has no pictures, and most of the other recordings do"
+NO_TEXT = (
+    "it has no text: put its words in a .txt file of the same name or in transcripts.tsv, "
+    "or use --transcribe"
+)
 CORRECT_THEM = "Correct these recordings or their text, or take them out of the folder."
 
 
@@ -32,7 +37,14 @@ class Corpus:
     """The recordings of a folder in order of name, and those that lack sound or words."""
 
     recordings: tuple[Recording, ...]
-    left_out: tuple[LeftOut, ...]
+    faulty: tuple[LeftOut, ...]
+    wordless: tuple[Recording, ...] = ()
+    """Those for which no text is meant. A speech recogniser can give them one."""
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        wordless = (LeftOut(recording.name, NO_TEXT) for recording in self.wordless)
+        return tuple(sorted([*self.faulty, *wordless], key=lambda part: part.name))
 
     @property
     def filmed(self) -> bool:
@@ -50,6 +62,8 @@ class Segment:
     text: str
     alignment: Alignment
     """Its times count from `start`."""
+    noise: float = math.nan
+    """As `excess_noise` measures it."""
 
 
 class Unrecorded(LeftOut):

@@ -18,6 +18,7 @@ from avtts.analysis.levels import (
     levels,
     pause_depth,
 )
+from avtts.analysis.noise import excess_noise
 from avtts.corpus.records import Recording, Segment, describe_span
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples, read_segments, read_sound
@@ -101,13 +102,13 @@ def _utterance(samples: Samples, offset: float, text: str, phrases: Sequence[Phr
     if is_clipped(samples):
         raise UnusableRecording(CLIPPED)
     alignment = _believed(samples, phrases)
-    bounds = alignment.bounds
+    bounds, noise = alignment.bounds, excess_noise(samples, SAMPLE_RATE, alignment)
     start = max(0.0, round(float(bounds[1]) - MARGIN, 2))
     end = min(float(bounds[-1]), round(float(bounds[-2]) + MARGIN, 2))
     last = replace(alignment.phrases[-1], pause=end - float(bounds[-2]))
     bounds = np.concatenate([[start], bounds[1:-1], [end]]) - start
     alignment = Alignment((*alignment.phrases[:-1], last), bounds, alignment.scores)
-    return Segment(round(offset + start, 6), round(offset + end, 6), text, alignment)
+    return Segment(round(offset + start, 6), round(offset + end, 6), text, alignment, noise)
 
 
 def _believed(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:

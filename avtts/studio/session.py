@@ -14,7 +14,7 @@ from pathlib import Path
 
 from avtts.corpus.prompts import SECONDS_PER_PHONE, choose_prompts, coverage
 from avtts.corpus.takes import read_transcript
-from avtts.corpus.transcripts import read_words
+from avtts.corpus.texts import read_words
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.files import whole_file
 from avtts.studio.checks import Verdict, check_background, check_take

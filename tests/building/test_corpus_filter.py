@@ -4,7 +4,7 @@ import pytest
 
 from avtts.building.corpus_filter import CorpusFilter, list_reasons
 from avtts.building.words import AlignedRecording
-from avtts.corpus.find import NO_RECORDING
+from avtts.corpus.claims import NO_RECORDING
 from avtts.corpus.records import Recording, Segment, Unrecorded
 from avtts.errors import AvttsError
 from avtts.store.records import LeftOut

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from avtts.corpus.check import check_corpus
+from avtts.building.check import check_corpus
 from avtts.errors import AvttsError
 from tests.corpus.making import in_noise, syllable, write
 
@@ -68,5 +68,5 @@ def test_the_command_fails_if_a_build_would(tmp_path, cli):
 def test_a_folder_without_recordings_is_an_error(tmp_path):
     with pytest.raises(AvttsError, match="no recordings"):
         check_corpus(tmp_path)
-    with pytest.raises(AvttsError, match="not a folder"):
+    with pytest.raises(AvttsError, match="does not exist"):
         check_corpus(tmp_path / "missing")

@@ -3,7 +3,8 @@ import unicodedata
 import numpy as np
 import pytest
 
-from avtts.corpus.find import NO_RECORDING, find_corpus
+from avtts.corpus.claims import NO_RECORDING
+from avtts.corpus.find import find_corpus
 from avtts.corpus.records import Unrecorded
 from avtts.errors import AvttsError
 from tests.corpus.making import syllable, write

@@ -12,7 +12,7 @@ from avtts.aligner import doubted
 from avtts.building.cache import Cache, cache_key
 from avtts.building.framing import PictureFormat
 from avtts.building.level import levelled
-from avtts.building.signals import Utterance, VoiceFormat, cached_mouth, utterance_of
+from avtts.building.signals import Utterance, VoiceFormat, cached_mouth
 from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
 from avtts.errors import AvttsError, UnusableRecording
@@ -43,7 +43,8 @@ class Source:
 
     @property
     def key(self) -> str:
-        return cache_key("mouth", "recognition", MOUTH_VERSION, self.utterance.keys)
+        keys = self.utterance.key("sound"), self.utterance.key("mouth")
+        return cache_key("mouth", "recognition", MOUTH_VERSION, *keys)
 
     @property
     def fingerprints(self) -> set[str]:
@@ -90,7 +91,7 @@ def find_sources(
                 for text, (first, stop) in zip(texts, word_ranges(phrases), strict=True)
             )
             name = aligned.recording.name + f"-{number:03}" * (len(aligned.segments) > 1)
-            sources.append(Source(name, utterance_of(aligned, segment, _FORMAT), words))
+            sources.append(Source(name, Utterance(aligned, segment, _FORMAT), words))
     doubts = doubted([source.utterance.segment.alignment for source in sources])
     left_out += [LeftOut(sources[place].name, why) for place, why in doubts.items()]
     # Copies of one file count once, so that none lies on both sides of a split.
@@ -147,6 +148,6 @@ def _mouth(utterance: Utterance, cache: Cache) -> Mouth:
     """From the track that a build left in the cache, if there is one."""
     segment, path = utterance.segment, utterance.source.recording.pictures
     assert path
-    if utterance.keys["mouth"] in cache and not cache.load(utterance.keys["mouth"], "unusable"):
+    if utterance.key("mouth") in cache and not cache.load(utterance.key("mouth"), "unusable"):
         return mouth_of(cached_mouth(utterance, cache), segment.start)
     return watch(path, segment.start, segment.end, segment.start)

@@ -10,11 +10,16 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
+import numpy as np
+
 from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, check_length
 from avtts.analysis.levels import SILENT, is_clipped, is_noisy, is_silent
+from avtts.analysis.noise import are_noisy
+from avtts.building.corrections import describe_delays, describe_noise
+from avtts.building.sync import LipFit, estimate_delays, fit_lips
 from avtts.corpus.find import find_corpus
-from avtts.corpus.records import NO_PICTURES, Recording, count_recorded
-from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, read_transcript
+from avtts.corpus.records import NO_PICTURES, Corpus, Recording, Segment, count_recorded
+from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, align_recording, read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import Probe, probe
@@ -28,6 +33,8 @@ Item = TypeVar("Item")
 HEARD_SECONDS = 600.0
 """About this much sound is decoded, from recordings all over the corpus."""
 SEEN_VIDEOS = 12
+PIECE, MOST_PIECES, PIECE_SEGMENTS = 15.0, 5, 3
+"""The seconds of each place at which a long take is aligned, and what is taken from each."""
 FACE_MOMENTS = (0.5, 0.25, 0.75)
 
 # What a second of recording costs, in CPU seconds and in bytes. See docs/voices/corpus.md.
@@ -52,16 +59,26 @@ class Findings:
     """How many were tried for silence and clipping, and how many for a face."""
     noisy: tuple[str, ...]
     """The names of those that the build may or may not make out."""
+    corrections: tuple[str, ...]
+    """What the build will correct, as far as the sample shows."""
     cores: int
     build_seconds: float
     voice_bytes: float
 
 
 def check_corpus(
-    folder: Path, lexicon: Lexicon | None = None, progress: Progress = no_progress
+    folder: Path,
+    lexicon: Lexicon | None = None,
+    progress: Progress = no_progress,
+    transcribe: bool = False,
 ) -> Findings:
-    """Open every recording and read every text. Try the sound and the face of a sample."""
+    """Open every recording and read every text. Try the sound and the face of a sample.
+
+    With `transcribe` a recording needs no text, and without one its delay and noise are not tried.
+    """
     corpus = find_corpus(folder)
+    if transcribe:
+        corpus = Corpus(corpus.recordings + corpus.wordless, corpus.faulty)
     cores = os.cpu_count() or 1
     faults: dict[Recording, str] = {}
 
@@ -90,9 +107,25 @@ def check_corpus(
     pictures = corpus.filmed
     if pictures:
         faults |= {r: NO_PICTURES for r in probes if not r.pictures}
-    seen = _spread([r for r in probes if pictures and r not in faults], SEEN_VIDEOS)
-    for recording in seen:
-        tried(partial(_check_face, probes[recording].duration), recording)
+    closely = _spread([r for r in probes if r not in faults], SEEN_VIDEOS)
+    noise: list[tuple[str, float]] = []
+    fits: list[tuple[str, LipFit]] = []
+    for recording in closely:
+        duration, places = probes[recording].duration, min(SEEN_VIDEOS // len(closely), MOST_PIECES)
+        segments = _some_segments(recording, duration, places, lexicon)
+        noise += [(recording.name, segment.noise) for segment in segments]
+        if pictures:
+            tried(partial(_check_face, duration), recording)
+        if pictures and recording not in faults:
+            fits += [
+                (recording.name, f) for f in tried(partial(_lip_fits, segments), recording) or ()
+            ]
+    seen = closely if pictures else []
+    delays = estimate_delays([fit for _, fit in fits]) if fits else np.zeros(0)
+    noisy_names = list(compress([name for name, _ in noise], are_noisy([db for _, db in noise])))
+    corrections = describe_delays([name for name, _ in fits], delays.tolist()) + describe_noise(
+        noisy_names
+    )
 
     usable = {r: facts for r, facts in probes.items() if r not in faults}
     seconds = sum(facts.duration for facts in usable.values())
@@ -110,6 +143,7 @@ def check_corpus(
         heard=len(heard),
         seen=len(seen),
         noisy=tuple(r.name for r in noisy),
+        corrections=tuple(corrections),
         cores=cores,
         build_seconds=START_TIME + sum(_cpu_seconds(f, pictures) for f in usable.values()) / cores,
         voice_bytes=_voice_bytes(list(usable.values()), pictures),
@@ -133,7 +167,7 @@ def _opened(recording: Recording) -> Probe:
 
 def _check_text(facts: Probe, lexicon: Lexicon | None, recording: Recording) -> None:
     # Any line of a script may be missing, and all but the first phrase of a transcript.
-    if len(recording.text) <= LONGEST_TRANSCRIPT and facts.duration <= LONGEST_PASS:
+    if 0 < len(recording.text) <= LONGEST_TRANSCRIPT and facts.duration <= LONGEST_PASS:
         phrases = read_transcript(recording.text, lexicon)
         check_length(phrases[0].words if phrases else (), facts.duration)
 
@@ -156,6 +190,39 @@ def _check_face(duration: float, recording: Recording) -> None:
     frames = (next(read_frames(recording.pictures, at * duration), None) for at in FACE_MOMENTS)
     if not any(frame is not None and find_face(frame) is not None for frame in frames):
         raise UnusableRecording("no face was found in it")
+
+
+def _some_segments(
+    recording: Recording, duration: float, places: int, lexicon: Lexicon | None
+) -> list[Segment]:
+    """Align a clip, or some seconds at a few places in a long take."""
+    pieces = [recording]
+    if duration > LONGEST_PASS:
+        starts = np.linspace(0, duration - PIECE, min(places, int(duration / PIECE))).round(2)
+        pieces = [replace(recording, start=start, end=start + PIECE) for start in starts.tolist()]
+    parts = (align_recording(piece, lexicon) for piece in pieces if piece.text)
+    found = ([part for part in some if isinstance(part, Segment)] for some in parts)
+    return [segment for some in found for segment in some[:PIECE_SEGMENTS]]
+
+
+def _lip_fits(segments: Sequence[Segment], recording: Recording) -> list[LipFit]:
+    """Raises `UnusableRecording` only if no segment shows moving lips."""
+    from avtts.building.framing import PictureFormat
+    from avtts.building.mouths import track_mouths
+
+    assert recording.pictures
+    times, fits, faults = [(s.start, s.end) for s in segments], [], []
+    tracks = track_mouths(recording.pictures, times, PictureFormat(size=96))
+    for segment, track in zip(segments, tracks, strict=True):
+        try:
+            if isinstance(track, UnusableRecording):
+                raise track
+            fits.append(fit_lips(segment.alignment, track.times - segment.start, track.opening))
+        except UnusableRecording as error:
+            faults.append(error)
+    if faults and not fits:
+        raise faults[0]
+    return fits
 
 
 def _cpu_seconds(facts: Probe, pictures: bool) -> float:

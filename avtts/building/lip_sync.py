@@ -1,0 +1,72 @@
+"""Track the mouth of each utterance in the frames that belong to its sound.
+
+Which frames those are is known only from tracked mouths. So a sample is tracked first, and the rest
+at the delays that it shows. Only utterances whose delay then proves wrong are tracked again.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from avtts.building.cache import Cache
+from avtts.building.signals import Utterance
+from avtts.building.sync import OUT_OF_STEP, estimate_delays, fit_lips
+from avtts.errors import UnusableRecording
+
+SAMPLE_RUN, SAMPLE_EVERY = 4, 20
+"""The sample is a few utterances in a row out of every so many, which spares seeking."""
+NEAR_ENOUGH = 0.015
+"""Seconds by which a track may be out, to save making it again."""
+
+Track = Callable[[Sequence[Utterance]], dict[int, str]]
+"""Puts the mouths of utterances in the cache, and says why some have none, by their places."""
+
+
+def track_in_step(
+    utterances: Sequence[Utterance], sound_delay: float | None, cache: Cache, track: Track
+) -> tuple[list[Utterance], dict[int, str]]:
+    """The utterances with their delays, given or found, and why some cannot be used."""
+    utterances = [replace(u, sound_delay=sound_delay or 0.0) for u in utterances]
+    if sound_delay is not None:
+        return utterances, _measure(utterances, cache, track)[1]
+
+    sample = [n for n in range(len(utterances)) if n % SAMPLE_EVERY < SAMPLE_RUN]
+    delays, _ = _measure([utterances[n] for n in sample], cache, track)
+    if (known := ~np.isnan(delays)).any():
+        delays = np.interp(range(len(utterances)), np.array(sample)[known], delays[known])
+        utterances = list(map(_delayed, utterances, delays))
+    delays, reasons = _measure(utterances, cache, track)
+    unfit = dict.fromkeys(np.flatnonzero(np.isnan(delays)).tolist(), OUT_OF_STEP)
+    utterances = list(map(_delayed, utterances, delays))
+    return utterances, unfit | reasons | track(utterances)
+
+
+def _measure(
+    utterances: Sequence[Utterance], cache: Cache, track: Track
+) -> tuple[np.ndarray, dict[int, str]]:
+    """Each one's delay or NaN, and why some show no moving lips."""
+    reasons, fits = track(utterances), {}
+    for place, utterance in enumerate(utterances):
+        if place not in reasons:
+            mouth, segment = (
+                cache.load(utterance.key("mouth"), "times", "opening"),
+                utterance.segment,
+            )
+            try:
+                fits[place] = fit_lips(
+                    segment.alignment, mouth["times"] - segment.start, mouth["opening"]
+                )
+            except UnusableRecording as error:
+                reasons[place] = str(error)
+    delays = np.full(len(utterances), np.nan)
+    if fits:
+        delays[list(fits)] = estimate_delays(list(fits.values()))
+    return delays, reasons
+
+
+def _delayed(utterance: Utterance, delay: float) -> Utterance:
+    was = utterance.sound_delay
+    if np.isnan(delay) or (delay and was and abs(delay - was) <= NEAR_ENOUGH):
+        return utterance
+    return replace(utterance, sound_delay=round(float(delay), 2) + 0.0)

@@ -1,0 +1,95 @@
+"""Corpora as other tools lay them out."""
+
+import pytest
+
+from avtts.corpus.find import find_corpus
+from avtts.errors import AvttsError
+from tests.corpus.test_find import lay_out, texts
+
+A, B = "Well, hello there", 'She said "no" to 2 of them'
+SOUNDS = {"wavs/a1.wav": "", "wavs/b2.wav": ""}
+
+
+def textgrid(text, short=False):
+    """With phones first, as some aligners write it."""
+    tiers = {"phones": ["", "W", "EH1", "sil"], "Ann - words": ["", *text.split(), "<unk>", "sp"]}
+    fields = ["xmin = 0", "xmax = 99", "tiers? <exists>", "size = 2", "item []:"]
+    for number, (name, labels) in enumerate(tiers.items(), 1):
+        fields += [f"item [{number}]:", 'class = "IntervalTier"', f'name = "{name}"']
+        fields += ["xmin = 0", "xmax = 99", f"intervals: size = {len(labels)}"]
+        for n, label in enumerate(label.replace('"', '""') for label in labels):
+            fields += [f"intervals [{n + 1}]:", f"xmin = {n}", f"xmax = {n + 1}"]
+            fields += [f'text = "{label}"']
+    if short:
+        fields = [f.split("= ")[-1].removeprefix("tiers? ") for f in fields if f[-1] != ":"]
+    return 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n' + "\n".join(fields) + "\n"
+
+
+LAYOUTS = {
+    "speaker last": {"metadata.csv": f"a1|{A}|Ann\nb2|{B}|Ann"},
+    "speaker's full name": {"metadata.csv": f"a1|{A}|Ann Marie Lee\nb2|{B}|Ann Marie Lee"},
+    "StyleTTS": {"train_list.txt": f"a1.wav|{A}|0\n", "val_list.txt": f"b2.wav|{B}|0\n"},
+    "GPT-SoVITS": {"ann.list": f"/x/wavs/a1.wav|ann|EN|{A}\n/x/wavs/b2.wav|ann|EN|{B}"},
+    "VITS": {"filelist.txt": f"wavs/a1.wav|7|{A}\nwavs/b2.wav|7|{B}"},
+    "Coqui": {"metadata.csv": f"audio_file|text|speaker_name\na1|{A}|Ann\nb2|{B}|Ann"},
+    "LJSpeech": {"metadata.csv": f"a1|Wel, helo ther|{A}\nb2|She sed no to 2 of em|{B}"},
+    "Kaldi": {"data/text": f"a1 {A}\nb2 {B}\n"},
+    "spaces": {"transcripts.txt": f"a1 {A}\nb2 {B}\n"},
+    "MFA": {"wavs/a1.lab": A, "wavs/b2.LAB": B},
+    "Praat": {"a1.TextGrid": textgrid(A).encode("utf-16"), "b2.textgrid": textgrid(B, short=True)},
+    "LibriTTS": {
+        "wavs/a1.normalized.txt": A,
+        "wavs/a1.original.txt": "Other words",
+        "wavs/b2.original.txt": B,
+        "wavs/1_2.trans.tsv": "a1\tOther words\tOther words",
+    },
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_gives_the_same_words(tmp_path, layout):
+    corpus = lay_out(tmp_path, SOUNDS | LAYOUTS[layout])
+    assert (texts(corpus), corpus.left_out) == ({"wavs/a1": A, "wavs/b2": B}, ())
+
+
+@pytest.mark.parametrize("row", ["{}|{}|Ann", "{}|{}|0", "{}|p225|EN|{}"])
+def test_single_words_are_told_from_labels(tmp_path, row):
+    rows = f"{row.format('a1', 'yes')}\n{row.format('b2', 'no')}"
+    corpus = lay_out(tmp_path, SOUNDS | {"metadata.csv": rows})
+    assert list(texts(corpus).values()) == ["yes", "no"]
+
+
+def test_librispeech_is_not_read_as_letters(tmp_path):
+    files = {f"19/{n}/19-{n}-0000.flac": "" for n in (1, 2)}
+    files |= {f"19/{n}/19-{n}.trans.txt": f"19-{n}-0000 IT IS US\n" for n in (1, 2)}
+    assert (
+        list(texts(lay_out(tmp_path, files | {"BOOKS.TXT": "1|Emma"})).values()) == ["It is us"] * 2
+    )
+
+
+@pytest.mark.parametrize("list_name", ["etc/txt.done.data", "txt.done.data"])
+def test_festvox_prompts_and_phone_labels_are_passed_over(tmp_path, list_name):
+    files = {"wav/a1.wav": "", "prompt-wav/a1.wav": "", list_name: f'( a1 "{A}" )'}
+    corpus = lay_out(tmp_path, files | {"lab/a1.lab": "#\n0.2 125 pau\n0.3 125 w\n"})
+    assert (texts(corpus), corpus.left_out) == ({"wav/a1": A}, ())
+
+
+def test_phone_labels_and_damaged_textgrids_are_no_text(tmp_path):
+    files = {"a1.lab": "0 1500000 sil\n1500000 2000000 w\n", "b2.TextGrid": "ooBinaryFile"}
+    reasons = [part.reason for part in lay_out(tmp_path, SOUNDS | files).left_out]
+    assert "no words" in reasons[0]
+    assert "not a TextGrid" in reasons[1]
+
+
+def test_a_single_file_takes_only_the_text_that_is_meant_for_it(tmp_path):
+    files = dict.fromkeys(["a.wav", "b.wav", "c.wav", "deep/a.wav"], "") | {"shopping.txt": "Eggs"}
+    lay_out(tmp_path, files | {"a.txt": A})
+    assert texts(find_corpus(tmp_path / "a.wav")) == {"a": A}
+    (tmp_path / "a.txt").unlink()
+    (problem,) = find_corpus(tmp_path / "b.wav").left_out
+    assert "--transcribe" in problem.reason
+    (tmp_path / "transcripts.tsv").write_text(f"b\t{B}\nc\tOthers.")
+    corpus = find_corpus(tmp_path / "b.wav")
+    assert (texts(corpus), corpus.left_out) == ({"b": B}, ())
+    with pytest.raises(AvttsError, match="not a recording"):
+        find_corpus(tmp_path / "shopping.txt")
