@@ -217,7 +217,7 @@ def _lip_fits(segments: Sequence[Segment], recording: Recording) -> list[LipFit]
         try:
             if isinstance(track, UnusableRecording):
                 raise track
-            fits.append(fit_lips(segment.alignment, track.times - segment.start, track.opening))
+            fits.append(fit_lips(segment, track.times, track.opening, track.movement))
         except UnusableRecording as error:
             faults.append(error)
     if faults and not fits:

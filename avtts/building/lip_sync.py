@@ -49,14 +49,9 @@ def _measure(
     reasons, fits = track(utterances), {}
     for place, utterance in enumerate(utterances):
         if place not in reasons:
-            mouth, segment = (
-                cache.load(utterance.key("mouth"), "times", "opening"),
-                utterance.segment,
-            )
+            mouth = cache.load(utterance.key("mouth"), "times", "opening", "movement")
             try:
-                fits[place] = fit_lips(
-                    segment.alignment, mouth["times"] - segment.start, mouth["opening"]
-                )
+                fits[place] = fit_lips(utterance.segment, **mouth)
             except UnusableRecording as error:
                 reasons[place] = str(error)
     delays = np.full(len(utterances), np.nan)

@@ -30,6 +30,7 @@ SMALLEST_FACE = 24  # pixels between the outer corners of the eyes
 LIGHT_PIXELS = 32
 LIKENESS_EVERY = 12  # frames
 NOSE = np.s_[10:17, 9:15]  # of FACE, in 24ths: only the light changes its colour
+LIPS = np.s_[4:10, 5:11]  # of the patch, in 16ths
 STEADY_LIGHT = 0.04  # A segment whose nose stays within this of its usual light is left alone.
 HELD_PATCHES = 120  # The usual light is that of a segment's first frames.
 EYES = Square(-0.48 - 0.06j, 0.96)  # Its top eighth is the band that holds the eyes.
@@ -48,6 +49,7 @@ class MouthTrack:
     irises: np.ndarray  # (frames,) their contrast, which a blink hides
     brows: np.ndarray  # (frames,) their height, in eye distances
     light: np.ndarray  # (LIGHT_PIXELS, LIGHT_PIXELS, 3) RGB: the mean patch with the lips shut
+    movement: np.ndarray  # () how much the lips' picture changes, as a share of its brightness
     identity: np.ndarray  # for `strangers`
     packets: np.ndarray  # uint8: the patches as H.264, end to end
     sizes: np.ndarray  # (frames,) bytes in each packet
@@ -141,6 +143,7 @@ class _Cutter:
         self._rows: list[tuple] = []  # pose, mesh, opening, irises, brows
         self._last: _Cut | None = None
         self._likeness: list[np.ndarray] = []
+        self._lips: list[np.ndarray] = []
         self._cuts, self._weight = 0, 0.0
 
     def add(self, sighting: Sighting) -> None:
@@ -165,6 +168,7 @@ class _Cutter:
             irises=irises.astype(np.float32),
             brows=brows.astype(np.float32),
             light=light_of(self._sum.round().astype(np.uint8)),
+            movement=_movement(np.array(self._lips)),
             identity=np.mean(self._likeness, axis=0).astype(np.float16),
             packets=np.frombuffer(b"".join(packets), np.uint8),
             sizes=np.array([len(packet) for packet in packets], np.int32),
@@ -199,6 +203,10 @@ class _Cutter:
             cut = held and self._in_usual_light(held)
             self._tracked.append(cut is not None)
             if cut:
+                small = cv2.resize(
+                    cut.patch[: self._pixels], (16, 16), interpolation=cv2.INTER_AREA
+                )
+                self._lips.append(small[LIPS])
                 weight = 1 / (0.02 + cut.opening) ** 4
                 self._weight += weight
                 cv2.accumulateWeighted(cut.patch, self._sum, weight / self._weight)
@@ -215,6 +223,12 @@ class _Cutter:
         if is_lost(cut.light, self._usual):
             return None
         return cut._replace(patch=relit(cut.patch, cut.light, self._usual))
+
+
+def _movement(lips: np.ndarray) -> np.ndarray:
+    """Landmarks wander even on a photo, so this looks at (frames, rows, columns) of luma."""
+    shading = lips / (lips.mean(axis=(1, 2), keepdims=True) + 1)
+    return np.array(np.sqrt(shading.var(axis=0).mean()))
 
 
 def _irises(sighting: Sighting) -> float:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
+from avtts.corpus.records import Segment
 from avtts.errors import UnusableRecording
-from avtts.store.records import Alignment
 from avtts_frontend.phones import viseme
 
 STEP = 0.01
@@ -26,8 +26,8 @@ OPENING |= {"DD": 0.6, "SS": 0.6, "nn": 0.6, "kk": 0.7, "CH": 0.7, "ih": 0.8, "E
 SLUGGISHNESS, SYLLABLE = 2.5, 10
 """Steps. Movements that are quicker than the first, or slower than the second, do not count."""
 
-LEAST_MOVEMENT, FEWEST_PHONES = 0.012, 8
-"""The range of the lips' opening, in eye distances, in any utterance of so many phones."""
+LEAST_MOVEMENT, LEAST_RANGE = 0.02, 0.045
+"""Speech has more of one or the other: `MouthTrack.movement`, and the range of the opening."""
 STILL = "its lips do not move, as in a photo. To make a photo speak, use 'avtts say --face PHOTO'"
 LEAST_CORRELATION, TELLING_SECONDS = 0.28, 10.0
 """Lips that follow this much speech less well at any delay are not saying it."""
@@ -54,11 +54,13 @@ class LipFit(NamedTuple):
     """Of speech."""
 
 
-def fit_lips(alignment: Alignment, times: np.ndarray, opening: np.ndarray) -> LipFit:
-    """`times` are the frames', on the alignment's clock. Still lips are an `UnusableRecording`."""
-    low, high = np.quantile(opening, [0.03, 0.97])
-    if high - low < LEAST_MOVEMENT and len(alignment.scores) >= FEWEST_PHONES + 2:
+def fit_lips(
+    segment: Segment, times: np.ndarray, opening: np.ndarray, movement: np.ndarray
+) -> LipFit:
+    """The arrays are those of a `MouthTrack`. Still lips are an `UnusableRecording`."""
+    if movement < LEAST_MOVEMENT and np.ptp(np.quantile(opening, [0.03, 0.97])) < LEAST_RANGE:
         raise UnusableRecording(STILL)
+    alignment, times = segment.alignment, times - segment.start
     bounds, shifts = alignment.bounds, np.rint(DELAYS / STEP).astype(int) + NATURAL_LEAD
     grid = np.arange(-1.0, bounds[-1] + 1.0, STEP)
     wanted = np.array([OPENING[viseme(phone)] for phone in alignment.phones])

@@ -1,5 +1,6 @@
 """``avtts dub``."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +22,9 @@ def dub(
     voice: VoiceOption = None,
     marks: MarksOption = None,
     subtitles: SubtitlesOption = None,
+    transcribe: Annotated[
+        bool, typer.Option("--transcribe", help="Recognise the words, in place of a text.")
+    ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Trust the text, even where it seems not to match.")
     ] = False,
@@ -33,17 +37,30 @@ def dub(
     from avtts.dub.dubbing import dub_speech
     from avtts.progress import progress_bars
 
-    words = text_from(text, file, output, subtitles, marks)
+    has_text = text is not None or file is not None
+    words = text_from(text, file, output, subtitles, marks) if has_text else None
     with progress_bars() as progress:
-        dub_speech(
+        dubbed = dub_speech(
             audio,
             words,
             output,
             voice=voice,
             marks=marks,
             subtitles=subtitles,
+            transcribe=transcribe,
             force=force,
             lossless=lossless,
             progress=progress,
             **options,
+        )
+    for start, end, *_ in dubbed.left_out:
+        print(
+            f"The mouth rests from {start:.1f} s to {end:.1f} s, where no words were made out.",
+            file=sys.stderr,
+        )
+    if dubbed.transcript:
+        print(
+            f"The words that were heard are in {dubbed.transcript}. "
+            "To correct them, edit it and dub again with -f.",
+            file=sys.stderr,
         )

@@ -7,10 +7,13 @@ from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
-from avtts.dub.hearing import Part, hear
+from avtts.aligner import Portion
+from avtts.dub.hearing import Mismatch, Part, hear
+from avtts.dub.transcript import save_transcript
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.face.mouth_selection import MouthSelector
 from avtts.media.formats import FORMATS, Format
@@ -32,9 +35,17 @@ from avtts_frontend.markup.transcripts import spoken_part
 COMMENT = "Synthetic face, dubbed with avtts"
 
 
+class Dubbed(NamedTuple):
+    """What became of `transcribe`."""
+
+    transcript: Path | None
+    left_out: tuple[Portion, ...]
+    """Where the aligner did not confirm the recognised words, and so the mouth rests."""
+
+
 def dub_speech(
     audio: FilePath,
-    text: str,
+    text: str | None,
     path: FilePath,
     *,
     voice: Voice | FilePath | None = None,
@@ -44,17 +55,24 @@ def dub_speech(
     subtitles: FilePath | None = None,
     lexicon: FilePath | Lexicon | None = None,
     approximate: bool = False,
+    transcribe: bool = False,
     force: bool = False,
     lossless: bool = False,
     progress: Progress = no_progress,
-) -> None:
+) -> Dubbed:
     """Write an .mp4 or .webm of a face saying `text` in time with the file `audio`.
 
     The sound stays as it is. If it does not say `text`, nothing is written, and the error is an
     `avtts.dub.hearing.Mismatch`; `force` lets pass any text that can be aligned at all. With
     `lossless` an .mp4 holds FLAC, which fewer players take than AAC. The other keywords are those
     of `Voice.write`.
+
+    With `transcribe`, `text` is None: the words are recognised, and saved beside the video.
     """
+    if transcribe == (text is not None):
+        raise AvttsError(
+            "Give the words that are spoken, as TEXT or -f FILE, or else --transcribe."
+        )
     _check_files(audio := Path(audio), Path(path))
     outputs = Outputs.of(path, subtitles, marks)
     outputs.check([audio, face, lexicon])
@@ -66,6 +84,9 @@ def dub_speech(
     scene, mouths = voice.scene(settings), None
     if voice.media.pictures and not settings.face:
         mouths = MouthSelector(voice.media, voice.inventory(settings))
+    transcript, left_out = None, list[Portion]()
+    if text is None:
+        text, transcript = save_transcript(audio, outputs.speech, progress)
     text = spoken_part(text)
     phrases = [phrase for sentence in read(text, settings.lexicon) for phrase in sentence.phrases]
     if not phrases:
@@ -76,7 +97,7 @@ def dub_speech(
     try:
         sound = read_soundtrack(audio)
         progress("Listening", 0, 1)
-        parts, duration = hear(audio, text, phrases, force)
+        parts, duration = hear(audio, text, phrases, force, left_out if transcribe else None)
         progress("Listening", 1, 1)
         timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
         _write(
@@ -84,6 +105,11 @@ def dub_speech(
         )
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
+    except Mismatch as error:
+        if transcript:
+            raise Mismatch(f"{error} Correct {transcript}, and give it with -f.") from None
+        raise
+    return Dubbed(transcript, tuple(left_out))
 
 
 def _check_files(audio: Path, video: Path) -> None:

@@ -30,42 +30,54 @@ class Part(NamedTuple):
 
 
 def hear(
-    path: Path, text: str, phrases: Sequence[Phrase], force: bool = False
+    path: Path,
+    text: str,
+    phrases: Sequence[Phrase],
+    force: bool = False,
+    left_out: list[Portion] | None = None,
 ) -> tuple[Iterator[Part], float]:
     """The parts of the speech in order, aligned as they are asked for, and its length in seconds.
 
     `Mismatch` is raised on reaching a part that does not say its share of `text` or, with
-    `force`, only one that the words cannot be fitted to at all.
+    `force`, only one that the words cannot be fitted to at all. Given a list `left_out`, such
+    parts are put there instead, unless all are such.
     """
-
-    def part(samples: Samples, portion: Portion) -> Part:
-        remedy = ""
-        try:
-            alignment = aligner.align(samples, portion.phrases)
-            if not force:
-                remedy = " If the text is right, use --force."
-                aligner.check_fit(alignment)
-                aligner.check_each_word(alignment, duration)
-        except UnusableRecording as error:
-            raise _mismatch(portion, error, remedy) from None
-        return Part(portion.start, alignment)
-
     samples = read_sound(path, SAMPLE_RATE, end=LONGEST_PASS + 1)
     if (duration := len(samples) / SAMPLE_RATE) <= LONGEST_PASS:
-        if is_silent(samples):
-            raise UnusableRecording(SILENT)
-        return iter([part(samples, Portion(0.0, duration, text, phrases))]), duration
-
-    portions, duration = aligner.divide_text(path, text, phrases)
+        portions = [] if is_silent(samples) else [Portion(0.0, duration, text, phrases)]
+        sounds = iter([samples])
+    else:
+        portions, duration = aligner.divide_text(path, text, phrases)
+        sounds = read_segments(path, SAMPLE_RATE, [(p.start, p.end) for p in portions])
     if not portions:
         raise UnusableRecording(SILENT)
     for portion in portions:
         if portion.end - portion.start > LONGEST_PART:
             raise _mismatch(portion, aligner.WrongWords())
-    sounds = read_segments(
-        path, SAMPLE_RATE, [(portion.start, portion.end) for portion in portions]
-    )
-    return map(part, sounds, portions), duration
+
+    def parts() -> Iterator[Part]:
+        for portion, sound in zip(portions, sounds, strict=True):
+            try:
+                yield Part(portion.start, _aligned(sound, portion, duration, force))
+            except Mismatch:
+                if left_out is None or len(left_out) == len(portions) - 1:
+                    raise
+                left_out.append(portion)
+
+    return parts(), duration
+
+
+def _aligned(samples: Samples, portion: Portion, duration: float, force: bool) -> Alignment:
+    remedy = ""
+    try:
+        alignment = aligner.align(samples, portion.phrases)
+        if not force:
+            remedy = " If the text is right, use --force."
+            aligner.check_fit(alignment)
+            aligner.check_each_word(alignment, duration)
+    except UnusableRecording as error:
+        raise _mismatch(portion, error, remedy) from None
+    return alignment
 
 
 def _mismatch(portion: Portion, reason: UnusableRecording, remedy: str = "") -> Mismatch:

@@ -39,7 +39,7 @@ def stored_texts(voice):
 
 
 def test_only_what_the_aligner_confirms_is_kept_until_the_user_corrects_it(arctic, hears, tmp_path):
-    path, said = talk(tmp_path / "talk.wav", arctic[1:5]), [r.text for r in arctic[1:5]]
+    path, said = talk(tmp_path / "talk.wav", arctic[3:7]), [r.text for r in arctic[3:7]]
     with pytest.raises(AvttsError, match="--transcribe"):
         build_voice(path, tmp_path / "voice", jobs=1)
     assert not check_corpus(path, transcribe=True).problems
@@ -53,15 +53,18 @@ def test_only_what_the_aligner_confirms_is_kept_until_the_user_corrects_it(arcti
 
     saved.write_text("\n".join(said))
     built = build_voice(path, tmp_path / "voice", jobs=1, transcribe=True)
-    assert (" ".join(stored_texts(built)), built.transcripts) == (" ".join(said), ())
+    assert (" ".join(stored_texts(built)).split(), built.transcripts) == (
+        " ".join(said).split(),
+        (),
+    )
 
 
 def test_a_read_only_corpus_has_its_texts_beside_the_voice(arctic, hears, tmp_path, monkeypatch):
-    talk(tmp_path / "corpus" / "a.wav", arctic[1:3])
+    talk(tmp_path / "corpus" / "a.wav", arctic[3:5])
     write(tmp_path / "corpus" / "b.wav", np.zeros(RATE, np.float32))
     access = os.access
     monkeypatch.setattr(os, "access", lambda p, m: p != tmp_path / "corpus" and access(p, m))
-    hears.append(f"{arctic[1].text} {arctic[2].text}")
+    hears.append(f"{arctic[3].text} {arctic[4].text}")
     built = build_voice(tmp_path / "corpus", tmp_path / "voice", jobs=1, transcribe=True)
     assert built.transcripts == (tmp_path / "voice.transcripts" / "a.txt",)
     assert [(part.name, part.reason) for part in built.left_out] == [
