@@ -68,8 +68,9 @@ class Mesh:
         down = -self._with_jaw * (0.4 * widest + 0.7 * max(widest - 0.11, 0))
         down[:CREASE] = 0
         down[UPPER_BORDER] = 0.65 * UPPER_SHARE * soft
-        down[UPPER_EDGE] = UPPER_SHARE * gap
-        down[LOWER_EDGE] = np.minimum(gap, SEAM_WIDTH) - (1 - UPPER_SHARE) * gap
+        meeting = smooth(pictured[UPPER_EDGE].imag + UPPER_SHARE * gap, x, 0.03)
+        down[UPPER_EDGE] = np.clip(meeting - pictured[UPPER_EDGE].imag, 0, gap)
+        down[LOWER_EDGE] = down[UPPER_EDGE] + np.minimum(gap, SEAM_WIDTH) - gap
         down[LOWER_BORDER] = -0.92 * (1 - UPPER_SHARE) * soft
         down[CREASE] += 0.25 * down[LOWER_BORDER]
         ease = self._smile * min(widest / 0.1, 1)

@@ -80,6 +80,7 @@ def own_row(yuv: np.ndarray, face: Landmarks, lips: Lips, middle: float) -> np.n
     )
     if shown[front].mean() < 0.5:
         return None
+    shown = _unbroken(shown, int((shown - abs(X)).argmax()))
     bite = _bite(top + heights, shown)
     tips = np.minimum(np.clip(top + heights, bite - 0.007, bite + 0.005), top + room.clip(0))
     heights, y = tips - top, Y + bite
@@ -87,6 +88,12 @@ def own_row(yuv: np.ndarray, face: Landmarks, lips: Lips, middle: float) -> np.n
     row = face.sample(yuv, x, np.clip(y, top + 0.15 * heights, tips)).astype(np.float32)
     tips = smooth(np.maximum(tips, bite - 0.009), X, 0.003)
     return np.dstack([row, ramp(y - tips, 0.002, -0.003) * shown]).astype(np.float32)
+
+
+def _unbroken(shown: np.ndarray, start: int) -> np.ndarray:
+    """What is shown on each side of `start` as far as the first break. Patches would be stripes."""
+    left, right = np.minimum.accumulate(shown[start::-1]), np.minimum.accumulate(shown[start:])
+    return np.concatenate([left[:0:-1], right])
 
 
 def _bite(tips: np.ndarray, weights: np.ndarray) -> np.ndarray:
