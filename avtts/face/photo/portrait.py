@@ -22,6 +22,7 @@ MOST_PIXELS = 120_000_000
 VIDEO_PIXELS = 1280 * 720
 """A larger photo is scaled down to about this many."""
 SEARCH_PIXELS = 1600 * 1200
+"""Faces are looked for in a copy of at most this many."""
 SMALLEST_FACE = 40
 """Pixels between the outer eye corners."""
 WIDEST_VIEW = 9.0
@@ -50,7 +51,7 @@ class Portrait(NamedTuple):
 def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
     """The portrait in a photo's file or bytes, with at most about this many pixels."""
     name = "The photo" if isinstance(photo, bytes) else str(photo)
-    image = _upright_rgb(photo, name)
+    image, profile = _upright(photo, name)
     face = _only_face(image, name)
     _check_pose(face, image.size, name)
     left, top, width, height = _view(face, image.size)
@@ -62,15 +63,15 @@ def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
         min(left + size[0] / zoom, image.width),
         min(top + size[1] / zoom, image.height),
     )
-    picture = to_yuv(np.asarray(image.resize(size, Image.Resampling.LANCZOS, box, 2.0)))
+    picture = to_yuv(_srgb(image.resize(size, Image.Resampling.LANCZOS, box, 1.5), profile))
     points = (face.points * face.pose[0] + face.pose[1] - complex(left, top)) * zoom
     found = points.view(float).reshape(-1, 2)
     exact = tracking.landmarks(Frame.from_yuv(picture), tracking.region_around(found))
     return Portrait(picture, Landmarks.from_pixels(found if exact is None else exact))
 
 
-def _upright_rgb(photo: Path | bytes, name: str) -> Image.Image:
-    """The photo as a viewer shows it: turned as its EXIF says, in sRGB, and opaque."""
+def _upright(photo: Path | bytes, name: str) -> tuple[Image.Image, bytes | None]:
+    """The photo, turned as its EXIF says and opaque, and its colour profile."""
     too_large = AvttsError(f"{name} has over {MOST_PIXELS // 10**6} megapixels. Scale it down.")
     try:
         with (
@@ -79,7 +80,7 @@ def _upright_rgb(photo: Path | bytes, name: str) -> Image.Image:
         ):
             if f.width * f.height > MOST_PIXELS:
                 raise too_large
-            return _opaque_srgb(ImageOps.exif_transpose(f))
+            return _opaque(ImageOps.exif_transpose(f)), f.info.get("icc_profile")
     except Image.DecompressionBombError:
         raise too_large from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -91,25 +92,28 @@ def _upright_rgb(photo: Path | bytes, name: str) -> Image.Image:
         ) from None
 
 
-def _opaque_srgb(image: Image.Image) -> Image.Image:
-    profile = image.info.get("icc_profile")
+def _opaque(image: Image.Image) -> Image.Image:
+    """The image as 8-bit grey, RGB or CMYK."""
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         backdrop = Image.new("RGBA", image.size, BEHIND_TRANSPARENCY)
-        image = Image.alpha_composite(backdrop, image.convert("RGBA")).convert("RGB")
+        return Image.alpha_composite(backdrop, image.convert("RGBA")).convert("RGB")
+    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
+
+
+def _srgb(image: Image.Image, profile: bytes | None) -> np.ndarray:
     if profile:
         with suppress(ImageCms.PyCMSError):  # Viewers also ignore a profile that does not fit.
-            srgb = ImageCms.createProfile("sRGB")
-            source = io.BytesIO(profile)
+            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
             image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return np.asarray(image.convert("RGB"))
 
 
 def _only_face(image: Image.Image, name: str) -> Landmarks:
     """The face that is clearly the largest."""
     step = math.ceil(math.sqrt(image.width * image.height / SEARCH_PIXELS))
-    small = np.asarray(image.reduce(step))
+    small = np.asarray(image.reduce(step).convert("RGB"))
     small = small[: len(small) // 2 * 2, : small.shape[1] // 2 * 2]
     found = tracking.find_faces(Frame.from_rgb(small)) if small.size else []
     faces = [Landmarks.from_pixels((points + 0.5) * step - 0.5) for points in found]

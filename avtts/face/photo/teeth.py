@@ -23,6 +23,8 @@ LOWER = ((0.054, 0, 0.005), (0.056, 0.001, 0.006), (0.052, -0.001, 0.01), (0.044
          (0.038, 0.002, 0.008), (0.036, 0.002, 0.006))  # fmt: skip
 TALLEST = 0.115
 """Of an upper front tooth."""
+GAP = 0.03
+"""The widest between two teeth."""
 LEAST_SHOWN, LEAST_PIXELS = 0.022, 4
 """Teeth are taken from the photo where it shows this much of their height, and this many pixels."""
 
@@ -73,14 +75,9 @@ def own_row(yuv: np.ndarray, face: Landmarks, lips: Lips, middle: float) -> np.n
     heights = smooth(depths[best_path(20 * fall, 0.12), 0], X, 0.003)
     if np.median(heights[front]) < max(LEAST_SHOWN - inset, LEAST_PIXELS * face.pixel):
         return None
-    reds = redness(face.sample(yuv, x, top + 0.5 * heights[None]))[0]
-    lipless = ramp(reds - np.median(reds[front]), 11, 5)
-    shown = ramp(
-        smooth(ramp(room, 0.2 * LEAST_SHOWN, 0.8 * LEAST_SHOWN) * lipless, X, 0.012), 0.4, 0.9
-    )
+    shown = _shown(face.sample(yuv, x, top + 0.6 * heights[None])[0], room, front)
     if shown[front].mean() < 0.5:
         return None
-    shown = _unbroken(shown, int((shown - abs(X)).argmax()))
     bite = _bite(top + heights, shown)
     tips = np.minimum(np.clip(top + heights, bite - 0.007, bite + 0.005), top + room.clip(0))
     heights, y = tips - top, Y + bite
@@ -90,8 +87,17 @@ def own_row(yuv: np.ndarray, face: Landmarks, lips: Lips, middle: float) -> np.n
     return np.dstack([row, ramp(y - tips, 0.002, -0.003) * shown]).astype(np.float32)
 
 
-def _unbroken(shown: np.ndarray, start: int) -> np.ndarray:
-    """What is shown on each side of `start` as far as the first break. Patches would be stripes."""
+def _shown(colours: np.ndarray, room: np.ndarray, front: np.ndarray) -> np.ndarray:
+    """Which columns show teeth, from 0 to 1: one run of them, since patches would be stripes.
+
+    Where the lips leave little room, what was taken for a tooth may be the red of a lip.
+    """
+    reds = redness(colours) / (colours[:, 0] + 1.0)
+    lipless = np.maximum(ramp(reds - np.median(reds[front]), 0.16, 0.08), ramp(room, 0.04, 0.055))
+    shown = ramp(room, 0.2 * LEAST_SHOWN, 0.8 * LEAST_SHOWN) * lipless
+    shown = cv2.morphologyEx(shown[None], cv2.MORPH_CLOSE, np.ones((1, round(GAP / STEP))))[0]
+    shown = ramp(smooth(shown, X, 0.012), 0.4, 0.9)
+    start = int((shown - abs(X)).argmax())
     left, right = np.minimum.accumulate(shown[start::-1]), np.minimum.accumulate(shown[start:])
     return np.concatenate([left[:0:-1], right])
 

@@ -1,6 +1,7 @@
 """/api/faces: photos that clients send, to be named as the `face` of a speech."""
 
 from collections import OrderedDict
+from threading import Lock
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
@@ -30,34 +31,35 @@ class FaceRegistry:
     """Faces by name, so that a client never gives a path: the latest photos, and the voices."""
 
     def __init__(self, voices: VoiceRegistry) -> None:
-        self._voices = voices
+        self._voices, self._lock = voices, Lock()
         self._photos: OrderedDict[str, ChosenPhoto] = OrderedDict()
 
     def add(self, photo: ChosenPhoto) -> str:
-        self._keep(name := f"photo-{photo.digest}", photo)
+        name = f"photo-{photo.digest}"
+        with self._lock:
+            self._photos[name] = photo
+            self._photos.move_to_end(name)
+            if len(self._photos) > KEPT_PHOTOS:
+                self._photos.popitem(last=False)
         return name
 
     def forget(self, name: str) -> None:
-        self._photos.pop(name, None)
+        with self._lock:
+            self._photos.pop(name, None)
 
     def face(self, name: str | None) -> ChosenFace | None:
         if name is None:
             return None
-        if photo := self._photos.get(name):
-            self._keep(name, photo)
-            return photo
+        with self._lock:
+            if name in self._photos:
+                self._photos.move_to_end(name)
+                return self._photos[name]
         if name not in (paths := self._voices.paths()):
             raise UnknownVoice(
                 f"No face has that name. Send a photo to {PREFIX} (again, if it has been "
                 f"forgotten), or choose from: {', '.join(paths)}."
             )
         return choose_face(paths[name])
-
-    def _keep(self, name: str, photo: ChosenPhoto) -> None:
-        self.forget(name)
-        self._photos[name] = photo
-        if len(self._photos) > KEPT_PHOTOS:
-            self._photos.popitem(last=False)
 
 
 def face_routes(faces: FaceRegistry) -> APIRouter:
