@@ -31,7 +31,8 @@ from avtts.speak.settings import make_settings
 
 AVTTS = [sys.executable, "-m", "avtts"]
 SENTENCE = "Hello there, how are you today?"
-SECTIONS = ("build", "sound", "cold", "video", "stream", "memory", "scale", "commands")
+PORTRAIT = Path(__file__).parent / "default_voice/portrait.png"
+SECTIONS = ("build", "sound", "cold", "photo", "video", "stream", "memory", "scale", "commands")
 
 
 class Run(NamedTuple):
@@ -157,6 +158,23 @@ class Benchmark:
         for format, target in (("wav", 0.4), ("mp4", 0.7)):
             ours = best_of(5, *AVTTS, "say", SENTENCE, "-o", self.work / f"ours.{format}").wall
             row(f"One sentence to {format.upper()}", ours, piper, "s", "Piper", f"≤ {target}")
+
+    def photo(self) -> None:
+        """Nothing is kept of a photo between processes, so it is new to each."""
+        phone = self.work / "phone.jpg"
+        large = cv2.resize(cv2.imread(str(PORTRAIT)), (2000, 2000))
+        cv2.imwrite(str(phone), np.pad(large, ((500, 1532), (512, 512), (0, 0)), "edge"))
+        for name, photo in (("1024x1024", PORTRAIT), ("12 megapixels", phone)):
+            command = *AVTTS, "say", SENTENCE, "--face", photo, "-o", self.work / "ours.mp4"
+            wall = best_of(5, *command).wall
+            row(f"One sentence from a new photo, {name}", wall, 1.5, "s", "limit", "≤ 1")
+        cv2.imwrite(str(small := self.work / "small.png"), cv2.resize(large, (512, 512)))
+        voice = Voice.load()
+        scene, speech = voice.scene(make_settings(face=small)), voice.say(self.text(10).read_text())
+        start = time.process_time()
+        count = sum(1 for each in speech.passages for _ in scene.frames(each.timeline))
+        speed = count / (time.process_time() - start)
+        row("Drawing a photo, 512x512", speed, 25, "frames a CPU second", "real time", "≥ 8")
 
     def video(self) -> None:
         text, path, voice = self.text(40), self.work / "ours.mp4", Voice.load()

@@ -16,7 +16,7 @@ from avtts.errors import AvttsError
 from avtts.face.interface import Face
 from avtts.selection.inventory import make_inventory
 from avtts.store.index import load_index
-from avtts.store.voice import open_voice
+from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend import Phrase
 from avtts_voices import DEFAULT
 
@@ -44,6 +44,10 @@ class ChosenPhoto:
 
         portrait = read_portrait(photo)
         return cls(hashlib.sha256(portrait.picture.data).hexdigest()[:32], portrait)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.portrait.size
 
     def check(self, text: str, phrases: Sequence[Phrase], approximate: bool) -> None:
         """A photo can show any phone."""
@@ -76,23 +80,32 @@ ChosenFace = ChosenPhoto | ChosenVoice
 def choose_face(path: Path) -> ChosenFace:
     """The face in a photo's file, or in a voice's folder."""
     if path.is_file():
-        status = path.stat()
-        return _photo(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+        return _photo_in(path)
     if not path.is_dir() and str(path) != "default":
         raise AvttsError(f"There is no photo or voice at {path}. Check the name given as the face.")
     voice = open_voice(path if path.is_dir() else DEFAULT)
     if voice.media.pictures:
         return ChosenVoice(voice.identity, voice.path.resolve(), voice.media.pictures.fps)
-    if (voice.path / PORTRAIT).is_file():
-        return choose_face(voice.path / PORTRAIT)
+    if portrait := portrait_of(voice):
+        return portrait
     raise AvttsError(
         f"The voice {voice.path.resolve().name} was built from sound alone, so it has no face to "
         "lend. Give a photo, or a voice built from video."
     )
 
 
+def portrait_of(voice: StoredVoice) -> ChosenPhoto | None:
+    """The photo that a voice keeps in its folder, if it does."""
+    return _photo_in(path) if (path := voice.path / PORTRAIT).is_file() else None
+
+
+def _photo_in(path: Path) -> ChosenPhoto:
+    status = path.stat()
+    return _read_once(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
 @lru_cache(KEPT)
-def _photo(path: Path, version: object) -> ChosenPhoto:
+def _read_once(path: Path, version: object) -> ChosenPhoto:
     return ChosenPhoto.read(path)
 
 

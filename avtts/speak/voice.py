@@ -22,7 +22,7 @@ from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import Selection, select
 from avtts.shell import shell_words
 from avtts.sink.outputs import Outputs, write_outputs
-from avtts.speak.faces import PHOTO_FPS, PORTRAIT, choose_face
+from avtts.speak.faces import PHOTO_FPS, PORTRAIT, portrait_of
 from avtts.speak.options import FilePath, Options
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
@@ -122,7 +122,7 @@ class Voice(Mapped):
         return Scene(self.face(settings), settings.moving_head)
 
     def face(self, settings: Settings) -> Face:
-        chosen = settings.face or (self._portrait and choose_face(self.stored.path / PORTRAIT))
+        chosen = settings.face or (self._portrait and portrait_of(self.stored))
         return chosen.open() if chosen else RecordedFace(self.media)
 
     def check(self, text: str, settings: Settings) -> None:

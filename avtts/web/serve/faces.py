@@ -73,7 +73,7 @@ def face_routes(faces: FaceRegistry) -> APIRouter:
         with pool.place():
             body = await request.body()
             photo = await pool.run(lambda: ChosenPhoto.read(body))
-        return FaceFacts(face=faces.add(photo), size=photo.portrait.size, fps=float(photo.fps))
+        return FaceFacts(face=faces.add(photo), size=photo.size, fps=float(photo.fps))
 
     @routes.delete("/{face}", status_code=204)
     async def forget_photo(face: str) -> None:

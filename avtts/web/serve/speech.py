@@ -1,17 +1,21 @@
 """/api: speech, marks, subtitles and voices."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field, create_model
 
+from avtts.errors import AvttsError
+from avtts.speak.faces import portrait_of
 from avtts.speak.options import OPTIONS, Option
 from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.streaming import Pieces, SpeechFormat, speech_bytes, timing_bytes
 from avtts.speak.voice import Voice
+from avtts.store.voice import StoredVoice
 from avtts.web.serve.errors import documented
 from avtts.web.serve.faces import FaceRegistry
 from avtts.web.serve.pool import RequestPool, Streamed
@@ -137,16 +141,19 @@ def speech_routes(speaker: Speaker) -> APIRouter:
     @routes.get("/voices")
     def voices() -> list[VoiceFacts]:
         """The voices. The first, `default`, is the one that the server was started with."""
-        media = {name: voice.media for name, voice in speaker.registry.stored().items()}
-        return [
-            VoiceFacts(
-                name=name,
-                minutes=round(int(voice.starts[-1]) / voice.sample_rate / 60, 2),
-                sample_rate=voice.sample_rate,
-                size=voice.pictures.size if voice.pictures else None,
-                fps=float(voice.pictures.fps) if voice.pictures else None,
-            )
-            for name, voice in media.items()
-        ]
+        return [_facts(name, voice) for name, voice in speaker.registry.stored().items()]
 
     return routes
+
+
+def _facts(name: str, voice: StoredVoice) -> VoiceFacts:
+    media, face = voice.media, None
+    with suppress(AvttsError):  # Its portrait cannot be used.
+        face = media.pictures or portrait_of(voice)
+    return VoiceFacts(
+        name=name,
+        minutes=round(int(media.starts[-1]) / media.sample_rate / 60, 2),
+        sample_rate=media.sample_rate,
+        size=face.size if face else None,
+        fps=float(face.fps) if face else None,
+    )

@@ -1,6 +1,7 @@
 """Photos over HTTP."""
 
 import io
+import shutil
 
 import av
 import pytest
@@ -63,3 +64,13 @@ def test_the_photo_that_was_used_longest_ago_is_forgotten(tmp_path):
     assert faces.face(first).digest == "0"
     with pytest.raises(UnknownVoice):
         faces.face(second)
+
+
+def test_a_voice_with_a_portrait_is_listed_with_its_size(server, faceless):
+    folder = shutil.copytree(faceless.stored.path, server.studio.voices / "pictured")
+    (folder / "portrait.jpg").write_bytes(PHOTO)
+    try:
+        listed = {voice["name"]: voice["size"] for voice in server.http.get("/api/voices").json()}
+    finally:
+        shutil.rmtree(folder)
+    assert (listed["pictured"], listed["toy"]) == ([256, 256], None)
