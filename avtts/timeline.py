@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from avtts.phonetics import PAUSE
 from avtts.store.media import Media
-from avtts.timing import TimedMark, TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words
+from avtts.timing import Cue, TimedMark, TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words
 from avtts_frontend import Mark, Phrase
 
 MOVEMENT_SECONDS = 0.2
@@ -88,6 +88,8 @@ class Timeline:
     phone_bounds: NDArray[np.float64]
     """(phones + 1,) output samples. The last is the length before rounding to frames."""
     ssml_marks: tuple[Mark, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    """The subtitles that a scene is to draw, in seconds from the start of this timeline."""
 
     @classmethod
     def idle(cls, media: Media, clock: Clock, frame_count: int) -> "Timeline":

@@ -42,6 +42,14 @@ class TimedMark(NamedTuple):
     time: float
 
 
+class Cue(NamedTuple):
+    """A subtitle, of one line or two."""
+
+    text: str
+    start: float
+    end: float
+
+
 def timed_phones(phrases: Sequence[Phrase], bounds: Sequence[float]) -> Iterator[TimedPhone]:
     """The phones of `phrases`, pauses included, between `bounds` (phones + 1,)."""
     for phone, times in zip(phone_sequence(phrases), pairwise(bounds), strict=True):

@@ -9,6 +9,23 @@ import typer
 
 from avtts.speak.options import OPTIONS
 
+FORMAT_NAMES = "mp4|webm|mov|wav|flac|mp3|m4a|ogg"
+
+OutputOption = Annotated[
+    Path,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=".mp4, .webm, .mov, .wav, .flac, .mp3, .m4a or .ogg; or - for standard output.",
+    ),
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="ENDING", help="What -o - writes. [default: mp4, where that will do]"
+    ),
+]
 VoiceOption = Annotated[
     Path | None,
     typer.Option(

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from avtts.cli._speaking import (
+    FORMAT_NAMES,
     VoiceOption,
     speaking_options,
 )
@@ -31,9 +32,7 @@ def batch(
     ],
     format: Annotated[
         str | None,
-        typer.Option(
-            metavar="mp4|webm|wav|flac", help="[default: mp4, or wav if the voice has no face]"
-        ),
+        typer.Option(metavar=FORMAT_NAMES, help="[default: mp4, or wav if the voice has no face]"),
     ] = None,
     voice: VoiceOption = None,
     subtitles: Annotated[

@@ -6,20 +6,33 @@ from typing import Annotated, Any
 
 import typer
 
-from avtts.cli._speaking import MarksOption, SubtitlesOption, VoiceOption, speaking_options
+from avtts.cli._speaking import (
+    FormatOption,
+    MarksOption,
+    SubtitlesOption,
+    VoiceOption,
+    speaking_options,
+)
 from avtts.cli._text import FileOption, TextArgument, text_from
+from avtts.scene.settings import SceneSettings
 
 app = typer.Typer()
 
 
 @app.command("dub")
-@speaking_options("face", "head", "lexicon", "approximate")
+@speaking_options("face", "head", "lexicon", "approximate", *SceneSettings._fields)
 def dub(
     audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="Speech, in any format.")],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=".mp4 or .webm")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="OUT", help=".mp4, .webm or .mov; or - for standard output."
+        ),
+    ],
     text: TextArgument = None,
     file: FileOption = None,
     voice: VoiceOption = None,
+    format: FormatOption = None,
     marks: MarksOption = None,
     subtitles: SubtitlesOption = None,
     transcribe: Annotated[
@@ -45,6 +58,7 @@ def dub(
             words,
             output,
             voice=voice,
+            format=format,
             marks=marks,
             subtitles=subtitles,
             transcribe=transcribe,

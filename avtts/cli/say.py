@@ -6,7 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from avtts.cli._speaking import (
+    FormatOption,
     MarksOption,
+    OutputOption,
     SubtitlesOption,
     VoiceOption,
     speaking_options,
@@ -19,12 +21,11 @@ app = typer.Typer()
 @app.command("say")
 @speaking_options()
 def say(
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="OUT", help=".mp4, .webm, .wav or .flac")
-    ],
+    output: OutputOption,
     text: TextArgument = None,
     file: FileOption = None,
     voice: VoiceOption = None,
+    format: FormatOption = None,
     subtitles: SubtitlesOption = None,
     marks: MarksOption = None,
     explain: Annotated[
@@ -41,6 +42,7 @@ def say(
         Voice.load(voice).write(
             words,
             output,
+            format=format,
             subtitles=subtitles,
             marks=marks,
             explain=explain,

@@ -15,14 +15,16 @@ from avtts.aligner import Portion
 from avtts.dub.hearing import Mismatch, Part, hear
 from avtts.dub.transcript import save_transcript
 from avtts.errors import AvttsError, UnusableRecording
+from avtts.export.captions import with_cues
 from avtts.face.mouth_selection import MouthSelector
-from avtts.media.formats import FORMATS, Format
+from avtts.media.formats import Format
 from avtts.media.soundtrack import Soundtrack, lay_sound, read_soundtrack
 from avtts.progress import Progress, no_progress
 from avtts.scene.scene import Scene
+from avtts.scene.settings import Crop, Size
 from avtts.selection.context import COLUMN, feature_array
 from avtts.sink.encoding import Segment, Tracks, encode_file
-from avtts.sink.outputs import VIDEO_FORMATS, Outputs, drafts
+from avtts.sink.outputs import Outputs, drafts
 from avtts.speak.faces import ChosenVoice
 from avtts.speak.options import FilePath, HeadChoice
 from avtts.speak.settings import make_settings
@@ -33,6 +35,7 @@ from avtts_frontend import Lexicon, TextError, read
 from avtts_frontend.markup.transcripts import spoken_part
 
 COMMENT = "Synthetic face, dubbed with avtts"
+_LOSSLESS = {"mp4": "flac", "mov": "pcm_s24le"}
 
 
 class Dubbed(NamedTuple):
@@ -51,6 +54,12 @@ def dub_speech(
     voice: Voice | FilePath | None = None,
     face: FilePath | bytes | None = None,
     head: HeadChoice | None = None,
+    size: str | Size | None = None,
+    backdrop: FilePath | bytes | None = None,
+    captions: bool = False,
+    crop: Crop | None = None,
+    mute: bool = False,
+    format: str | None = None,
     marks: FilePath | None = None,
     subtitles: FilePath | None = None,
     lexicon: FilePath | Lexicon | None = None,
@@ -60,7 +69,7 @@ def dub_speech(
     lossless: bool = False,
     progress: Progress = no_progress,
 ) -> Dubbed:
-    """Write an .mp4 or .webm of a face saying `text` in time with the file `audio`.
+    """Write an .mp4, .webm or .mov of a face saying `text` in time with the file `audio`.
 
     The sound stays as it is. If it does not say `text`, nothing is written, and the error is an
     `avtts.dub.hearing.Mismatch`; `force` lets pass any text that can be aligned at all. With
@@ -73,11 +82,23 @@ def dub_speech(
         raise AvttsError(
             "Give the words that are spoken, as TEXT or -f FILE, or else --transcribe."
         )
-    _check_files(audio := Path(audio), Path(path))
-    outputs = Outputs.of(path, subtitles, marks)
-    outputs.check([audio, face, lexicon])
-    format = _format(outputs.speech, lossless)
-    settings = make_settings(face=face, head=head, lexicon=lexicon, approximate=approximate)
+    settings = make_settings(
+        face=face,
+        head=head,
+        lexicon=lexicon,
+        approximate=approximate,
+        size=size,
+        backdrop=backdrop,
+        captions=captions,
+        crop=crop,
+        mute=mute,
+    )
+    usual = "webm" if settings.scene.transparent else "mp4"
+    outputs = Outputs.of(path, subtitles, marks, format=format, usual=usual)
+    outputs.check([audio, face, lexicon, backdrop])
+    settings.scene.check(encoding := _format(outputs, lossless))
+    if not (audio := Path(audio)).is_file():
+        raise AvttsError(f"There is no file {audio}. Name the sound first, and then its text.")
     if isinstance(settings.face, ChosenVoice):  # A dub takes nothing from a voice but its face.
         voice, settings = settings.face.path, replace(settings, face=None)
     voice = voice if isinstance(voice, Voice) else Voice.load(voice)
@@ -86,7 +107,7 @@ def dub_speech(
         mouths = MouthSelector(voice.media, voice.inventory(settings))
     transcript, left_out = None, list[Portion]()
     if text is None:
-        text, transcript = save_transcript(audio, outputs.speech, progress)
+        text, transcript = save_transcript(audio, outputs.file or Path(audio.name), progress)
     text = spoken_part(text)
     phrases = [phrase for sentence in read(text, settings.lexicon) for phrase in sentence.phrases]
     if not phrases:
@@ -100,9 +121,9 @@ def dub_speech(
         parts, duration = hear(audio, text, phrases, force, left_out if transcribe else None)
         progress("Listening", 1, 1)
         timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
-        _write(
-            text, map(mouths.fit, timelines) if mouths else timelines, scene, sound, outputs, format
-        )
+        timelines = map(mouths.fit, timelines) if mouths else timelines
+        timelines = with_cues(text, timelines) if captions else timelines
+        _write(text, timelines, scene, sound, outputs, encoding)
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
     except Mismatch as error:
@@ -112,18 +133,13 @@ def dub_speech(
     return Dubbed(transcript, tuple(left_out))
 
 
-def _check_files(audio: Path, video: Path) -> None:
-    if video.suffix.lower()[1:] not in VIDEO_FORMATS:
-        raise AvttsError(f"A dub is a video. End the name {video} with .mp4 or .webm.")
-    if not audio.is_file():
-        raise AvttsError(f"There is no file {audio}. Name the sound first, and then its text.")
-
-
-def _format(video: Path, lossless: bool) -> Format:
-    format = FORMATS[video.suffix.lower()[1:]]
-    if lossless and format.container != "mp4":
+def _format(outputs: Outputs, lossless: bool) -> Format:
+    format, video = outputs.format, outputs.speech
+    if not format.picture_codec:
+        raise AvttsError(f"A dub is a video. End the name {video} with .mp4, .webm or .mov.")
+    if lossless and format.container not in _LOSSLESS:
         raise AvttsError(f"A .webm cannot hold lossless sound. End the name {video} with .mp4.")
-    return format._replace(sound_codec="flac") if lossless else format
+    return format._replace(sound_codec=_LOSSLESS[format.container]) if lossless else format
 
 
 def _write(
@@ -139,9 +155,9 @@ def _write(
         drafts(text, outputs, scene.screen.fps) as (video, companions),
         TemporaryDirectory(prefix=".dub", dir=video.parent) as folder,
     ):
-        segments = (Segment(frames=scene.frames(companions.note(each))) for each in timelines)
+        segments = (Segment(frames=scene.compositions(companions.note(each))) for each in timelines)
         encode_file(Tracks(segments, None, scene.screen), mute := Path(folder, "mute"), format)
-        lay_sound(mute, sound, video, format, COMMENT)
+        lay_sound(mute, None if scene.mute else sound, video, format, COMMENT)
 
 
 def _timelines(

@@ -6,7 +6,7 @@ from typing import Self
 
 from avtts.export.marks import MarksWriter
 from avtts.timeline import Timeline
-from avtts.timing import TimedWord
+from avtts.timing import Cue, TimedWord
 
 
 class Companions:
@@ -23,7 +23,22 @@ class Companions:
         self._text, self._subtitles, self._vtt = text, subtitles, vtt
         self._marks = MarksWriter(marks, fps) if marks else None
         self._words: list[TimedWord] = []
+        self._cues: list[Cue] = []
         self._samples = 0
+
+    def begin_slide(self, number: int, title: str, notes: str) -> None:
+        """The timelines that follow are of another text: the notes of a slide."""
+        self._end_text()
+        self._text = notes
+        if self._marks:
+            self._marks.begin_slide(number, title, notes)
+
+    def _end_text(self) -> None:
+        if self._words:
+            from avtts.export.subtitles import cues
+
+            self._cues += cues(self._text, self._words)
+            self._words.clear()
 
     def note(self, timeline: Timeline) -> Timeline:
         offset = self._samples / timeline.media.sample_rate
@@ -41,7 +56,8 @@ class Companions:
         if self._marks:
             self._marks.close(write=kind is None)
         if self._subtitles and kind is None:
-            from avtts.export.subtitles import subtitles
+            from avtts.export.subtitles import subtitle_file
 
+            self._end_text()
             with self._subtitles.open("w", encoding="utf-8") as file:
-                file.writelines(subtitles(self._text, self._words, "vtt" if self._vtt else "srt"))
+                file.writelines(subtitle_file(self._cues, "vtt" if self._vtt else "srt"))

@@ -20,6 +20,15 @@ def as_json(record: NamedTuple) -> dict[str, object]:
     return {k: round(v, _DECIMALS) if isinstance(v, float) else v for k, v in fields}
 
 
+class TimedSlide(NamedTuple):
+    number: int
+    title: str
+    notes: str
+    """The text that the spans of its words refer to."""
+    start: float
+    end: float
+
+
 class MarksWriter:
     """Collects the four lists side by side, and writes the file at the end."""
 
@@ -27,10 +36,16 @@ class MarksWriter:
         self._path, self._duration = path, 0.0
         self._fps = fps and (int(fps) if fps.denominator == 1 else float(fps))
         self._lists = [SpooledTemporaryFile(_IN_MEMORY) for _ in _LISTS]  # noqa: SIM115
+        self._slides: list[TimedSlide] = []
+
+    def begin_slide(self, number: int, title: str, notes: str) -> None:
+        self._slides.append(TimedSlide(number, title, notes, self._duration, self._duration))
 
     def add(self, timeline: Timeline, offset: float) -> None:
         """Add a timeline that starts `offset` seconds into the speech."""
         self._duration = offset + timeline.duration
+        if self._slides:
+            self._slides[-1] = self._slides[-1]._replace(end=self._duration)
         for spool, name in zip(self._lists, _LISTS, strict=True):
             records = getattr(timeline, name)(offset)
             if lines := ",\n  ".join(json.dumps(as_json(record)) for record in records):
@@ -46,6 +61,8 @@ class MarksWriter:
                     spool.seek(0)
                     shutil.copyfileobj(spool, file)
                     file.write(b"]")
+                if slides := ",\n  ".join(json.dumps(as_json(each)) for each in self._slides):
+                    file.write(f',\n "slides": [\n  {slides}]'.encode())
                 file.write(b"}\n")
         for spool in self._lists:
             spool.close()

@@ -7,7 +7,7 @@ from html import escape
 from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple
 
-from avtts.timing import TimedWord
+from avtts.timing import Cue, TimedWord
 from avtts_frontend import WrittenWord, written_words
 from avtts_frontend.normalise.measures import is_unit
 from avtts_frontend.vocabulary import CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS
@@ -40,13 +40,23 @@ def subtitles(
     text: str, words: Iterable[TimedWord], format: Literal["srt", "vtt"]
 ) -> Iterator[str]:
     """The parts of a subtitle file for `text`, whose spoken words are `words`, in order."""
-    if format == "vtt":
-        yield "WEBVTT\n\n"
-    cues = (cue for run in _runs(_with_units(_items(text, words))) for cue in _cues(run))
-    for number, (cue, following) in enumerate(pairwise(chain(cues, [None])), 1):
+    return subtitle_file(cues(text, words), format)
+
+
+def cues(text: str, words: Iterable[TimedWord]) -> Iterator[Cue]:
+    """A brief one stays up for longer, if there is time before the next."""
+    spoken = (cue for run in _runs(_with_units(_items(text, words))) for cue in _cues(run))
+    for cue, following in pairwise(chain(spoken, [None])):
         assert cue is not None
         end = max(cue.end, min(cue.start + MIN_SECONDS, following.start)) if following else cue.end
-        times = f"{_timestamp(cue.start)} --> {_timestamp(max(end, cue.start + 0.001))}"
+        yield Cue(cue.text, cue.start, max(end, cue.start + 0.001))
+
+
+def subtitle_file(cues: Iterable[Cue], format: Literal["srt", "vtt"]) -> Iterator[str]:
+    if format == "vtt":
+        yield "WEBVTT\n\n"
+    for number, cue in enumerate(cues, 1):
+        times = f"{_timestamp(cue.start)} --> {_timestamp(cue.end)}"
         if format == "vtt":
             yield f"{times}\n{escape(cue.text, quote=False)}\n\n"
         else:

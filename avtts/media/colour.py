@@ -64,3 +64,9 @@ def to_rgb(picture: np.ndarray) -> np.ndarray:
 def to_yuv(rgb: np.ndarray) -> np.ndarray:
     """The picture for uint8 RGB of shape (height, width, 3), both even."""
     return subsample(cv2.transform(rgb, YUV_FROM_RGB[:3]))
+
+
+def to_rgba(picture: np.ndarray) -> np.ndarray:
+    """As `to_rgb`, for a picture whose rows are followed by those of its alpha."""
+    colours, alpha = np.split(picture, [len(picture) * 3 // 5])
+    return np.dstack([to_rgb(colours), alpha])

@@ -7,13 +7,16 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 
 from avtts.media.formats import Audio, Format, Screen
+from avtts.media.h264 import frame_planes
 from avtts.media.pcm import SYNTHETIC, to_pcm
 
 _BT709 = 1
+_MILLISECOND = Fraction(1, 1000)
 _SOUND_SECONDS = 1
 """Sound is encoded this far ahead of the pictures, so that the two stay interleaved."""
 
@@ -30,10 +33,20 @@ _OPTIONS = {
         "aq-mode": "0",  # It would take bits from the lips and teeth, and give them to the wall.
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
+    "prores_aw": {"profile": "4"},  # 4444
 }
 _LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
 _LIVE_PICTURES = {"preset": "superfast", "crf": "20", "tune": "zerolatency", "threads": "1"}
 _FINE_PICTURES = {"crf": "14", "mbtree": "0"}
+_SLIDES = {
+    "preset": "superfast",
+    "qp": "26",
+    "forced-idr": "1",
+    "x264-params": "ipratio=3:subme=1:bframes=0:weightp=0:scenecut=0:keyint=750:deblock=0:psy=0",
+}
+"""A key frame holds the slide, so it is fine and rare. Nothing looks ahead: that would take most
+of the time, only to find that the slide is still."""
+_TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
 
 
 class Encoder:
@@ -59,12 +72,14 @@ class Encoder:
         self._file = av.open(name, "w", format.container, options=options)
         self._file.metadata["comment"] = comment
         self._pictures = None
-        if format.picture_codec and screen:
-            self._pictures = self._add_pictures(format.picture_codec, screen, format)
+        if screen and (codec := format.codec_for(screen.transparent)):
+            self._pictures = self._add_pictures(codec, screen, format)
         self._layout = "mono" if channels == 1 else "stereo"
         self._sound = self._add_sound(format, sample_rate) if sample_rate else None
         self._sample_rate = sample_rate or 1
         self._samples = self._frames = 0
+        self._chapters: dict[int, str] = {}
+        """Titles, by their first frames, or by their first samples if there are no pictures."""
 
     def _add_sound(self, format: Format, sample_rate: int) -> av.AudioStream:
         sound = self._file.add_stream(
@@ -81,14 +96,17 @@ class Encoder:
     def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
         options = _OPTIONS[codec] | (_LIVE_PICTURES if format.live else {})
         options |= _FINE_PICTURES if format.fine else {}
+        if screen.mostly_still and codec == "libx264":
+            options = dict(_SLIDES)
+        pixels = _TRANSPARENT_PIXELS[codec] if screen.transparent else "yuv420p"
         stream = self._file.add_stream(codec, screen.fps, options)
         assert isinstance(stream, av.VideoStream)
         context = stream.codec_context
-        context.width, context.height, context.pix_fmt = screen.width, screen.height, "yuv420p"
+        context.width, context.height, context.pix_fmt = screen.width, screen.height, pixels
         context.thread_type = "FRAME"
         context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
         context.color_primaries = context.color_trc = _BT709
-        self._fps = screen.fps
+        self._screen, self._fps = screen, screen.fps
         return stream
 
     def __enter__(self) -> "Encoder":
@@ -97,11 +115,35 @@ class Encoder:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
             if kind is None:
+                self._write_chapters()
                 for stream in (self._pictures, self._sound):
                     if stream is not None:
                         self._file.mux(stream.encode())
         finally:
             self._file.close()
+
+    def begin_chapter(self, title: str) -> None:
+        """It starts with what is written next, on a key frame."""
+        self._chapters[self._frames if self._pictures else self._samples] = title
+
+    def _write_chapters(self) -> None:
+        """MP4, MOV and WebM take them after all else."""
+        end, rate = (
+            (self._frames, self._fps) if self._pictures else (self._samples, self._sample_rate)
+        )
+        ticks = [round(start * 1000 / rate) for start in (*self._chapters, end)]
+        self._file.set_chapters(
+            [
+                {
+                    "id": n + 1,
+                    "start": ticks[n],
+                    "end": ticks[n + 1],
+                    "time_base": _MILLISECOND,
+                    "metadata": {"title": title},
+                }
+                for n, title in enumerate(self._chapters.values())
+            ]
+        )
 
     def write(self, samples: NDArray[np.float32], frames: Iterable[NDArray[np.uint8]] = ()) -> None:
         """Add `samples`, (count,) or (count, channels), and their yuv420p frames."""
@@ -116,7 +158,9 @@ class Encoder:
             for planes in frames:
                 if self._frames * self._sample_rate >= self._samples * self._fps:
                     self._write_sound(next(pieces, samples[:0]))
-                frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+                frame = _video_frame(planes, self._screen)
+                if self._frames in self._chapters:
+                    frame.pict_type = PictureType.I
                 frame.pts, frame.time_base = self._frames, 1 / self._fps
                 self._file.mux(self._pictures.encode(frame))
                 self._frames += 1
@@ -132,3 +176,14 @@ class Encoder:
             frame.time_base = Fraction(1, self._sample_rate)
             self._file.mux(self._sound.encode(frame))
             self._samples += len(samples)
+
+
+def _video_frame(picture: NDArray[np.uint8], screen: Screen) -> av.VideoFrame:
+    if not screen.transparent:
+        return av.VideoFrame.from_numpy_buffer(picture, "yuv420p")
+    frame, start = av.VideoFrame(screen.width, screen.height, "yuva420p"), 0
+    frame.color_range, frame.colorspace = ColorRange.MPEG, Colorspace.ITU709
+    frame.color_primaries = frame.color_trc = _BT709
+    for plane in frame_planes(frame):
+        plane[:] = picture.ravel()[start : (start := start + plane.size)].reshape(plane.shape)
+    return frame

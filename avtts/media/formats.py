@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.errors import AvttsError
+
 
 class Audio(Protocol):
     """An array of samples, or anything that is sliced as one."""
@@ -21,6 +23,10 @@ class Screen(NamedTuple):
     width: int
     height: int
     fps: Fraction
+    transparent: bool = False
+    """Whether the rows of an alpha plane follow those of each yuv420p picture."""
+    mostly_still: bool = False
+    """Whether only a small part of it moves, as with slides."""
 
 
 class Format(NamedTuple):
@@ -35,6 +41,25 @@ class Format(NamedTuple):
     fine: bool = False
     """Whether H.264 keeps the smallest movements of the lips, at over twice the size."""
 
+    @property
+    def streamed(self) -> "Format | None":
+        """The form that can be sent as it is made. Some headers must give the length."""
+        if self.container == "mp4" and self.picture_codec:
+            return FORMATS["fragmented-mp4"]
+        return None if self.container in ("wav", "flac", "mov", "ipod") else self
+
+    def codec_for(self, transparent: bool) -> str | None:
+        """The codec of pictures that are transparent, or are not."""
+        if not (transparent and self.picture_codec):
+            return self.picture_codec
+        if self.container not in _TRANSPARENT_CODECS:
+            raise AvttsError(
+                "An MP4 cannot be transparent. Write a .webm or a .mov, or give another backdrop."
+            )
+        return _TRANSPARENT_CODECS[self.container]
+
+
+_TRANSPARENT_CODECS = {"webm": "libvpx-vp9", "mov": "prores_aw"}
 
 FORMATS = {
     "mp4": Format("mp4", "aac", "libx264", "+faststart"),
@@ -42,6 +67,9 @@ FORMATS = {
         "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=True
     ),
     "webm": Format("webm", "libopus", "libvpx-vp9"),
+    "mov": Format("mov", "pcm_s16le", "libx264", "+faststart"),
+    "m4a": Format("ipod", "aac", flags="+faststart"),
+    "ogg": Format("ogg", "libopus"),
     "flac": Format("flac", "flac"),
     "mp3": Format("mp3", "libmp3lame"),
     "opus": Format("ogg", "libopus"),

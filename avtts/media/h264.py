@@ -75,8 +75,7 @@ class PacketDecoder:
 def frame_planes(frame: av.VideoFrame) -> Planes:
     """Views of the planes of a planar YUV frame, without the padding of their rows."""
     kind = np.dtype(np.uint8 if frame.format.components[0].bits == 8 else "<u2")
-    y, u, v = (
+    return tuple(  # type: ignore[return-value]
         np.ndarray((plane.height, plane.width), kind, plane, 0, (plane.line_size, kind.itemsize))  # type: ignore[arg-type]
         for plane in frame.planes
     )
-    return y, u, v

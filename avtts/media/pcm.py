@@ -37,6 +37,9 @@ class WavEncoder:
         self._file.write(struct.pack("<4sI4s", b"RIFF", whole, b"WAVE") + self._chunks)
         self._file.write(struct.pack("<4sI", b"data", self._size))
 
+    def begin_chapter(self, title: str) -> None:
+        """A WAV file has none."""
+
     def steps(self, samples: Audio, frames: object = ()) -> Iterator[None]:
         if (size := self._size + 2 * len(samples)) > _MAX_WAV_BYTES:
             raise AvttsError("A WAV file cannot hold more than 4 GB. Write a .flac instead.")

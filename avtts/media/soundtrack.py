@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import av
 import numpy as np
+from av.container import OutputContainer
 from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
@@ -41,8 +42,10 @@ def read_soundtrack(path: Path) -> Soundtrack:
     return Soundtrack(first.sample_rate, channels, stream_channels(path), first.format.bits > 16)
 
 
-def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comment: str) -> None:
-    """Write the pictures of `video` with `sound`. Both start at time zero."""
+def lay_sound(
+    video: Path, sound: Soundtrack | None, target: Path, format: Format, comment: str
+) -> None:
+    """Write the pictures of `video` with `sound`, if any. Both start at time zero."""
     options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
     with (
         av.open(str(video.resolve())) as source,
@@ -50,16 +53,8 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
     ):
         file.metadata["comment"] = comment
         pictures = file.add_stream_from_template(source.streams.video[0], opaque=True)
-        track = file.add_stream(format.sound_codec, _rate(format.sound_codec, sound.sample_rate))
-        assert isinstance(track, av.AudioStream)
-        context = track.codec_context
-        context.layout = _LAYOUTS[sound.channels - 1]
-        if format.sound_codec == "flac":
-            context.format = "s32" if sound.deep else "s16"
-        else:
-            context.bit_rate = _BITS_PER_CHANNEL * sound.channels
-        if format.sound_codec == "aac":
-            context.options = {"aac_coder": "fast"}
+        pictures.metadata.update(source.streams.video[0].metadata)  # WebM notes its alpha there.
+        packets = _encoded(sound, _add_track(file, format, sound)) if sound else ()
         file.start_encoding()
 
         def copied() -> Iterator[av.Packet]:
@@ -68,8 +63,22 @@ def lay_sound(video: Path, sound: Soundtrack, target: Path, format: Format, comm
                     packet.stream = pictures
                     yield packet
 
-        for packet in merge(copied(), _encoded(sound, track), key=_seconds):
+        for packet in merge(copied(), packets, key=_seconds):
             file.mux(packet)
+
+
+def _add_track(file: OutputContainer, format: Format, sound: Soundtrack) -> av.AudioStream:
+    track = file.add_stream(format.sound_codec, _rate(format.sound_codec, sound.sample_rate))
+    assert isinstance(track, av.AudioStream)
+    context = track.codec_context
+    context.layout = _LAYOUTS[sound.channels - 1]
+    if format.sound_codec == "flac":
+        context.format = "s32" if sound.deep else "s16"
+    elif not format.sound_codec.startswith("pcm"):
+        context.bit_rate = _BITS_PER_CHANNEL * sound.channels
+    if format.sound_codec == "aac":
+        context.options = {"aac_coder": "fast"}
+    return track
 
 
 def _rate(codec: str, wanted: int) -> int:

@@ -2,26 +2,31 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from avtts.media.formats import Audio, Format, Screen
 from avtts.media.pcm import WavEncoder
 from avtts.render.passage import Passage
+from avtts.scene.composition import Canvas, Frame
 from avtts.scene.scene import Scene
+
+if TYPE_CHECKING:  # WAV starts sooner without PyAV.
+    from avtts.media.encode import Encoder
 
 _FRAMES_AHEAD = 16
 
 
 class Segment(NamedTuple):
-    """Sound, and the yuv420p frames of the same stretch of time."""
+    """Sound, and the frames of the same stretch of time."""
 
     sound: Audio = np.zeros(0, np.float32)
-    frames: Iterable[NDArray[np.uint8]] = ()
+    frames: Iterable[Frame] = ()
+    chapter: str | None = None
+    """The title of one that starts here."""
 
 
 class Tracks(NamedTuple):
@@ -33,23 +38,38 @@ class Tracks(NamedTuple):
 
 
 def tracks_of(passages: Iterable[Passage], sample_rate: int, scene: Scene | None) -> Tracks:
-    segments = (Segment(p.sound, scene.frames(p.timeline) if scene else ()) for p in passages)
-    return Tracks(segments, sample_rate, scene.screen if scene else None)
+    segments = (Segment(p.sound, scene.compositions(p.timeline) if scene else ()) for p in passages)
+    return tracks_in(segments, sample_rate, scene)
+
+
+def tracks_in(segments: Iterable[Segment], sample_rate: int, scene: Scene | None) -> Tracks:
+    if scene is None:
+        return Tracks(segments, sample_rate, None)
+    return Tracks(segments, None if scene.mute else sample_rate, scene.screen)
 
 
 def encode(tracks: Tracks, target: Path | BinaryIO, format: Format) -> Iterator[None]:
     """Encode in short steps: a frame, or a little of sound alone. The last completes `target`."""
-    with ExitStack() as stack:
-        if format.container == "wav" and tracks.sample_rate and isinstance(target, Path):
-            file = stack.enter_context(target.open("wb"))
-            steps = stack.enter_context(WavEncoder(file, tracks.sample_rate)).steps
-        else:
-            from avtts.media.encode import Encoder
+    canvas = Canvas()
+    with _encoder(tracks, target, format) as encoder:
+        for sound, frames, chapter in tracks.segments:
+            if chapter is not None:
+                encoder.begin_chapter(chapter)
+            yield from encoder.steps(sound, map(canvas.show, frames))
 
-            encoder = Encoder(target, format, tracks.sample_rate, tracks.screen)
-            steps = stack.enter_context(encoder).steps  # type: ignore[assignment]
-        for segment in tracks.segments:
-            yield from steps(*segment)
+
+@contextmanager
+def _encoder(
+    tracks: Tracks, target: Path | BinaryIO, format: Format
+) -> Iterator["WavEncoder | Encoder"]:
+    if format.container == "wav" and tracks.sample_rate and isinstance(target, Path):
+        with target.open("wb") as file, WavEncoder(file, tracks.sample_rate) as wav:
+            yield wav
+    else:
+        from avtts.media.encode import Encoder
+
+        with Encoder(target, format, tracks.sample_rate, tracks.screen) as encoder:
+            yield encoder
 
 
 def encode_file(tracks: Tracks, path: Path, format: Format) -> None:
@@ -62,16 +82,16 @@ def _drawn_ahead(segments: Iterable[Segment]) -> Iterator[Segment]:
     """The same segments. A thread begins to draw each while the next is being selected."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    def taken(frames: Iterator[NDArray], ready: deque[Future]) -> Iterator[NDArray]:
+    def taken(frames: Iterator[Frame], ready: deque[Future]) -> Iterator[Frame]:
         while (frame := ready.popleft().result()) is not None:
             ready.append(thread.submit(next, frames, None))
             yield frame
 
     with ThreadPoolExecutor(1) as thread:
         waiting = Segment()
-        for sound, pictures in segments:
+        for sound, pictures, chapter in segments:
             yield waiting
             frames = iter(pictures)
             ready = deque(thread.submit(next, frames, None) for _ in range(_FRAMES_AHEAD))
-            waiting = Segment(sound, taken(frames, ready))
+            waiting = Segment(sound, taken(frames, ready), chapter)
         yield waiting

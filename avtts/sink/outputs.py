@@ -1,11 +1,14 @@
 """The files of one speech, written as it comes, in flat memory."""
 
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from avtts.errors import AvttsError
@@ -15,8 +18,11 @@ from avtts.media.formats import FORMATS, Format
 from avtts.render.passage import Passage
 from avtts.scene.scene import Scene
 from avtts.sink.encoding import encode_file, tracks_of
+from avtts.sink.streams import encoded_bytes
 
-VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm"), ("wav", "flac")
+VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm", "mov"), ("wav", "flac", "mp3", "m4a", "ogg")
+PIPE = Path("-")
+"""As the name of a speech, it means standard output."""
 _EXPLAINED = 10
 """The page that explains a speech draws this many passages at most."""
 
@@ -29,14 +35,31 @@ class Outputs:
     subtitles: Path | None = None
     marks: Path | None = None
     explain: Path | None = None
+    kind: str | None = None
+    """The speech's format, by its usual ending, where its name cannot say."""
 
     @classmethod
-    def of(cls, speech: str | PathLike[str], *others: str | PathLike[str] | None) -> Self:
-        return cls(Path(speech), *(None if path is None else Path(path) for path in others))
+    def of(
+        cls,
+        speech: str | PathLike[str],
+        *others: str | PathLike[str] | None,
+        format: str | None = None,
+        usual: str = "mp4",
+    ) -> Self:
+        """Standard output gets the `format` that is asked for, or else the `usual` one."""
+        outputs = cls(Path(speech), *(None if path is None else Path(path) for path in others))  # type: ignore[arg-type]
+        kind = format and one_of(format, VIDEO_FORMATS + SOUND_FORMATS)
+        if outputs.speech != PIPE:
+            if kind and kind != _ending(outputs.speech):
+                raise AvttsError(f"{speech} is not a .{kind}. Give a format only with -o -.")
+            return outputs
+        if sys.stdout.isatty():
+            raise AvttsError("-o - would write to the terminal. Pipe it on, or name a file.")
+        return replace(outputs, kind=kind or usual)
 
     def __post_init__(self) -> None:
         for path, known in (
-            (self.speech, VIDEO_FORMATS + SOUND_FORMATS),
+            (self.file, VIDEO_FORMATS + SOUND_FORMATS),
             (self.subtitles, ("srt", "vtt")),
             (self.marks, ("json",)),
             (self.explain, ("html", "htm")),
@@ -49,11 +72,22 @@ class Outputs:
 
     def check(self, inputs: Iterable[object]) -> None:
         """Stop if one of the files would replace an input, or anything else of the user's."""
-        check_outputs([self.speech, self.subtitles, self.marks, self.explain], inputs)
+        check_outputs([self.file, self.subtitles, self.marks, self.explain], inputs)
 
     @property
     def format(self) -> Format:
-        return FORMATS[_ending(self.speech)]
+        return FORMATS[self.kind or _ending(self.speech)]
+
+    @property
+    def file(self) -> Path | None:
+        """The speech's, unless it goes to standard output."""
+        return None if self.speech == PIPE else self.speech
+
+
+def one_of(format: str, known: tuple[str, ...]) -> str:
+    if (suffix := format.lower().rpartition(".")[2]) not in known:
+        raise AvttsError(f"Cannot write the format {format!r}. Choose from {', '.join(known)}.")
+    return suffix
 
 
 def _ending(path: Path) -> str:
@@ -64,11 +98,21 @@ def _ending(path: Path) -> str:
 def drafts(text: str, outputs: Outputs, fps: Fraction | None) -> Iterator[tuple[Path, Companions]]:
     """The draft of the speech, and what notes its timelines. No file appears unless all do."""
     with ExitStack() as stack:
-        named = outputs.speech, outputs.subtitles, outputs.marks
+        named = outputs.file, outputs.subtitles, outputs.marks
         speech, subtitles, marks = stack.enter_context(output_files(named))
-        assert speech
+        speech = speech or stack.enter_context(_piped_draft())
         vtt = bool(outputs.subtitles and _ending(outputs.subtitles) == "vtt")
         yield speech, stack.enter_context(Companions(text, fps, marks, subtitles, vtt))
+
+
+@contextmanager
+def _piped_draft() -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        (draft := Path(folder, "speech")).touch()
+        yield draft
+        with draft.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
 
 
 def write_outputs(
@@ -91,7 +135,13 @@ def write_outputs(
     with ExitStack() as stack:
         [page] = stack.enter_context(output_files([outputs.explain]))
         speech, companions = stack.enter_context(drafts(text, outputs, fps))
-        encode_file(tracks_of(map(noted, passages), sample_rate, scene), speech, outputs.format)
+        tracks = tracks_of(map(noted, passages), sample_rate, scene)
+        if outputs.file:
+            encode_file(tracks, speech, outputs.format)
+        else:
+            for piece in filter(None, encoded_bytes(tracks, outputs.format)):
+                sys.stdout.buffer.write(piece)
+                sys.stdout.buffer.flush()
         if page:
             from avtts.export.explain import explain_page
 

@@ -17,7 +17,7 @@ from avtts.files import OutputFolder
 from avtts.files.folders import OWN
 from avtts.jobs import Crashed, Workers, open_workers
 from avtts.progress import Progress, no_progress
-from avtts.sink.outputs import SOUND_FORMATS, VIDEO_FORMATS, Outputs
+from avtts.sink.outputs import SOUND_FORMATS, VIDEO_FORMATS, Outputs, one_of
 from avtts.speak.items import Item, read_items
 from avtts.speak.options import FilePath, Options
 from avtts.speak.settings import Settings, make_settings
@@ -88,14 +88,14 @@ def speak_batch(
 ) -> BatchResult:
     """Speak each item of `source` into `folder`, unless the same is already there.
 
-    `format` is "mp4", "webm", "wav" or "flac": by default MP4, or WAV if the voice has no face.
+    `format` is an ending that `say` takes: by default MP4, or WAV if the voice has no face.
     `subtitles` is "srt" or "vtt". An item that fails does not stop the others.
     """
     items, settings, speaker = read_items(Path(source)), make_settings(**options), Voice.load(voice)
-    format = format or ("mp4" if speaker.frame_rate(settings) else "wav")
+    format = format or speaker.usual_format(settings)
     suffixes = (
-        _one_of(format, VIDEO_FORMATS + SOUND_FORMATS),
-        subtitles and _one_of(subtitles, ("srt", "vtt")),
+        one_of(format, VIDEO_FORMATS + SOUND_FORMATS),
+        subtitles and one_of(subtitles, ("srt", "vtt")),
         "json" if marks else None,
         "html" if explain else None,
     )
@@ -103,6 +103,7 @@ def speak_batch(
     order = _Order(path, speaker.stored.identity, settings, output, suffixes, version("avtts"))
     if order.outputs(output).format.picture_codec and not speaker.frame_rate(settings):
         pictures_of(speaker.media)
+    settings.scene.check(order.outputs(output).format)
     speaker.inventory(settings)  # A wrong --exclude is one error, and not one for each item.
 
     jobs = 1 if jobs is None and len(items) == 1 else jobs
@@ -128,12 +129,6 @@ def speak_batch(
         skipped=tuple(item for item in items if item in skipped),
         failed=tuple(replace(item, problem=problems[item]) for item in items if item in problems),
     )
-
-
-def _one_of(format: str, known: tuple[str, ...]) -> str:
-    if (suffix := format.lower().rpartition(".")[2]) not in known:
-        raise AvttsError(f"Cannot write the format {format!r}. Choose from {', '.join(known)}.")
-    return suffix
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypedDict, get_args
 
+from avtts.scene.settings import Backdrop, Crop, Size
 from avtts.selection.weights import Method, Preset, Weights
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Options(TypedDict, total=False):
         HeadChoice | None,
         Option(None, "Whether the head moves. It does by default, except with the paper's method."),
     ]
-    rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.5, 2))]
+    rate: Annotated[float, Option(1.0, "Speed, as times the speaker's own.", "R", (0.25, 2))]
     pitch: Annotated[float, Option(0.0, "Raise or lower the voice.", "SEMITONES", (-12, 12))]
     gap: Annotated[
         float | None,
@@ -81,6 +82,23 @@ class Options(TypedDict, total=False):
         Option(None, "Recordings to take nothing from.", "NAME", typed=list[str], sent=list[str]),
     ]
     approximate: Annotated[bool, Option(False, "Say a phone that the voice lacks as the nearest.")]
+    size: Annotated[
+        str | Size | None,
+        Option(None, "The video's width and height, as in 1920x1080.", "WxH", typed=str, sent=str),
+    ]
+    backdrop: Annotated[
+        FilePath | bytes | Backdrop | None,
+        Option(
+            None,
+            "Put this behind the person. none is transparent, in .webm and .mov.",
+            "COLOUR|IMAGE|none",
+            typed=str,
+            sent=str,
+        ),
+    ]
+    captions: Annotated[bool, Option(False, "Draw the subtitles in the picture.")]
+    crop: Annotated[Crop | None, Option(None, "Show only the mouth, for lip-reading.")]
+    mute: Annotated[bool, Option(False, "Leave the sound out of the video.")]
 
 
 def _defined(annotation: Any) -> Option:

@@ -9,6 +9,7 @@ from typing import Any, Unpack, get_args
 
 from avtts.errors import AvttsError
 from avtts.prosody.settings import ProsodySettings
+from avtts.scene.settings import SceneSettings, scene_settings
 from avtts.selection.weights import Weights, changed_weights, preset_weights
 from avtts.speak.faces import ChosenFace, ChosenPhoto, choose_face
 from avtts.speak.options import OPTIONS, FilePath, HeadChoice, Options
@@ -29,6 +30,7 @@ class Settings:
     face: ChosenFace | None
     """None for the voice's own."""
     moving_head: bool
+    scene: SceneSettings
 
 
 def make_settings(**options: Unpack[Options]) -> Settings:
@@ -51,6 +53,7 @@ def make_settings(**options: Unpack[Options]) -> Settings:
         approximate=given["approximate"],
         face=_face(given["face"]),
         moving_head=_moves(given["head"], given["method"]),
+        scene=scene_settings(*(given[name] for name in SceneSettings._fields)),
     )
 
 

@@ -65,11 +65,12 @@ class Speech:
         return list(self._timed(Timeline.marks))
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
-        """Each frame as RGB (height, width, 3), drawn when it is asked for."""
-        from avtts.media.colour import to_rgb
+        """Each frame as RGB (height, width, 3), or RGBA with no backdrop, drawn when asked for."""
+        from avtts.media.colour import to_rgb, to_rgba
 
         scene = self._scene()
-        return (to_rgb(frame) for each in self.passages for frame in scene.frames(each.timeline))
+        shown = to_rgba if scene.screen.transparent else to_rgb
+        return (shown(frame) for each in self.passages for frame in scene.frames(each.timeline))
 
     def save(
         self,
@@ -79,7 +80,7 @@ class Speech:
         marks: FilePath | None = None,
         explain: FilePath | None = None,
     ) -> None:
-        """Write an .mp4, .webm, .wav or .flac; and .srt or .vtt, .json and .html if asked."""
+        """Write a video or a sound; and .srt or .vtt, .json and .html if asked."""
         outputs = Outputs.of(path, subtitles, marks, explain)
         scene = self._scene() if outputs.format.picture_codec else None
         write_outputs(self.text, self.passages, outputs, self.sample_rate, self._fps, scene)

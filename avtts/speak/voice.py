@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import tee
 from typing import Self, Unpack
 
 from avtts.errors import AvttsError
@@ -16,6 +17,7 @@ from avtts.prosody.pauses import LEAD_SECONDS, Margins, shared_pause
 from avtts.prosody.plan import plan_prosody
 from avtts.render.passage import Passage, render_passage
 from avtts.scene.scene import Scene
+from avtts.scene.staging import make_scene
 from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
 from avtts.selection.pronunciation import pronounce
@@ -74,6 +76,12 @@ class Voice(Mapped):
     def frame_rate(self, settings: Settings) -> Fraction | None:
         return settings.face.fps if settings.face else self.fps
 
+    def usual_format(self, settings: Settings) -> str:
+        """What to write where no name says."""
+        if not self.frame_rate(settings):
+            return "wav"
+        return "webm" if settings.scene.transparent else "mp4"
+
     def __fspath__(self) -> str:
         """Its folder, so that a voice can be given wherever a voice's path can."""
         return str(self.stored.path)
@@ -96,14 +104,21 @@ class Voice(Mapped):
         text: str,
         path: FilePath,
         *,
+        format: str | None = None,
         subtitles: FilePath | None = None,
         marks: FilePath | None = None,
         explain: FilePath | None = None,
         progress: Progress = no_progress,
         **options: Unpack[Options],
     ) -> None:
-        """Speak a text of any length into files, as `Speech.save` does, in flat memory."""
-        settings, outputs = make_settings(**options), Outputs.of(path, subtitles, marks, explain)
+        """Speak a text of any length into files, as `Speech.save` does, in flat memory.
+
+        The path "-" is standard output, which takes a `format` such as "wav".
+        """
+        settings = make_settings(**options)
+        usual = self.usual_format(settings)
+        outputs = Outputs.of(path, subtitles, marks, explain, format=format, usual=usual)
+        settings.scene.check(outputs.format)
         outputs.check(options.values())
         self.check(text, settings)
         self.write_checked(text, outputs, settings, progress)
@@ -119,7 +134,7 @@ class Voice(Mapped):
 
     def scene(self, settings: Settings) -> Scene:
         """What draws this voice's frames."""
-        return Scene(self.face(settings), settings.moving_head)
+        return make_scene(self.face(settings), settings.moving_head, settings.scene)
 
     def face(self, settings: Settings) -> Face:
         chosen = settings.face or (self._portrait and portrait_of(self.stored))
@@ -153,6 +168,12 @@ class Voice(Mapped):
         self, text: str, settings: Settings, progress: Progress = no_progress, first_frame: int = 0
     ) -> Iterator[Passage]:
         """Select and render each sentence in turn, or each breath of a long one."""
+        passages = self._passages(text, settings, progress, first_frame)
+        return _captioned(text, passages) if settings.scene.captions else passages
+
+    def _passages(
+        self, text: str, settings: Settings, progress: Progress, first_frame: int
+    ) -> Iterator[Passage]:
         inventory, before = self.inventory(settings), LEAD_SECONDS
         for sentence in self.sentences(text, settings):
             exact = exact_match(self.media, inventory, sentence.phrases)
@@ -179,6 +200,14 @@ class Voice(Mapped):
         clock = Clock(self.frame_rate(settings) or _TICKS, first_frame)
         prosody = plan_prosody(index, selection, settings.prosody, margins)
         return render_passage(media, index, selection, prosody, clock, settings.clarify, marks)
+
+
+def _captioned(text: str, passages: Iterator[Passage]) -> Iterator[Passage]:
+    from avtts.export.captions import with_cues
+
+    passages, ahead = tee(passages)
+    for timeline in with_cues(text, (passage.timeline for passage in ahead)):
+        yield next(passages)._replace(timeline=timeline)
 
 
 def _inventory(stored: StoredVoice, index: Index, exclude: frozenset[str]) -> Inventory:

@@ -84,7 +84,7 @@ def test_a_phone_that_the_voice_lacks_is_named_with_its_place(toy):
         ("See me.", "gone/a.wav", {}, "Cannot write"),
         ("See me.", "a.wav", {"marks": "gone/m.json"}, "Cannot write"),
         ("See me.", "a.wav", {"subtitles": "s.txt"}, r"\.srt or \.vtt"),
-        ("See me.", "a.wav", {"rate": 2.5}, "0.5 to 2"),
+        ("See me.", "a.wav", {"rate": 2.5}, "0.25 to 2"),
         ("See me.", "a.wav", {"preset": "best"}, "best-video"),
         ("See me.", "a.wav", {"exclude": "take99"}, "take99"),
         ("See me.", "a.wav", {"exclude": [f"take{n}" for n in range(41)]}, "Nothing is left"),

@@ -1,24 +1,19 @@
 """Read a photo, find its face, and frame it for video."""
 
-import io
 import math
-import warnings
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image
 
 from avtts.analysis import tracking
 from avtts.errors import AvttsError
 from avtts.face.landmarks import Landmarks
 from avtts.media.colour import to_yuv
 from avtts.media.frames import Frame
+from avtts.media.images import in_srgb, read_upright
 
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
-MOST_PIXELS = 120_000_000
-"""Of a photo."""
 VIDEO_PIXELS = 1280 * 720
 """A larger photo is scaled down to about this many."""
 SEARCH_PIXELS = 1600 * 1200
@@ -51,7 +46,7 @@ class Portrait(NamedTuple):
 def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
     """The portrait in a photo's file or bytes, with at most about this many pixels."""
     name = "The photo" if isinstance(photo, bytes) else str(photo)
-    image, profile = _upright(photo, name)
+    image, profile = read_upright(photo, name, BEHIND_TRANSPARENCY)
     face = _only_face(image, name)
     _check_pose(face, image.size, name)
     left, top, width, height = _view(face, image.size)
@@ -63,51 +58,13 @@ def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
         min(left + size[0] / zoom, image.width),
         min(top + size[1] / zoom, image.height),
     )
-    picture = to_yuv(_srgb(image.resize(size, Image.Resampling.LANCZOS, box, 1.5), profile))
+    picture = to_yuv(
+        np.asarray(in_srgb(image.resize(size, Image.Resampling.LANCZOS, box, 1.5), profile))
+    )
     points = (face.points * face.pose[0] + face.pose[1] - complex(left, top)) * zoom
     found = points.view(float).reshape(-1, 2)
     exact = tracking.landmarks(Frame.from_yuv(picture), tracking.region_around(found))
     return Portrait(picture, Landmarks.from_pixels(found if exact is None else exact))
-
-
-def _upright(photo: Path | bytes, name: str) -> tuple[Image.Image, bytes | None]:
-    """The photo, turned as its EXIF says and opaque, and its colour profile."""
-    too_large = AvttsError(f"{name} has over {MOST_PIXELS // 10**6} megapixels. Scale it down.")
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),  # Of odd EXIF, and of Pillow's own limit.
-            Image.open(io.BytesIO(photo) if isinstance(photo, bytes) else photo, "r", FORMATS) as f,
-        ):
-            if f.width * f.height > MOST_PIXELS:
-                raise too_large
-            return _opaque(ImageOps.exif_transpose(f)), f.info.get("icc_profile")
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise AvttsError(f"Cannot read {name}: {error.strerror}. Give a photo's path.") from None
-    except (OSError, ValueError, SyntaxError):
-        raise AvttsError(
-            f"{name} is damaged, or is not a JPEG, PNG, WebP, AVIF, TIFF, BMP or GIF picture. "
-            "Save it as a JPEG or PNG."
-        ) from None
-
-
-def _opaque(image: Image.Image) -> Image.Image:
-    """The image as 8-bit grey, RGB or CMYK."""
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip.
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        backdrop = Image.new("RGBA", image.size, BEHIND_TRANSPARENCY)
-        return Image.alpha_composite(backdrop, image.convert("RGBA")).convert("RGB")
-    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
-
-
-def _srgb(image: Image.Image, profile: bytes | None) -> np.ndarray:
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # Viewers also ignore a profile that does not fit.
-            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
-            image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
-    return np.asarray(image.convert("RGB"))
 
 
 def _only_face(image: Image.Image, name: str) -> Landmarks:

@@ -1,5 +1,7 @@
 """/api: speech, marks, subtitles and voices."""
 
+import re
+from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,6 +11,7 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field, create_model
 
 from avtts.errors import AvttsError
+from avtts.scene.settings import Backdrop
 from avtts.speak.faces import portrait_of
 from avtts.speak.options import OPTIONS, Option
 from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
@@ -26,6 +29,9 @@ MAX_TEXT = 100_000
 SPEECH_TYPES = {
     "mp4": "video/mp4",
     "webm": "video/webm",
+    "mov": "video/quicktime",
+    "m4a": "audio/mp4",
+    "ogg": "audio/ogg",
     "wav": "audio/wav",
     "flac": "audio/flac",
     "mp3": "audio/mpeg",
@@ -35,6 +41,7 @@ SPEECH_TYPES = {
 }
 SUBTITLE_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
 TEXT_HELP = f"Plain text, Markdown or SSML, of up to {MAX_TEXT:,} characters."
+BACKDROP_HELP = "A CSS colour, a picture as a base64 `data:` URL, or `none` in WebM and MOV."
 
 
 def _field(option: Option) -> Any:
@@ -50,6 +57,7 @@ class TextRequest(OptionFields, extra="forbid"):  # type: ignore[call-arg]
     text: str = Field(description=TEXT_HELP, examples=["Hello there."])
     voice: str = Field(DEFAULT_NAME, description="A name from `/api/voices`.")
     face: str | None = Field(None, description="A name from `/api/faces`, or a voice's.")
+    backdrop: str | None = Field(None, description=BACKDROP_HELP)
 
 
 class SpeechRequest(TextRequest):
@@ -57,7 +65,7 @@ class SpeechRequest(TextRequest):
     stream: bool = Field(
         True,
         description="Send bytes as they are made; MP4 is then fragmented. With `false`, and always "
-        "for WAV and FLAC, a finished file comes at the end.",
+        "for WAV, FLAC, MOV and M4A, a finished file comes at the end.",
     )
 
 
@@ -80,9 +88,10 @@ class Speaker:
         self.registry, self.faces, self._pool = registry, FaceRegistry(registry), pool
 
     def settings(self, asked: BaseModel) -> Settings:
-        """From a client's `OptionFields`. Its `face` is a name, and is never read as a path."""
+        """From a client's `OptionFields`. None of them is ever read as a path."""
         options = asked.model_dump(include=set(OPTIONS))
         options["face"] = self.faces.face(options["face"])
+        options["backdrop"] = _sent_backdrop(options.get("backdrop"))
         return make_settings(**options)
 
     def respond(
@@ -102,6 +111,17 @@ class Speaker:
             yield from make(self.registry.voice(voice), text, settings())
 
         return Streamed(self._pool, pieces(), media_type)
+
+
+def _sent_backdrop(sent: str | None) -> Backdrop | None:
+    if sent is None:
+        return None
+    if picture := re.fullmatch(r"data:[^,]*;base64,(.*)", sent, re.DOTALL):
+        with suppress(ValueError):
+            return Backdrop.pictured(b64decode(picture[1]))
+    if named := Backdrop.named(sent[:100]):
+        return named
+    raise AvttsError(f"That is no backdrop. Give one of these: {BACKDROP_HELP}")
 
 
 def content(description: str, *media_types: str) -> dict[int | str, dict[str, Any]]:

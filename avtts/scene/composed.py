@@ -1,0 +1,65 @@
+"""A scene of several parts: a backdrop, perhaps a slide, the face, and captions."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import repeat
+
+from PIL.Image import Image
+
+from avtts.face.interface import Face, plan_face
+from avtts.media.formats import Screen
+from avtts.scene.backgrounds import backdrop_background, slide_background
+from avtts.scene.captions import caption_patches
+from avtts.scene.composition import Background, Composition, Patch
+from avtts.scene.layout import FaceShape, deck_layout, face_layout
+from avtts.scene.presenter import Presenter
+from avtts.scene.scene import Scene
+from avtts.scene.settings import Backdrop, DeckLayout, SceneSettings
+from avtts.timeline import Timeline
+
+DECK_BACKDROP = Backdrop((30, 38, 52))
+
+
+class ComposedScene(Scene):
+    def __init__(
+        self,
+        face: Face | None,
+        moving: bool,
+        settings: SceneSettings,
+        fps: Fraction,
+        deck: DeckLayout | None = None,
+    ) -> None:
+        """Only a `deck` can do without a face."""
+        shape = FaceShape(face.screen[:2], face.pose) if face else None
+        if deck:
+            self.layout = layout = deck_layout(shape, settings, deck)
+        else:
+            assert shape
+            self.layout = layout = face_layout(shape, settings)
+        backdrop = settings.backdrop or (DECK_BACKDROP if deck else Backdrop())
+        self.screen = Screen(*layout.size, fps, backdrop.transparent, mostly_still=bool(deck))
+        self._backdrop = backdrop_background(backdrop, layout.size)
+        self._face, self._moving, self.mute = face, moving, settings.mute
+        self._cut_out = bool(settings.backdrop or (deck and not settings.crop))
+        self._presenter = layout.face and Presenter(layout.face, layout.size, not settings.crop)
+
+    def with_slide(self, slide: Image) -> Background:
+        return slide_background(self._backdrop, slide, self.layout)
+
+    def compositions(
+        self, timeline: Timeline, background: Background | None = None
+    ) -> Iterator[Composition]:
+        background = background or self._backdrop
+        captions = caption_patches(timeline, self.layout.captions)
+        for patches in zip(self._faces(timeline, background), captions, strict=True):
+            yield Composition(background, tuple(filter(None, patches)))
+
+    def _faces(self, timeline: Timeline, background: Background) -> Iterator[Patch | None]:
+        face, presenter = self._face, self._presenter
+        if not (face and presenter):
+            return repeat(None, timeline.frame_count)
+        plan = plan_face(face, timeline, self._moving)
+        if self._cut_out:
+            return map(partial(presenter.laid_on, background), face.cut_out(plan))
+        return map(presenter.framed, face.draw(plan))

@@ -1,0 +1,90 @@
+"""An output frame as a still background and the few patches in which it differs.
+
+At 1080p, copying a whole frame costs more than drawing the face. So frames travel in this form,
+and the sink keeps one canvas, on which it touches only the patches.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+"""yuv420p in one array, followed by the rows of its alpha if it has any."""
+
+
+class Box(NamedTuple):
+    """Pixels. Those of a patch are all even, as chroma has half the size."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Views of this part of each plane."""
+        steps = (len(planes[0]) // len(plane) for plane in planes)
+        return [
+            plane[self.top // step : self.bottom // step, self.left // step : self.right // step]
+            for plane, step in zip(planes, steps, strict=True)
+        ]
+
+
+class Patch(NamedTuple):
+    box: Box
+    planes: Sequence[np.ndarray]
+    """Y, U, V and perhaps alpha. Without alpha it is opaque."""
+
+    def paste(self, onto: Sequence[np.ndarray]) -> None:
+        for target, source in zip(self.box.of(onto), [*self.planes, 255], strict=False):
+            target[:] = source
+
+
+class Background(NamedTuple):
+    picture: Picture
+    height: int
+
+    @property
+    def planes(self) -> list[np.ndarray]:
+        picture, height = self.picture, self.height
+        u, v = picture[height : height * 3 // 2].reshape(2, height // 2, -1)
+        alpha = picture[height * 3 // 2 :]
+        return [picture[:height], u, v, *([alpha] if len(alpha) else [])]
+
+
+class Composition(NamedTuple):
+    background: Background
+    patches: tuple[Patch, ...] = ()
+
+
+Frame = Picture | Composition
+
+
+class Canvas:
+    """Turns frames into pictures, each of which lasts only until the next is asked for."""
+
+    def __init__(self) -> None:
+        self._shown: Composition | None = None
+
+    def show(self, frame: Frame) -> Picture:
+        if not isinstance(frame, Composition):
+            return frame
+        background, before = frame.background, self._shown
+        if before is None or before.background is not background:
+            self._canvas = background._replace(picture=background.picture.copy())
+        else:
+            for box in {p.box for p in before.patches} - {p.box for p in frame.patches}:
+                Patch(box, box.of(background.planes)).paste(self._canvas.planes)
+        for patch in frame.patches:
+            patch.paste(self._canvas.planes)
+        self._shown = frame
+        return self._canvas.picture

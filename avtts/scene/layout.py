@@ -1,0 +1,145 @@
+"""Where the face, the slide and the captions go."""
+
+from typing import NamedTuple
+
+from avtts.geometry import Pose
+from avtts.scene.composition import Box
+from avtts.scene.settings import DeckLayout, SceneSettings, Size
+
+DECK_SIZE, MOUTH_SIZE = (1920, 1080), (640, 480)
+
+# Parts of face space, by their upper left and lower right corners.
+_HEAD = -1.45 - 1.5j, 1.45 + 1.7j
+_BUST = -1.8 - 1.7j, 1.8 + 2.1j
+_MOUTH_VIEW = -0.6 + 0.33j, 0.6 + 1.23j
+_LOWEST_LIP = 1.15j
+"""With the mouth wide open and the head bowed."""
+
+CORNER, SIDE, UPRIGHT = 0.34, 0.25, 0.44
+"""The presenter's share of the height in a corner, the width beside, and the height below."""
+_LINE_EMS, _BAND_EMS = 24, 3.5
+"""A full line of a caption is this wide, and two with their margins are this high."""
+
+
+class FaceShape(NamedTuple):
+    size: Size
+    pose: Pose
+
+    def box(self, part: tuple[complex, complex]) -> Box:
+        """The pixels of the picture that show a part of face space."""
+        scale, shift = self.pose
+        middle, half = sum(part) / 2 * scale + shift, (part[1] - part[0]) / 2 * abs(scale)
+        low, high = middle - half, middle + half
+        left, top = max(_even(low.real), 0), max(_even(low.imag), 0)
+        right, bottom = min(_even(high.real), self.size[0]), min(_even(high.imag), self.size[1])
+        return Box(left, top, right - left, bottom - top)
+
+
+class Placement(NamedTuple):
+    view: Box
+    """Of the face's own picture."""
+    place: Box
+    """Where that goes on the screen."""
+
+
+class Band(NamedTuple):
+    """The room for captions, which stand on its lower edge."""
+
+    box: Box
+    font_pixels: int
+
+
+class Layout(NamedTuple):
+    size: Size
+    face: Placement | None
+    captions: Band
+    slide: Box | None = None
+    """A slide is fitted inside it."""
+
+
+def face_layout(face: FaceShape, settings: SceneSettings) -> Layout:
+    """The face fills the screen as far as it can with the head, or else the mouth, whole."""
+    size = width, height = settings.size or (MOUTH_SIZE if settings.crop else face.size)
+    band = _band(Box(0, 0, width, height), size)
+    placement = _filling(face, settings, Box(0, 0, width, height))
+    view, place = placement
+    lip = (face.pose[0] * _LOWEST_LIP + face.pose[1]).imag
+    if (
+        settings.captions
+        and place.top + (lip - view.top) * place.height / view.height > band.box.top
+    ):
+        placement = _filling(face, settings, Box(0, 0, width, band.box.top))
+    return Layout(size, placement, band)
+
+
+def _filling(face: FaceShape, settings: SceneSettings, area: Box) -> Placement:
+    wanted = face.box(_MOUTH_VIEW if settings.crop else _HEAD)
+    zoom = min(area.width / wanted.width, area.height / wanted.height)
+    if not settings.crop:
+        zoom = min(zoom, max(area.width / face.size[0], area.height / face.size[1]))
+    width, height = (
+        min(max(_even(room / zoom), 2), most)
+        for room, most in zip(area[2:], face.size, strict=True)
+    )
+    left = min(max(_even(wanted.left + (wanted.width - width) / 2), 0), face.size[0] - width)
+    top = min(max(_even(wanted.top + (wanted.height - height) / 2), 0), face.size[1] - height)
+    stands = settings.backdrop and not settings.crop  # A person who is cut out must not float.
+    place = fitted((width, height), area, down=1 if stands else 0.5, slack=2 * zoom)
+    return Placement(Box(left, top, width, height), place)
+
+
+def deck_layout(face: FaceShape | None, settings: SceneSettings, kind: DeckLayout) -> Layout:
+    """On a screen that is higher than wide, the slide is above the presenter."""
+    size = width, height = settings.size or DECK_SIZE
+    screen = Box(0, 0, width, height)
+    if face is None:
+        return Layout(size, None, _band(screen, size), screen)
+    view = face.box(_MOUTH_VIEW if settings.crop else _BUST)
+    if height > width:
+        room = _even(height * UPRIGHT)
+        place = fitted(view[2:], Box(0, height - room, width, room), down=1)
+        band = _band(Box(0, 0, width, place.top), size)
+        top, bottom = _even(height * 0.04), band.box.top if settings.captions else place.top
+        return Layout(size, Placement(view, place), band, Box(0, top, width, bottom - top))
+    side = _even(height * CORNER if kind == "corner" else min(width * SIDE, height))
+    place = fitted(view[2:], Box(width - side, height - side, side, side), down=1)
+    band = _band(Box(0, 0, width - side, height), size)
+    if kind == "side":
+        margin = _even(height * 0.025)
+        bottom = band.box.top if settings.captions else height - margin
+        screen = Box(margin, margin, width - side - margin, bottom - margin)
+    return Layout(size, Placement(view, place), band, screen)
+
+
+def slide_box(size: Size, layout: Layout) -> Box:
+    """Where a slide of this shape goes. A narrow one moves aside for the presenter."""
+    assert layout.slide
+    box = fitted(size, layout.slide, slack=2)
+    if layout.face and box.bottom > layout.face.place.top:
+        clear = max(layout.face.place.left - box.width, layout.slide.left)
+        return box._replace(left=min(box.left, clear))
+    return box
+
+
+def fitted(size: Size, area: Box, down: float = 0.5, slack: float = 0) -> Box:
+    """The largest box of a shape in an area: in the middle across, and a share of the way `down`.
+
+    It is stretched over a gap of up to `slack` pixels, which would show as a line.
+    """
+    zoom = min(area.width / size[0], area.height / size[1])
+    width, height = (
+        room if room - side * zoom <= slack else max(_even(side * zoom), 2)
+        for side, room in zip(size, area[2:], strict=True)
+    )
+    left, top = (area.width - width) / 2, (area.height - height) * down
+    return Box(area.left + _even(left), area.top + _even(top), width, height)
+
+
+def _band(area: Box, screen: Size) -> Band:
+    pixels = int(min(area.width / _LINE_EMS, screen[1] / 24))
+    height = _even(pixels * _BAND_EMS)
+    return Band(Box(area.left, area.bottom - height, area.width, height), pixels)
+
+
+def _even(pixels: float) -> int:
+    return 2 * round(pixels / 2)
