@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Self
 
 from avtts.errors import AvttsError
 from avtts.face.interface import Face
+from avtts.indexing.upgrade import open_with_index
 from avtts.selection.inventory import make_inventory
-from avtts.store.index import load_index
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend import Phrase
 from avtts_voices import DEFAULT
@@ -85,7 +85,8 @@ def choose_face(path: Path) -> ChosenFace:
         raise AvttsError(f"There is no photo or voice at {path}. Check the name given as the face.")
     voice = open_voice(path if path.is_dir() else DEFAULT)
     if voice.media.pictures:
-        return ChosenVoice(voice.identity, voice.path.resolve(), voice.media.pictures.fps)
+        current = voice if voice.index_is_current else open_with_index(voice.path)[0]
+        return ChosenVoice(current.identity, voice.path.resolve(), voice.media.pictures.fps)
     if portrait := portrait_of(voice):
         return portrait
     raise AvttsError(
@@ -120,8 +121,7 @@ def _animator(photo: ChosenPhoto) -> "Animator":
 def _selector(chosen: ChosenVoice) -> "MouthSelector":
     from avtts.face.mouth_selection import MouthSelector
 
-    voice = open_voice(chosen.path)
+    voice, index = open_with_index(chosen.path)
     if voice.identity != chosen.identity:
         raise AvttsError(f"The voice at {chosen.path} changed while it was in use. Try again.")
-    index = load_index(voice.index_folder)
     return MouthSelector(voice.media, make_inventory(voice.media, index, voice.blocked))

@@ -17,7 +17,7 @@ from avtts.store.blocks import write_blocks
 from avtts.store.records import Block
 from avtts_frontend.phones import PHONE_NUMBERS
 from tests.photos import SHUT, saved, small
-from tests.small_builds import TINY_VOICE
+from tests.small_builds import RELEASED_VOICE, TINY_VOICE
 
 TEXT = "Maybe my best friend may buy a map."
 
@@ -62,6 +62,11 @@ def test_a_borrowed_face_meets_the_lip_targets(voice, tmp_path):
     speech.save(video := tmp_path / "a.mp4")
     assert lip_targets(video, speech.phones).missed == []
     assert size_of(video) == voice.media.pictures.size
+
+
+def test_a_voice_of_the_first_release_lends_its_face(voice, tmp_path):
+    released = shutil.copytree(RELEASED_VOICE, tmp_path / "released")
+    assert next(voice.say("Hi.", face=released).frames()).shape == (128, 128, 3)
 
 
 @pytest.mark.parametrize("kind", ["photo", "default"])
