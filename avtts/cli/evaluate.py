@@ -35,7 +35,7 @@ def evaluate(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="S", help="Picks the sentences.")] = 0,
     no_judge: Annotated[
-        bool, typer.Option("--no-judge", help="Do not count word errors, which is slow.")
+        bool, typer.Option("--no-judge", help="Skip word errors and naturalness, which are slow.")
     ] = False,
     **options: Any,
 ) -> None:

@@ -12,7 +12,9 @@ from avtts.lab.evaluation.holdout import HeldOut
 from avtts.lab.evaluation.joins import Change, measure_joins
 from avtts.lab.evaluation.judge import Hearing, Judge, word_errors
 from avtts.lab.evaluation.lips import score_lips
+from avtts.lab.evaluation.naturalness import MosPredictor
 from avtts.lab.evaluation.pitch import measure_intonation
+from avtts.lab.evaluation.summaries import mean
 from avtts.lab.evaluation.synchrony import measure_lag
 from avtts.lab.evaluation.takes import Spoken
 from avtts.lab.evaluation.timing import measure_timing
@@ -51,7 +53,7 @@ def evaluate(
     progress: Progress = no_progress,
     method: Method = "learned",
 ) -> Evaluation:
-    """With `judge`, word errors are counted if they can be; if not, a note says what is needed."""
+    """With `judge`, word errors and naturalness are measured, or a note says what they need."""
     speeches, notes = held.speak(weights=weights, method=method), []
 
     def both(stage: str, measure: Callable[[Spoken], Result]) -> Pair[Result]:
@@ -62,16 +64,22 @@ def evaluate(
             progress(stage, done, len(spoken))
         return Pair(results[: len(speeches)], results[len(speeches) :])
 
-    hearings, tracks, errors = None, None, [math.nan, math.nan]
+    hearings, tracks = None, None
+    errors = ratings = [math.nan, math.nan]
     if judge:
         try:
             hearings = both("Listening", Judge().hear)
             errors = [word_errors(side) for side in hearings]
         except AvttsError as error:
             notes.append(f"Word errors were not counted. {error}")
+        try:
+            ratings = [mean(side) for side in both("Rating", MosPredictor().rate)]
+        except AvttsError as error:
+            notes.append(f"Naturalness was not predicted. {error}")
     joins = measure_joins(speeches, held.voice)
     rows = [
         scores.word_error_score(*errors),
+        scores.naturalness_score(*ratings),
         *scores.timing_scores(measure_timing(speeches), measure_timing(held.takes)),
         *scores.intonation_scores(measure_intonation(speeches, held.takes)),
         *scores.join_scores(joins),

@@ -11,6 +11,7 @@ from avtts.lab.evaluation.timing import Timing
 
 _RATE_TOLERANCE, _JOIN_RATIO, _ACCELERATION_RATIO = 0.1, 1.5, 1.25
 _PITCH_CORRELATION, _SPREAD_TOLERANCE = 0.7, 0.1
+_MOS_TOLERANCE = 0.15
 JOIN_UNITS = {"spectrum": "MFCC distance", "pitch": "semitones", "energy": "dB"}
 
 
@@ -40,6 +41,11 @@ class Score(NamedTuple):
 
 def word_error_score(synthetic: float, natural: float) -> Score:
     return Score("word_errors", "Word errors", "%", 100 * synthetic, 100 * natural, 1)
+
+
+def naturalness_score(synthetic: float, natural: float) -> Score:
+    goal = Goal(f"≥ natural - {_MOS_TOLERANCE}", natural - _MOS_TOLERANCE)
+    return Score("naturalness", "Predicted naturalness", "MOS, 1 to 5", synthetic, natural, 2, goal)
 
 
 def timing_scores(synthetic: Timing, natural: Timing) -> Iterator[Score]:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from avtts import errors
-from avtts.lab.evaluation import judge, report, scores
+from avtts.lab.evaluation import judge, naturalness, report, scores
 from avtts.lab.evaluation.evaluate import evaluate
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.lab.evaluation.timing import Timing
@@ -57,7 +57,7 @@ def test_without_the_extra_the_rest_runs_and_the_table_says_how_to_get_it(held, 
 
 
 def test_each_side_is_heard_from_its_own_sound(held, monkeypatch):
-    """A stand-in recogniser knows the natural takes by their length, and mishears all else."""
+    """Stand-in judges know the natural takes by their length, and fault all else."""
     known = {len(take.audio): take.text for take in held.takes}
 
     def transcribe(file, **_):
@@ -71,11 +71,17 @@ def test_each_side_is_heard_from_its_own_sound(held, monkeypatch):
         self._model, self._normalise = SimpleNamespace(transcribe=transcribe), str.lower
 
     monkeypatch.setattr(judge.Judge, "__init__", start)
+    monkeypatch.setattr(naturalness.MosPredictor, "__init__", lambda _: None)
+    monkeypatch.setattr(
+        naturalness.MosPredictor, "rate", lambda _, one: 4.0 if len(one.audio) in known else 3.8
+    )
     monkeypatch.setitem(sys.modules, "jiwer", SimpleNamespace(wer=share_wrong))
     held = replace(held, skipped=3)
     evaluation = evaluate(held, preset_weights())
     found = report.as_json(evaluation)["measures"]["word_errors"]
     assert (found["synthetic"], found["natural"]) == (100, 0)
+    found = report.as_json(evaluation)["measures"]["naturalness"]
+    assert (found["synthetic"], found["natural"], found["met"]) == (3.8, 4, False)
     page = report.as_page(evaluation)
     assert "&lt;b&gt;noise" in page
     assert "3 skipped" in page
