@@ -3,6 +3,7 @@
 import io
 from base64 import b64encode
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,15 @@ from avtts.timing import TimedUnit
 
 _COLUMNS = ("Unit", "Phones", "At (s)", "Recording", "From (s)", "To (s)", "Target", "Join")
 _INCHES_PER_SECOND = 4
+_NUMBER_INCHES = 0.25
+"""The room that a unit's number needs."""
 
 
 def explain_page(passages: Sequence[Passage]) -> str:
-    return render_page("explain.html", sentences=map(_sentence, passages), columns=_COLUMNS)
+    return render_page("explain.html", passages=map(_passage, passages), columns=_COLUMNS)
 
 
-def _sentence(passage: Passage) -> dict[str, object]:
+def _passage(passage: Passage) -> dict[str, object]:
     selection, first_steps = passage.selection, passage.selection.first_steps
     units, phones = (
         list(passage.timeline.units()),
@@ -47,6 +50,7 @@ def _sentence(passage: Passage) -> dict[str, object]:
     sound = io.BytesIO()
     write_wav(sound, [passage.sound[:]], passage.timeline.media.sample_rate)
     figure = _figure(passage, units, target, join)
+    voice = passage.timeline.media.folder.parent.absolute()
     worst = int((target + join).argmax())
     return {
         "words": " ".join(word.word for word in passage.timeline.words()),
@@ -54,9 +58,7 @@ def _sentence(passage: Passage) -> dict[str, object]:
         "figure": figure_html(figure, "The waveform, pitch and costs of each unit"),
         "rows": rows,
         "worst": worst + 1,
-        "block": shell_words(
-            *map(str, ["avtts", "block", passage.timeline.media.folder.parent, *rows[worst][3:6]])
-        ),
+        "block": shell_words(*map(str, ["avtts", "block", voice, *rows[worst][3:6]])),
     }
 
 
@@ -77,11 +79,28 @@ def _figure(
     costs.bar(starts, target, ends - starts, align="edge", color=COLOURS[5], edgecolor="white")
     costs.vlines(starts, 0, join, color=COLOURS[1], linewidth=2, label="join")
     costs.containers[0].set_label("target, per demiphone")
-    for number, middle in enumerate((starts + ends) / 2, 1):
-        costs.text(middle, 0, str(number), ha="center", va="bottom", fontsize=7)
+    _number_units(costs, (starts + ends) / 2, _NUMBER_INCHES * passage.timeline.duration / width)
     costs.legend(loc="upper left", fontsize=8, frameon=False)
     costs.set(ylabel="Cost", xlabel="Seconds", xlim=(0, passage.timeline.duration))
     return figure
+
+
+def _number_units(axes: Axes, middles: np.ndarray, room: float) -> None:
+    """Above the axes, each in the lowest row in which it is `room` seconds from the last."""
+    last: dict[int, float] = {}
+    for number, middle in enumerate(middles, 1):
+        row = next(row for row in count() if middle - last.get(row, -np.inf) >= room)
+        last[row] = middle
+        axes.annotate(
+            str(number),
+            (middle, 1),
+            (0, 2 + 9 * row),
+            xycoords=axes.get_xaxis_transform(),
+            textcoords="offset points",
+            ha="center",
+            va="bottom",
+            fontsize=7,
+        )
 
 
 def _draw_wave(axes: Axes, passage: Passage) -> None:

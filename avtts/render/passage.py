@@ -23,6 +23,7 @@ class Passage(NamedTuple):
     sound: Sound
     pitch: tuple[NDArray[np.float64], NDArray[np.float64]]
     """The second and the F0, in Hz, of each voiced period."""
+    ends_sentence: bool = True
 
 
 def render_passage(

@@ -24,7 +24,7 @@ VIDEO_FORMATS, SOUND_FORMATS = ("mp4", "webm", "mov"), ("wav", "flac", "mp3", "m
 PIPE = Path("-")
 """As the name of a speech, it means standard output."""
 _EXPLAINED = 10
-"""The page that explains a speech draws this many passages at most."""
+"""The page that explains a speech draws this many sentences at most."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def write_outputs(
 
     def noted(passage: Passage) -> Passage:
         companions.note(passage.timeline)
-        if outputs.explain and len(explained) < _EXPLAINED:
+        if outputs.explain and sum(each.ends_sentence for each in explained) < _EXPLAINED:
             explained.append(passage)
         return passage
 

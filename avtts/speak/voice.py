@@ -177,13 +177,14 @@ class Voice(Mapped):
         inventory, before = self.inventory(settings), LEAD_SECONDS
         for sentence in self.sentences(text, settings):
             exact = exact_match(self.media, inventory, sentence.phrases)
-            for part in [sentence] if exact else breath_groups(sentence):
+            parts = [sentence] if exact else list(breath_groups(sentence))
+            for part in parts:
                 selection = exact or select(inventory, part.phrases, settings.weights)
                 after, next_before = shared_pause(part, settings.prosody)
                 breathes = not part.ends_text and part.phrases[-1].pause is None
                 margins = Margins(max(before, part.pause_before), after, breathes)
                 passage = self.render(selection, settings, margins, first_frame, part.marks)
-                yield passage
+                yield passage._replace(ends_sentence=part is parts[-1])
                 first_frame, before = passage.timeline.end.frame, next_before
             progress("Speaking", sentence.span[1], len(text))
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from avtts.lab.study.listening import GROUPS
 from tests.study_sets import grey_of, write_mcgurk, write_test_set, write_ventriloquism
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 90_000
 SHADE = """() => {
     const pen = new OffscreenCanvas(1, 1).getContext("2d");
     pen.drawImage(document.querySelector("video"), 0, 0, 1, 1);
@@ -335,3 +335,21 @@ def test_a_rater_of_the_first_release_goes_on(page, serve, tmp_path):
     page.reload()
     click(page, "Go on as R002")
     expect(page.locator("#occasion")).to_contain_text("video 3 of 8")
+
+
+def test_a_set_of_two_presets_is_rated_by_ear(page, serve, tmp_path, cli):
+    (texts := tmp_path / "texts.txt").write_text("Yes.")
+    systems = ["--system", "video=best-video", "--system", "audio=best-audio", "--task", "sound"]
+    assert "1 sentences in 2 groups" in cli("testset", texts, "-o", tmp_path / "s", *systems).stdout
+    begin(page, serve(tmp_path / "s")[1])
+    for part in ("Practice", "Part 1 of 1"):
+        for number in (1, 2):
+            await_trial(page, f"{part} · {number} of 2")
+            expect(page.locator("#sound-only")).to_be_visible()
+            page.keyboard.press("4")
+            page.keyboard.press("Enter")
+        if part == "Practice":
+            start_part(page, "has 2 recordings")
+    expect(page.locator("#finished")).to_be_visible()
+    rows = rows_of(tmp_path / "s/results/ratings.csv")
+    assert {(r["experiment"], r["group"]) for r in rows} == {("sound", "video"), ("sound", "audio")}

@@ -1,6 +1,7 @@
 """The frames of a recording, framed and timed as a voice's are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -11,7 +12,7 @@ from avtts.errors import UnusableRecording
 from avtts.geometry import Pose
 from avtts.lab.testset.sentences import Original
 from avtts.media.decode_pictures import read_frames
-from avtts.media.frames import scaling
+from avtts.media.frames import Frame, scaling
 from avtts.store.pictures import Pictures
 
 _LOOK_EVERY = 5
@@ -53,11 +54,20 @@ def footage(
     original: Original, view: NDArray[np.float64], pictures: Pictures, count: int
 ) -> Iterator[NDArray[np.uint8]]:
     """`count` yuv420p frames at the voice's rate, each the recording's nearest in time."""
-    start, gap, number = original.stretch.start, float(1 / pictures.fps), 0
+    start, gap = original.stretch.start, float(1 / pictures.fps)
     frames = read_frames(original.pictures, start - gap / 2, original.stretch.end + gap)
+    for frame in at_steady_rate(frames, start, pictures.fps, count):
+        yield frame.crop(view, pictures.size)
+
+
+def at_steady_rate(
+    frames: Iterable[Frame], start: float, fps: Fraction, count: int
+) -> Iterator[Frame]:
+    """The frame that is nearest to each of `count` ticks."""
+    gap, number = float(1 / fps), 0
     for frame, following in pairwise(chain(frames, [None])):
         assert frame
         until = (frame.time + following.time) / 2 if following else np.inf
         while number < count and start + number * gap < until:
-            yield frame.crop(view, pictures.size)
+            yield frame
             number += 1
