@@ -97,7 +97,8 @@ class OutputFolder:
         """Write the record anew, without the lines that no longer hold."""
         (self.path / OWN).mkdir(parents=True, exist_ok=True)
         with whole_file(self.path / RECORD) as draft:
-            draft.write_bytes(b"".join(_line(e) for each in self._entries.values() for e in each))
+            entries = (entry for name in sorted(self._entries) for entry in self._entries[name])
+            draft.write_bytes(b"".join(map(_line, entries)))
         self._saved = True
 
 

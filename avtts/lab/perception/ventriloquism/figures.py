@@ -82,13 +82,18 @@ def _comparison(comparison: Table) -> Figure:
 def _parameters(model: str, values: np.ndarray, conditions: tuple[str, ...]) -> Figure:
     names = free_parameters(model)
     figure, grid = plots.panels(len(names), len(names), 2.9)
+    labels = plot_labels(conditions, 20)
+    upright = any("\n" in label for label in labels)
+    figure.set_figheight(figure.get_figheight() + upright)
     for axes, name in zip(grid, names, strict=True):
         number = PARAMETERS.index(name)
         plots.plot_participants(axes, values[..., number])
         plots.plot_means(axes, values[..., number], 0, "")
-        plots.name_panel(axes, _TITLES[number], plot_labels(conditions, 20))
+        plots.name_panel(axes, _TITLES[number], labels)
         for label in axes.get_xticklabels():
-            label.set(rotation=20, ha="right", rotation_mode="anchor")
+            label.set(
+                rotation=90 if upright else 20, ha="right", va="center", rotation_mode="anchor"
+            )
         if name == "p_common":
             axes.set_ylim(-0.03, 1.03)
         elif np.nanmax(values[..., number]) > 20 * np.nanmin(values[..., number]):
