@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from avtts.geometry import pose_matrix
+from avtts.geometry import Pose, pose_matrix
 from avtts.media.frames import Frame
 
 MODELS = Path(__file__).with_name("models")
@@ -154,6 +154,14 @@ def landmarks(frame: Frame, region: Region) -> np.ndarray | None:
     points = mesh.reshape(-1, 3)[:, :2].astype(float)
     points[REFINED] = _refine_lips(points, features[0])
     return points @ view[:2, :2].T + view[:2, 2]
+
+
+def landmarks_at(frame: Frame, pose: Pose) -> np.ndarray | None:
+    """The landmarks of a face whose pose is known."""
+    middle = pose[1] + 0.45j * pose[0]
+    guess = Region(np.array([middle.real, middle.imag]), 2.8 * abs(pose[0]), cmath.phase(pose[0]))
+    points = landmarks(frame, guess)
+    return None if points is None else landmarks(frame, region_around(points))
 
 
 def region_around(points: np.ndarray) -> Region:

@@ -29,7 +29,11 @@ class PictureFormat:
 
     @property
     def background_quality(self) -> Quality:
-        return Quality(50, 19 if self.compact else 14, "veryfast", "fastdecode")
+        return Quality(1, 8, "medium", "stillimage")
+
+    @property
+    def upper_face_quality(self) -> Quality:
+        return Quality(250, 20 if self.compact else 16, "veryfast", "fastdecode")
 
     def patch_pixels(self, frame_size: tuple[int, int], pose: Pose) -> int:
         """The side of a patch that holds all the detail that the voice can show of this face."""

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from avtts.analysis.eyes import iris_contrast
 from avtts.analysis.identity import FACE, likeness_vector
 from avtts.analysis.pose import MESH, Sighting, follow
 from avtts.analysis.tracking import LEFT_EYE, LOWER_LIP, RIGHT_EYE, UPPER_LIP
 from avtts.building.framing import PictureFormat
 from avtts.building.light import departure, is_lost, measure_light, relit, usual_light
 from avtts.errors import UnusableRecording
-from avtts.geometry import PATCH, Pose, Square, view_between
+from avtts.geometry import PATCH, Pose, view_between
 from avtts.media.colour import to_rgb, to_yuv
 from avtts.media.decode_pictures import read_frames
 from avtts.media.frames import Frame
@@ -33,7 +34,6 @@ NOSE = np.s_[10:17, 9:15]  # of FACE, in 24ths: only the light changes its colou
 LIPS = np.s_[4:10, 5:11]  # of the patch, in 16ths
 STEADY_LIGHT = 0.04  # A segment whose nose stays within this of its usual light is left alone.
 HELD_PATCHES = 120  # The usual light is that of a segment's first frames.
-EYES = Square(-0.48 - 0.06j, 0.96)  # Its top eighth is the band that holds the eyes.
 BROWS = [105, 334]
 
 
@@ -192,7 +192,7 @@ class _Cutter:
         face = (points - pose[1]) / pose[0]
         opening = abs(face[UPPER_LIP] - face[LOWER_LIP]) / abs(face[LEFT_EYE] - face[RIGHT_EYE])
         light, brows = measure_light(upper_face, NOSE), -face[BROWS].imag.sum() / 2
-        return _Cut(patch, light, pose, face[MESH], opening, _irises(sighting), brows)
+        return _Cut(patch, light, pose, face[MESH], opening, iris_contrast(frame, pose), brows)
 
     def _store_held(self) -> None:
         lights = np.array([cut.light for cut in self._held if cut])
@@ -229,10 +229,3 @@ def _movement(lips: np.ndarray) -> np.ndarray:
     """Landmarks wander even on a photo, so this looks at (frames, rows, columns) of luma."""
     shading = lips / (lips.mean(axis=(1, 2), keepdims=True) + 1)
     return np.array(np.sqrt(shading.var(axis=0).mean()))
-
-
-def _irises(sighting: Sighting) -> float:
-    """The contrast from side to side within the eyes. The landmarks hardly follow a blink."""
-    band = sighting.frame.crop_luma(view_between(EYES.pose(48), sighting.pose), (48, 6))
-    eyes = band.reshape(6, 3, 16)[:, ::2].sum(axis=0, dtype=np.float32)
-    return float(abs(eyes[:, 2:] - eyes[:, :-2]).sum() / (eyes.sum() + 1))

@@ -11,19 +11,24 @@ import numpy as np
 from avtts.analysis.components import Components
 from avtts.analysis.tracking import find_face
 from avtts.building.background import (
-    BackgroundClip,
-    calmest_clip,
-    given_clip,
+    Background,
+    Still,
+    calmest_still,
     make_background,
+    track_given,
     unusable_background,
+    wide_open,
 )
 from avtts.building.framing import DEFAULT_SIZE, PictureFormat
 from avtts.building.matching import Matcher, ShapeModel, fitted_meshes
 from avtts.building.mouths import MouthTrack
 from avtts.building.rest import rest_frame
+from avtts.building.runs import Run, find_runs
+from avtts.building.upper_faces import write_upper_faces
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.geometry import CHIN, MESH_POINTS, SHUT
 from avtts.media.decode_pictures import read_frames
+from avtts.media.h264 import PacketEncoder
 from avtts.store.arrays import save_arrays
 from avtts.store.packets import PacketWriter
 from avtts.store.pictures import HEADER, OPENING_STEP
@@ -33,7 +38,8 @@ RATES = [Fraction(24000, 1001), Fraction(24), Fraction(25), Fraction(30000, 1001
 MESH_COMPONENTS = 16
 MESH_STEP = 0.006  # eye distances in one step of a mesh's code, at the finest
 HEADROOM = 1.15  # The background's face may be this much larger than the usual one.
-BEND_FAULT = 20  # times as bad as head movement of the same size
+BEND_FAULT = 20  # times as bad as any other change of the mesh
+UNLIKE_FAULT, LOOK_FAULT = 2, 0.2  # times as bad as head movement of the same size
 
 
 def plan_pictures(size: int | None, compact: bool, background: Path | None) -> PictureFormat:
@@ -60,7 +66,8 @@ class _Utterance(NamedTuple):
     light: np.ndarray
     eye_distance: float  # pixels
     gap: float  # the usual seconds from frame to frame
-    clip: BackgroundClip
+    still: Still
+    runs: list[Run]  # its best stretch and its best blink
 
 
 class PictureWriter:
@@ -79,8 +86,8 @@ class PictureWriter:
             self._patches.add(packet.data)
         self._meshes.write(track.meshes.astype(np.complex64).tobytes())
         self._model.learn(track.meshes[track.tracked])
-        gaps = np.diff(track.times) if len(track.times) > 1 else np.array([1 / 25])
-        usual = abs(gaps / np.quantile(gaps, 0.5, method="lower") - 1) < 0.4
+        gap = _usual_gap(track.times)
+        runs = sorted(find_runs(path, track, 1 / gap), key=lambda run: -run.fault)
         utterance = _Utterance(
             times=first_sample + ((track.times - start) * self._sample_rate).round().astype(int),
             tracked=track.tracked,
@@ -88,8 +95,9 @@ class PictureWriter:
             mesh=track.meshes[track.tracked].mean(axis=0),
             light=track.light,
             eye_distance=float(np.median(abs(track.poses[:, 0]))),
-            gap=float(gaps[usual].mean()),
-            clip=calmest_clip(path, track),
+            gap=gap,
+            still=calmest_still(path, track),
+            runs=list({run.is_blink: run for run in runs}.values()),
         )
         self._utterances.append(utterance)
 
@@ -99,14 +107,18 @@ class PictureWriter:
         utterances, format = self._utterances, self._format
         rate = 1 / np.quantile([u.gap for u in utterances], 0.5, method="lower")
         fps = min(RATES, key=lambda standard: abs(standard - rate))
-        clip = given_clip(background) if background else self._best_clip()
+        still, runs = self._best_still(), []
+        if background:
+            track = track_given(background)
+            still = calmest_still(background, track)
+            runs = list(find_runs(background, track, 1 / _usual_gap(track.times)))
         eye_distance = HEADROOM * float(np.median([u.eye_distance for u in utterances]))
-        loop = make_background(clip, fps, format, eye_distance)
-        with PacketWriter(self._folder, "background") as writer:
-            for packet in loop.packets:
-                writer.add(packet)
+        shown = make_background(still, format, eye_distance)
+        self._write_background(shown)
+        runs = sorted(runs, key=lambda run: run.fault) + self._runs_like(still, shown)
+        write_upper_faces(self._folder, runs, shown, float(fps), format)
 
-        matcher = Matcher(self._model, clip.mesh, loop)
+        matcher = Matcher(self._model, still.mesh, shown)
         matches = np.array(
             [matcher.match(u.mesh, u.light, u.opening.min() < SHUT) for u in utterances]
         )
@@ -118,7 +130,7 @@ class PictureWriter:
         strain = np.repeat(_strain(matches), np.diff(first_frames))
         rest = rest_frame(codes, opening, tracked, strain)
         groups = format.patch_quality.group, format.background_quality.group
-        header = fps.as_integer_ratio(), loop.size, rest, *groups, clip.mesh[CHIN].imag
+        header = fps.as_integer_ratio(), shown.size, rest, *groups, still.mesh[CHIN].imag
         arrays = {
             "pictures": np.array([header], HEADER),
             "frame-times": np.maximum.accumulate(np.concatenate([u.times for u in utterances])),
@@ -129,13 +141,35 @@ class PictureWriter:
             "mesh-codes": codes,
             "mesh-basis": basis,
             "matches": matches,
-            "background-poses": loop.poses,
-            "background-fields": loop.fields,
         }
         save_arrays(self._folder, **arrays)
 
-    def _best_clip(self) -> BackgroundClip:
-        """The calmest clip among recordings of the usual distance, light and angle.
+    def _write_background(self, background: Background) -> None:
+        encoder = PacketEncoder(background.size, self._format.background_quality)
+        encoder.add(background.picture)
+        with PacketWriter(self._folder, "background") as writer:
+            writer.add(*encoder.finish())
+        arrays = {
+            "background-poses": np.array([background.pose]),
+            "background-fields": background.fields,
+            "background-landmarks": background.landmarks.astype(np.float32),
+            "background-matte": background.matte,
+        }
+        save_arrays(self._folder, **arrays)
+
+    def _runs_like(self, still: Still, background: Background) -> list[Run]:
+        """The corpus's runs, the likeliest first: the calm ones, in the still's light and angle."""
+        faults = []
+        for u in self._utterances:
+            bend = self._model.shaped_like(u.mesh, still.mesh) - still.mesh
+            unlike = abs(bend).mean() + 0.3 * abs(_skin(u.light) - _skin(background.light)).mean()
+            for run in u.runs:
+                other_look = abs(run.irises / (still.irises + 1e-6) - 1)
+                faults.append((run.fault + UNLIKE_FAULT * unlike + LOOK_FAULT * other_look, run))
+        return [run for _, run in sorted(faults, key=lambda pair: pair[0])]
+
+    def _best_still(self) -> Still:
+        """The calmest frame among recordings of the usual distance, light and angle.
 
         Every mouth is bent to fit it, so a tilt of its head or a pout would show in every word.
         """
@@ -146,15 +180,17 @@ class PictureWriter:
 
         utterances = self._utterances
         usual = np.mean([u.mesh for u in utterances], axis=0)
-        stills = np.array([u.clip.mesh for u in utterances])
+        stills = np.array([u.still.mesh for u in utterances])
         bends = stills - self._model.shaped_like(usual, stills)
+        irises = np.array([u.still.irises for u in utterances]) + 1e-6
         faults = (
-            np.array([u.clip.fault for u in utterances])
+            np.array([u.still.fault for u in utterances])
             + 0.3 * oddness([np.log(u.eye_distance) for u in utterances])
-            + 0.3 * oddness([np.log(u.light[4:20, 8:24].mean((0, 1)) + 1) for u in utterances])
+            + 0.3 * oddness([_skin(u.light) for u in utterances])
+            + LOOK_FAULT * abs(irises / wide_open(irises) - 1)
             + BEND_FAULT * abs(bends - bends.mean(axis=1, keepdims=True)).mean(axis=1)
         )
-        return utterances[faults.argmin()].clip
+        return utterances[faults.argmin()].still
 
     def _code_meshes(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every frame's mesh as int8 codes, and their basis: the mean, then a row per code."""
@@ -174,6 +210,17 @@ class PictureWriter:
         steps = np.maximum(abs(scores).max(axis=0).astype(np.float32) / 127, MESH_STEP)
         basis = np.vstack([mean, axes * steps[:, None]]).astype(np.float32, order="C")
         return (scores / steps).round().astype(np.int8), basis.view(np.complex64)
+
+
+def _usual_gap(times: np.ndarray) -> float:
+    """Seconds from frame to frame."""
+    gaps = np.diff(times) if len(times) > 1 else np.array([1 / 25])
+    return float(gaps[abs(gaps / np.quantile(gaps, 0.5, method="lower") - 1) < 0.4].mean())
+
+
+def _skin(light: np.ndarray) -> np.ndarray:
+    """The log of the colour round the mouth."""
+    return np.log(light[4:20, 8:24].mean((0, 1)) + 1)
 
 
 def _strain(matches: np.ndarray) -> np.ndarray:

@@ -1,13 +1,12 @@
-"""Draw the eyelids and the gaze on a picture of a face. Lengths are in eye spans."""
+"""The eyelids and the gaze in a picture of a face. Lengths are in eye spans."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from avtts.face.expression import Expression
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import Box, lay
+from avtts.face.warp import Box, Part, lay
 
 LIDS = (
     ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
@@ -18,21 +17,45 @@ LASHES, FOLD = 0.014, 0.05
 """Heights above the eye. A blink moves nothing above the fold."""
 LOWER_SHARE = 0.12
 """Of a blink, the part that the lower lid makes."""
-LEAST_GAZE, LEAST_LIDS = 0.0005, 0.01
-"""Less than these cannot be seen."""
+LEAST_LIDS = 0.01
+"""Less than this cannot be seen."""
+FURTHEST_RISE = 0.15
+"""Of the irises, as a share of the eye's height."""
+MARGIN = 4
+"""Pixels round the eyes that are never drawn on."""
 
 
 class Eyes:
     def __init__(self, face: Landmarks, size: tuple[int, int], glasses: bool = False) -> None:
-        self._eyes = [_Eye(face, size, lids, glasses) for lids in LIDS]
+        self._eyes = eyes = [_Eye(face, size, lids, glasses) for lids in LIDS]
+        rows = _around([eye.box.rows for eye in eyes], size[1])
+        self.part: Part = rows, _around([eye.box.columns for eye in eyes], size[0])
+        """That holds all that they change."""
+        irises = np.zeros(size[::-1], np.float32)
+        for eye in eyes:
+            irises[eye.box.rows, eye.box.columns] += eye.iris()
+        self._irises, self._scale = irises[self.part].copy(), face.pose[0]
+        self._rise = FURTHEST_RISE * min(eye.height.max() for eye in eyes)
 
-    def draw(self, planes: Sequence[np.ndarray], expression: Expression) -> None:
-        """Change the eyes in a picture's Y, U and V planes."""
-        for eye in self._eyes:
-            if abs(expression.gaze) > LEAST_GAZE:
-                eye.look(planes, expression.gaze)
-            if expression.lids > LEAST_LIDS:
-                eye.close(planes, min(expression.lids, 1))
+    def close(self, planes: Sequence[np.ndarray], share: float) -> None:
+        """Draw the lids in a picture's Y, U and V planes."""
+        if share > LEAST_LIDS:
+            for eye in self._eyes:
+                eye.close(planes, min(share, 1))
+
+    def irises(self, x: np.ndarray, y: np.ndarray, zoom: int) -> np.ndarray:
+        """How far places in the picture, enlarged by `zoom`, follow the gaze: 0 to 1."""
+        top, left = (span.start + (zoom - 1) / 2 / zoom for span in self.part)
+        return cv2.remap(self._irises, x / zoom - left, y / zoom - top, cv2.INTER_LINEAR)
+
+    def step(self, gaze: complex) -> complex:
+        """How far the irises move, in pixels."""
+        return self._scale * complex(gaze.real, min(max(gaze.imag, -self._rise), self._rise))
+
+
+def _around(spans: Sequence[slice], limit: int) -> slice:
+    first, last = min(span.start for span in spans), max(span.stop for span in spans)
+    return slice(max(first - MARGIN, 0), min(last + MARGIN, limit))
 
 
 class _Eye:
@@ -43,31 +66,28 @@ class _Eye:
         points = face.points[upper + lower]
         left, right = points.real.min(), points.real.max()
         top, bottom = points.imag.min() - FOLD - 0.02, points.imag.max() + 0.07
-        self._box = Box(face.pose, size, complex(left - 0.07, top), complex(right + 0.07, bottom))
-        self._x = x = self._box.x
+        self.box = Box(face.pose, size, complex(left - 0.07, top), complex(right + 0.07, bottom))
+        self._x = x = self.box.x
         self._soft = max(face.pixel, 0.004)
         self._upper, self._lower = (
             smooth(face.contour(lid, x), x, 0.012) for lid in (upper, lower)
         )
-        self._height = np.maximum(self._lower - self._upper, 0)
+        self.height = np.maximum(self._lower - self._upper, 0)
         self._iris = ramp(np.minimum(x - left, right - x), 0, 0.3 * (right - left))
         # The lashes reach beyond the corners, and fall with the lid.
-        self._fall = smooth(self._height + 0.016 * ramp(self._height, 0, 0.04), x, 0.016)
+        self._fall = smooth(self.height + 0.016 * ramp(self.height, 0, 0.04), x, 0.016)
         self._edge = self._upper - 0.01
         """Of the upper lid. Landmarks put it a little low, on the iris."""
 
-    def look(self, planes: Sequence[np.ndarray], gaze: complex) -> None:
-        """Slide what lies between the lids."""
-        rest = self._x + 1j * (self._upper + np.outer([0, 0.22, 0.8, 1], self._height))
-        rise = np.clip(gaze.imag, -0.15 * self._height, 0.15 * self._height)
-        moved = rest + np.outer([0, 1, 1, 0], (gaze.real + 1j * rise) * self._iris)
-        seen = self._box.warp(planes, rest, moved)
-        for plane, new in zip(self._box.of(planes), seen, strict=True):
-            plane[:] = new
+    def iris(self) -> np.ndarray:
+        """How far each pixel of the box follows the gaze. Only what is between the lids does."""
+        along = self.box.along
+        depth = (self.box.places[1] - along(self._upper)) / along(self.height + 1e-6)
+        return along(self._iris) * (np.minimum(depth, 1 - depth) / 0.22).clip(0, 1)
 
     def close(self, planes: Sequence[np.ndarray], share: float) -> None:
         """Draw the lids over the eye, which keeps its shape behind them."""
-        box, fall = self._box, share * self._fall
+        box, fall = self.box, share * self._fall
         y, skin = box.places[1], self._skin(planes)
         rest = self._x + 1j * (self._lower + np.array([[-0.1], [0], [0.05]]))
         moved = rest - 1j * LOWER_SHARE * np.outer([1, 1, 0], fall)
@@ -94,6 +114,6 @@ class _Eye:
         """The box filled with the skin under the eye, darker towards the corners as a lid is."""
         under = self._x + 1j * (self._lower.max() + np.array([[0.035], [0.06]]))
         spread = self._x + 1j * np.array([[-1], [1]])
-        luma, *chroma = self._box.warp(planes, under, spread)
-        luma = cv2.blur(luma, (round(0.06 / self._box.pixel), 1))
-        return [(luma * (0.8 + 0.12 * self._box.along(self._iris))).astype(np.uint8), *chroma]
+        luma, *chroma = self.box.warp(planes, under, spread)
+        luma = cv2.blur(luma, (round(0.06 / self.box.pixel), 1))
+        return [(luma * (0.8 + 0.12 * self.box.along(self._iris))).astype(np.uint8), *chroma]

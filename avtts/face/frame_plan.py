@@ -27,6 +27,8 @@ _SLOW = 0.9
 _FAINT = 0.06
 """A smaller share of a morph cannot be seen."""
 
+Mixture = list[tuple[int, float]]
+
 
 class FramePlan(NamedTuple):
     frames: NDArray[np.int64]
@@ -34,7 +36,7 @@ class FramePlan(NamedTuple):
     shares: NDArray[np.float64]
     """(output frames,) the second one's share of a morph: 0 for none, and at most a half."""
 
-    def mixtures(self) -> Iterator[list[tuple[int, float]]]:
+    def mixtures(self) -> Iterator[Mixture]:
         """Each output frame as stored frames and their weights."""
         for (first, second), share in zip(self.frames, self.shares, strict=True):
             yield [(first, 1 - share), (second, share)] if share else [(first, 1.0)]

@@ -11,15 +11,17 @@ import numpy as np
 
 from avtts.face.expression import Expression
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import resample, views
+from avtts.face.warp import Part, views
+from avtts.geometry import Pose
 
 BROWS = ([70, 63, 105, 66, 107], [336, 296, 334, 293, 300])
 """The upper edge of each."""
+_AROUND_MOUTH = [2, 98, 327, 205, 425, 61, 291, 0, 17, 200]
 _CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
 CELLS = 40
 """Of the grid on which the fields are kept, in an eye span."""
-STRIP = 20
-"""Rows of cells that are drawn at once."""
+FURTHEST = 0.16
+"""That any point of the face moves."""
 REACH = 2.1
 """From the middle of the head to the furthest pixel that moves."""
 DEPTH, FACE_DEPTH, NOSE_DEPTH = 0.25, 0.65, 0.12
@@ -44,29 +46,54 @@ class Head:
         fields = -scale * _fields(face, (nodes - shift) / scale, middle, glasses)
         fields = np.concatenate([nodes[None], fields])
         self._fields = np.stack([fields.real, fields.imag], axis=1).astype(np.float32)
+        self.node_pose = np.array([[cell, 0, x[0]], [0, cell, y[0]], [0, 0, 1]])
+        """The map from a node's column and row to pixels."""
+        self.node_shape = len(x), len(y)
+        self._span, points = abs(scale), face.points[_AROUND_MOUTH]
+        moves = scale * _fields(face, points, middle, glasses)
+        terms = np.c_[points * scale + shift, np.ones(len(points))]
+        self._pose_changes = np.linalg.pinv(terms) @ moves.T
 
     def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Views, in each plane of a picture, of the part that can move."""
         return views(planes, self.rows, self.columns)
 
-    def moved(self, planes: Sequence[np.ndarray], expression: Expression) -> list[np.ndarray]:
-        """That part of each plane, with the head moved."""
-        e, cell = expression, self._cell
-        amounts = np.array(
-            [1, e.nod, e.turn, e.roll, e.shift.real, e.shift.imag, e.brows], np.float32
+    def around(self, part: Part) -> Part:
+        """Where a part of the picture can be, within what `of` gives."""
+        margin = 2 * round(FURTHEST * self._span / 2)
+        rows, columns = (
+            slice(max(span.start - margin - own.start, 0), span.stop + margin - own.start)
+            for span, own in zip(part, (self.rows, self.columns), strict=True)
         )
-        nodes = np.tensordot(amounts, self._fields, 1)
-        out = [np.empty_like(view) for view in self.of(planes)]
-        height, width = out[0].shape
-        # A strip at a time: maps of the whole head would be new memory in every frame.
-        for top in range(0, height, STRIP * cell):
-            rows = slice(top, min(top + STRIP * cell, height))
-            x, y = (
-                cv2.resize(part, None, fx=cell, fy=cell)[cell:, cell:][: rows.stop - top, :width]
-                for part in nodes[:, top // cell :][:, : STRIP + 2]
-            )
-            resample(planes, x, y, views(out, rows, slice(0, width)))
-        return out
+        return rows, columns
+
+    def moved_pose(self, pose: Pose, expression: Expression) -> Pose:
+        """What becomes of a pose, if it follows the skin round the mouth."""
+        stretch, step = (self._pose_changes @ _amounts(expression)).tolist()
+        return pose[0] * (1 + stretch), pose[1] * (1 + stretch) + step
+
+    def nodes(self, expression: Expression) -> np.ndarray:
+        """(2, rows, columns) the x and y in the picture of what each node of the grid shows."""
+        amounts = np.array([1, *_amounts(expression)], np.float32)
+        return (amounts @ self._fields.reshape(len(amounts), -1)).reshape(self._fields.shape[1:])
+
+    def places(self, nodes: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
+        """The same for each pixel that can move, in a plane that is `zoom` times the luma's size.
+
+        With a zoom under 1, those are the pixels of the chroma.
+        """
+        step = 2 if zoom < 1 else 1
+        cell, spans = self._cell // step, (self.rows, self.columns)
+        inside = tuple(slice(cell, cell + (span.stop - span.start) // step) for span in spans)
+        x, y = (
+            cv2.resize(along, None, fx=cell, fy=cell)[inside]
+            for along in nodes * zoom + (zoom - 1) / 2
+        )
+        return x, y
+
+
+def _amounts(e: Expression) -> list[float]:
+    return [e.nod, e.turn, e.roll, e.shift.real, e.shift.imag, e.brows]
 
 
 def _fields(face: Landmarks, places: np.ndarray, middle: complex, glasses: bool) -> np.ndarray:

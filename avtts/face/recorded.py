@@ -1,12 +1,14 @@
 """The face of a voice that was built from video."""
 
 from collections.abc import Iterator
+from itertools import repeat, starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
-from avtts.face.frame_plan import FramePlan, plan_frames
+from avtts.face.expression import Expression
+from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
 from avtts.face.interface import Cutout, FacePlan
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
@@ -33,16 +35,20 @@ class RecordedFace:
 
     @property
     def pose(self) -> Pose:
-        return tuple(self._pictures.poses.mean(axis=0).tolist())
+        return self._renderer.pose
 
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
         return plan_frames(self._pictures, timeline)
 
     def draw(self, plan: FacePlan[FramePlan]) -> Iterator[NDArray[np.uint8]]:
-        return map(self._renderer.draw, plan.numbers, plan.mouths.mixtures())
+        return starmap(self._renderer.draw, _frames(plan))
 
     def cut_out(self, plan: FacePlan[FramePlan]) -> Iterator[Cutout]:
-        from avtts.face.matte import person_matte
-        from avtts.media.colour import to_rgb
+        for frame in _frames(plan):
+            matte = np.empty((self.screen.height, self.screen.width), np.uint8)
+            yield Cutout(self._renderer.draw(*frame, matte), matte)
 
-        return (Cutout(picture, person_matte(to_rgb(picture))) for picture in self.draw(plan))
+
+def _frames(plan: FacePlan[FramePlan]) -> Iterator[tuple[int, Mixture, Expression, list[int]]]:
+    motion = plan.motion
+    return zip(plan.numbers, plan.mouths.mixtures(), motion.expressions, repeat(motion.blinks))

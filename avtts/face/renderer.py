@@ -1,4 +1,4 @@
-"""Draw the frames of a recorded face: a patch, or a morph of two, on the background loop."""
+"""Draw the frames of a recorded face: a patch, or a morph of two, on its moving background."""
 
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
@@ -6,91 +6,126 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from avtts.face.expression import Expression
+from avtts.face.figure import Figure, Puppet
 from avtts.face.grain import restore_grain
 from avtts.face.grid import Grid, Window
+from avtts.face.head import FURTHEST
+from avtts.face.landmarks import Landmarks
 from avtts.face.morph import morph
+from avtts.face.person import Person, stored_person
+from avtts.face.replay import Replay
 from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
 from avtts.media.colour import Planes, planes
 from avtts.media.frames import warp
-from avtts.media.h264 import PacketDecoder
-from avtts.store.patches import Group, PatchReader
+from avtts.store.patches import PatchReader
 from avtts.store.pictures import Pictures
 
-BACKGROUND_BYTES = 80 * 2**20  # of decoded frames kept for each voice
-LEAST_PULL = 0.2  # pixels; the background is left alone where the jaw moves it less
+LEAST_PULL = 0.2  # pixels; the background is left alone while the jaw moves less
 FAINTEST = 0.01  # likewise where the patch's opacity is less
 WIDEST_JAW = 0.3  # eye distances
+_AT_REST = Expression()
 
-_backgrounds: WeakKeyDictionary[Pictures, dict[int, np.ndarray]] = WeakKeyDictionary()
+_backgrounds: WeakKeyDictionary[Pictures, tuple[Person, Figure]] = WeakKeyDictionary()
+
+
+def _background(pictures: Pictures) -> tuple[Person, Figure]:
+    """It is prepared once for each open voice."""
+    if pictures not in _backgrounds:
+        if pictures.person:
+            person = stored_person(pictures, pictures.person)
+        else:
+            from avtts.face.loop import person_in_loop  # Only format 1 needs the models.
+
+            person = person_in_loop(pictures)
+        face = Landmarks.from_pixels(person.landmarks)
+        _backgrounds[pictures] = person, Figure(person.picture, face, person.matte)
+    return _backgrounds[pictures]
 
 
 class FrameRenderer:
     """Draws a voice's frames. Use one for each thread."""
 
     def __init__(self, pictures: Pictures) -> None:
-        self._pictures = pictures
-        self._patches = PatchReader(pictures)
-        self._loop = _Loop(pictures)
+        self._pictures, self._patches = pictures, PatchReader(pictures)
+        person, figure = _background(pictures)
+        self._head, self._puppet, self.pose = figure.head, Puppet(figure), person.pose
+        self._replay = Replay(person, float(pictures.fps))
         self._opacity, self._pull = pictures.fields
-        scales, shifts = pictures.poses.T
-        used = FIELD.positions(len(self._pull))[pictures.fields.any(axis=0)]
-        left, right = used.real.min(), used.real.max()
-        top, bottom = used.imag.min(), used.imag.max() + WIDEST_JAW
+        scale, shift = self.pose
+        used = FIELD.positions(len(self._pull))[pictures.fields[0] > 0]
+        left, right = used.real.min() - FURTHEST, used.real.max() + FURTHEST
+        top, bottom = used.imag.min() - FURTHEST, used.imag.max() + FURTHEST + WIDEST_JAW
         corners = np.add.outer([left, right], [1j * top, 1j * bottom])
-        grid = Grid(np.outer(corners, scales) + shifts, abs(scales).mean(), pictures.size)
-        places = (grid.nodes[0] + 1j * grid.nodes[1] - shifts.mean()) / scales.mean()
+        grid = Grid(corners * scale + shift, abs(scale), pictures.size)
+        places = (grid.nodes[0] + 1j * grid.nodes[1] - shift) / scale
         # Per node: its pixel's x and y, then the terms of an utterance's shift.
         terms = np.concatenate([grid.nodes, np.moveaxis(quadratic(places), -1, 0)])
         self._grid, self._terms = grid, terms.astype(np.float32, order="C").reshape(len(terms), -1)
 
-    def draw(self, number: int, mixture: Sequence[tuple[int, float]]) -> np.ndarray:
-        """Output frame `number`, as a new yuv420p picture.
+    def draw(
+        self,
+        number: int,
+        mixture: Sequence[tuple[int, float]],
+        expression: Expression = _AT_REST,
+        blinks: Sequence[int] = (),
+        matte: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Output frame `number`, as a new yuv420p picture. A `matte` is filled with its own.
 
         `mixture` is one or two (stored frame, weight) pairs whose weights sum to 1.
         """
-        number %= len(self._pictures.poses)
-        pose = scale, shift = self._pictures.poses[number].tolist()
-        background = self._loop.frame(number)
-        picture = background.copy()
-        target = planes(picture)
+        expression = self._replay.frame(self._puppet, number, expression, blinks)
+        pose = self._head.moved_pose(self.pose, expression)
         frames = [int(frame) for frame, weight in mixture if weight > 0]
         share = float(mixture[1][1]) if len(frames) > 1 else 0.0
         meshes = self._pictures.mesh(np.array(frames))
         chins = meshes[:, CHIN].imag.tolist()
         drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin
-        opacity = self._move_jaw(planes(background), target, pose, drop)
+        pull = None
+        if abs(drop * pose[0]) > LEAST_PULL:
+            pull = self._jaw_pull(self._head.node_pose, self._head.node_shape, pose, drop)
+        picture = self._puppet.draw(expression, pull, matte)
 
+        opacity = self._patch_opacity(pose, drop)
         window = Window(self._grid, opacity > FAINTEST)
-        if window.empty:
-            return picture
-        if len(frames) == 1:
-            mouth = self._sample(window, frames[0], pose)
-        else:
-            x, y = self._grid.x[window.columns], self._grid.y[window.rows]
-            first, second = meshes * scale + shift
-            flow, seconds = morph(first, second, share, x, y, abs(scale))
-            mouth = self._sample(window, frames[0], pose, flow, -share)
-            window.blend(mouth, self._sample(window, frames[1], pose, flow, 1 - share), seconds)
-        if self._pictures.compact:
-            restore_grain(mouth[0], window.of(target)[0])
-        window.blend(window.of(target), mouth, opacity[window.nodes])
+        if not window.empty:
+            under = window.of(planes(picture))
+            mouth = self._mouth(window, frames, meshes, share, pose)
+            if self._pictures.compact:
+                restore_grain(mouth[0], under[0])
+            window.blend(under, mouth, opacity[window.nodes])
         return picture
 
-    def _move_jaw(self, background: Planes, target: Planes, pose: Pose, drop: float) -> np.ndarray:
-        """Lower the jaw by `drop` eye distances. Returns the patch's opacity at each node."""
-        grid, field = self._grid, FIELD.pose(len(self._pull))
-        to_field = view_between(pose, field)
-        lowered = to_field @ grid.pose
+    def _jaw_pull(
+        self, nodes: np.ndarray, shape: tuple[int, int], pose: Pose, drop: float
+    ) -> np.ndarray:
+        """(2, rows, columns) the pixels by which a grid's nodes follow a jaw that drops."""
+        field = FIELD.pose(len(self._pull))
+        lowered = view_between(pose, field) @ nodes
         lowered[1, 2] -= drop * field[0]
-        pull = warp(self._pull, lowered, grid.shape)
-        step = 1j * drop * pose[0]
-        sources = grid.nodes - np.array([[[step.real]], [[step.imag]]], np.float32) * pull
-        if abs(step) > LEAST_PULL:
-            window = Window(grid, pull > LEAST_PULL / abs(step))
-            if not window.empty:
-                window.sample(background, sources[window.nodes], window.of(target))
+        step, pull = 1j * drop * pose[0], warp(self._pull, lowered, shape)
+        return np.array([step.real * pull, step.imag * pull])
+
+    def _patch_opacity(self, pose: Pose, drop: float) -> np.ndarray:
+        """At each node of the mouth's grid."""
+        grid, to_field = self._grid, view_between(pose, FIELD.pose(len(self._pull)))
+        sources = grid.nodes - self._jaw_pull(grid.pose, grid.shape, pose, drop)
         in_field = cv2.transform(cv2.merge(list(sources)), to_field[:2])
         return cv2.remap(self._opacity, in_field, None, cv2.INTER_LINEAR)
+
+    def _mouth(
+        self, window: Window, frames: list[int], meshes: np.ndarray, share: float, pose: Pose
+    ) -> Planes:
+        """The window filled with one frame's patch, or a morph that is `share` of a second one."""
+        if len(frames) == 1:
+            return self._sample(window, frames[0], pose)
+        x, y = self._grid.x[window.columns], self._grid.y[window.rows]
+        first, second = meshes * pose[0] + pose[1]
+        flow, seconds = morph(first, second, share, x, y, abs(pose[0]))
+        mouth = self._sample(window, frames[0], pose, flow, -share)
+        window.blend(mouth, self._sample(window, frames[1], pose, flow, 1 - share), seconds)
+        return mouth
 
     def _sample(
         self, window: Window, frame: int, pose: Pose, flow: np.ndarray | None = None, by: float = 0
@@ -108,26 +143,3 @@ class FrameRenderer:
             places[0] += moved.real
             places[1] += moved.imag
         return window.sample(patch, places)
-
-
-class _Loop:
-    """Decodes the background as it is needed. A voice's faces share the frames that are kept."""
-
-    def __init__(self, pictures: Pictures) -> None:
-        self._pictures = pictures
-        self._kept = _backgrounds.setdefault(pictures, {})
-        self._decoder = PacketDecoder()
-        self._key, self._group = -1, Group(pictures.background, 0, self._decoder, keep=False)
-
-    def frame(self, number: int) -> np.ndarray:
-        if number in self._kept:
-            return self._kept[number]
-        key = number - number % self._pictures.background_group
-        if key != self._key or not self._group.reaches(number):
-            self._key = key
-            self._group = Group(self._pictures.background, key, self._decoder, keep=False)
-        y, u, v = self._group.planes(number)
-        picture = np.concatenate([y, u, v], axis=None).reshape(-1, y.shape[1])
-        if (number + 1) * picture.nbytes <= BACKGROUND_BYTES:
-            self._kept[number] = picture
-        return picture

@@ -48,10 +48,10 @@ def reindex_voice(voice: str | PathLike[str], wait: bool = True) -> None:
     path = Path(voice)
     read_manifest(path)
     with revise(path, wait) as revision:
-        part = read_manifest(path).media  # A build may have finished while this one waited.
-        verify_part(path, part)
-        write_index(Media(path / part.folder), revision.new_folder("index"))
-        revision.commit(part)
+        manifest = read_manifest(path)  # A build may have finished while this one waited.
+        verify_part(path, manifest.media)
+        write_index(Media(path / manifest.media.folder), revision.new_folder("index"))
+        revision.commit(manifest)
 
 
 def _may_change(stored: StoredVoice) -> bool:
@@ -98,7 +98,7 @@ def _upgrade_into_cache(stored: StoredVoice) -> Index:
             return _cached_index(stored.media)
         log.warning("Upgrading the index of %s into your cache. This happens once...", stored.path)
         write_index(stored.media, revision.new_folder("index"))
-        revision.commit(read_manifest(stored.path).media)
+        revision.commit(read_manifest(stored.path))
     return _cached_index(stored.media)
 
 

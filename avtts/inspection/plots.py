@@ -62,7 +62,7 @@ def mouth_sheet(summary: Summary) -> Figure:
     assert pictures is not None
     face, frames = FrameRenderer(pictures), _frames_by_viseme(summary)
     shown = [name for name in SHEET_VISEMES if frames[name]]
-    scale, shift = pictures.poses[0].tolist()
+    scale, shift = face.pose
     step, corner = scale * TILE_SIDE / TILE, scale * TILE_CORNER + shift
     view = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
     sheet = np.full((EXAMPLES, TILE, len(shown), TILE, 3), 255, np.uint8)

@@ -12,7 +12,7 @@ from avtts.store.blocking import describe_block
 from avtts.store.blocks import block_fields
 from avtts.store.index import load_index
 from avtts.store.integrity import verify_part
-from avtts.store.manifest import FORMAT, read_manifest
+from avtts.store.manifest import read_manifest
 from avtts.store.records import Alignment, LeftOut
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend.phones import PHONES, SILENCE, bare
@@ -48,9 +48,11 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         media, pictures = self.voice.media, self.voice.media.pictures
+        manifest = read_manifest(self.voice.path)
         return {
             "path": str(self.voice.path),
-            "format": FORMAT,
+            "format": manifest.format,
+            "language": manifest.language,
             "minutes": round(self.minutes, 3),
             "megabytes": round(self.megabytes, 1),
             "sample_rate": media.sample_rate,

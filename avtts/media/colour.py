@@ -4,6 +4,7 @@ The array is uint8 of shape (height * 3 // 2, width): the luma plane, then the t
 at half the width and height.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -40,6 +41,11 @@ def planes(picture: np.ndarray) -> Planes:
     height, width = picture.shape[0] * 2 // 3, picture.shape[1]
     u, v = picture[height:].reshape(2, height // 2, width // 2)
     return picture[:height], u, v
+
+
+def joined(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """The picture with these Y, U and V planes."""
+    return np.concatenate(parts, axis=None).reshape(-1, parts[0].shape[1])
 
 
 def interleave(picture: np.ndarray) -> np.ndarray:

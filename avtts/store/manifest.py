@@ -9,7 +9,9 @@ from typing import Any
 from avtts.errors import AvttsError
 from avtts.store.arrays import damaged
 
-FORMAT = 1
+FORMAT = 2
+LANGUAGE = "en"
+"""The one that this release speaks, as a BCP 47 tag. Every voice of format 1 is in it."""
 KIND = "avtts voice"
 MANIFEST = "manifest.json"
 DRAFT = ".avtts-draft"
@@ -31,9 +33,13 @@ class Part:
 class Manifest:
     media: Part
     index: Part
+    format: int = FORMAT
+    """That of the media, so a new index leaves it as it is."""
+    language: str = LANGUAGE
 
     def to_json(self) -> str:
-        return json.dumps({"kind": KIND, "format": FORMAT, **asdict(self)}, indent=1) + "\n"
+        first = {"kind": KIND, "format": self.format, "language": self.language}
+        return json.dumps(first | asdict(self), indent=1) + "\n"
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -78,9 +84,18 @@ def read_manifest(voice: Path) -> Manifest:
             f"The voice {voice} has format {version}, which is newer than the format "
             f"{FORMAT} that this avtts reads. Upgrade avtts."
         )
-    if version != FORMAT:
+    if not isinstance(version, int) or version < 1:
         raise damaged(voice / MANIFEST, "gives no format")
-    return Manifest(_part(voice, fields.get("media")), _part(voice, fields.get("index")))
+    language = LANGUAGE if version == 1 else fields.get("language")
+    if not isinstance(language, str):
+        raise damaged(voice / MANIFEST, "gives no language")
+    if language.partition("-")[0].lower() != LANGUAGE:
+        raise AvttsError(
+            f"The voice {voice} speaks the language {language!r}, and this avtts speaks only "
+            "English. Upgrade avtts, or use another voice."
+        )
+    media, index = (_part(voice, fields.get(name)) for name in ("media", "index"))
+    return Manifest(media, index, version, language)
 
 
 def _part(voice: Path, fields: object) -> Part:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from avtts.store.arrays import Mapped, damaged, load_array
+from avtts.store.background import StoredPerson
 from avtts.store.packets import Packets
 
 HEADER = np.dtype(
@@ -53,6 +54,8 @@ class Pictures(Mapped):
             load_array(folder, name)
             for name in ("opening", "mesh-codes", "mesh-basis", "background-fields")
         )
+        self.person = StoredPerson(folder, self.size) if StoredPerson.is_in(folder) else None
+        """None in format 1, whose background is a loop and not one frame."""
         if not self._agree():
             raise damaged(folder, "holds pictures that do not belong together")
 

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -65,9 +66,12 @@ class Revision:
         (self._draft / kind).mkdir()
         return self._draft / kind
 
-    def commit(self, media: Part | None = None) -> None:
-        """Switch the voice to the new index, and to the new media unless `media` are to stay."""
-        manifest = Manifest(media or self._move_in("media"), self._move_in("index"))
+    def commit(self, kept: Manifest | None = None) -> None:
+        """Switch the voice to the new index, and to the new media unless those of `kept` stay."""
+        if kept:
+            manifest = replace(kept, index=self._move_in("index"))
+        else:
+            manifest = Manifest(self._move_in("media"), self._move_in("index"))
         (self._draft / MANIFEST).write_text(manifest.to_json())
         _flush(self._draft / MANIFEST)
         (self._draft / MANIFEST).replace(self._voice / MANIFEST)

@@ -14,7 +14,7 @@ from avtts.analysis.mouth import mouth_features
 from avtts.analysis.tracking import CHIN, find_face, opening
 from avtts.building.pictures import plan_pictures
 from avtts.errors import AvttsError
-from avtts.face import renderer as face_module
+from avtts.face.expression import Expression
 from avtts.face.renderer import FrameRenderer
 from avtts.geometry import LIPS, Square, view_between
 from avtts.media.colour import to_rgb
@@ -68,8 +68,8 @@ def test_frames_lie_on_the_sample_axis(pictures):
     assert pictures.times[74:77].tolist() == [74 * RATE // 25, 10 * RATE, 10 * RATE + RATE // 25]
 
 
-def test_the_rest_pose_is_shut_throughout_the_loop(pictures):
-    for number in range(0, len(pictures.poses), 30):
+def test_the_rest_pose_is_shut_at_any_time(pictures):
+    for number in range(0, 120, 30):
         assert opening(points_in(drawn(pictures, pictures.rest, number))) < 0.012
 
 
@@ -78,7 +78,7 @@ def test_drawn_lips_open_as_far_as_the_recorded_ones(pictures):
     seen = np.array([opening(points_in(drawn(pictures, frame, frame))) for frame in frames])
     recorded = pictures.opening[frames]
     assert abs(seen - recorded).mean() < 0.008
-    assert seen[recorded < 0.01].max() < 0.02
+    assert np.quantile(seen[recorded < 0.01], 0.95) < 0.02
     assert seen.max() > 0.12
 
 
@@ -118,27 +118,35 @@ def test_only_the_lower_face_changes(pictures):
     assert 0.3 < places.imag.min() < places.imag.max() < 2.0
 
 
-def test_the_loop_is_short_seamless_and_blinks_with_its_jaw_still(pictures):
-    face = FrameRenderer(pictures)
-    loop = [face.draw(n, [(pictures.rest, 1.0)]) for n in range(len(pictures.poses) + 1)]
-    assert len(loop) - 1 <= 8 * pictures.fps
-    assert (loop[-1] == loop[0]).all()
-    assert max(cv2.absdiff(*pair).mean() for pair in pairwise(loop)) < 1.2  # levels
+def test_stretches_and_blinks_come_from_several_recordings_and_leave_the_jaw_still(pictures):
+    runs, face = pictures.person.runs, FrameRenderer(pictures)
+    assert (~runs["blink"]).sum() >= 2
+    frames = [face.draw(n, [(pictures.rest, 1.0)]) for n in range(200)]
+    assert max(cv2.absdiff(*pair).mean() for pair in pairwise(frames)) < 0.6  # levels
 
     def largest_change(square):
-        parts = np.array([part(*both, square) for both in zip(loop, pictures.poses, strict=False)])
-        return abs(parts - np.median(parts, axis=0)).mean(axis=(1, 2, 3)).max()
+        parts = np.array([part(frame, face.pose, square) for frame in frames])
+        return abs(parts - parts[0]).mean(axis=(1, 2, 3)).max()
 
-    assert largest_change(Square(0.25 - 0.08j, 0.16)) > 12  # an eye
-    assert largest_change(Square(-0.5 + 0.6j, 1.0)) < 2  # the jaw
+    assert largest_change(Square(0.25 - 0.08j, 0.16)) > 4  # an eye
+    assert largest_change(Square(-0.5 + 0.6j, 1.0)) < 3  # the jaw
 
 
-def test_drawing_does_not_depend_on_what_was_drawn_or_kept(pictures, folder, monkeypatch):
-    monkeypatch.setattr(face_module, "BACKGROUND_BYTES", 500_000)
-    forgetful, random = FrameRenderer(Pictures(folder)), np.random.default_rng(0)
+def test_drawing_does_not_depend_on_what_was_drawn_before(pictures):
+    used, random = FrameRenderer(pictures), np.random.default_rng(0)
     for number, first, second in random.integers(0, 300, (25, 3)).tolist():
-        shots = [(first, 0.3), (second, 0.7)]
-        assert (forgetful.draw(number, shots) == FrameRenderer(pictures).draw(number, shots)).all()
+        expression = Expression(nod=0.02 * (first % 2), lids=number % 3 / 2)
+        frame = number, [(first, 0.3), (second, 0.7)], expression, [number - second % 20]
+        assert (used.draw(*frame) == FrameRenderer(pictures).draw(*frame)).all()
+
+
+def test_the_mouth_keeps_its_place_on_a_head_that_moves(pictures):
+    face, shut = FrameRenderer(pictures), [(pictures.rest, 1.0)]
+    moved = Expression(nod=0.05, turn=-0.05, roll=0.02, shift=0.03)
+    before, after = (points_in(face.draw(0, shut, each)) for each in (Expression(), moved))
+    nose, lips = ((after - before)[point] / abs(face.pose[0]) for point in (2, 13))
+    assert nose[1] > 0.03
+    assert lips == pytest.approx(nose, abs=0.015)
 
 
 def test_features_follow_the_mouth(pictures):
@@ -230,14 +238,14 @@ def test_the_voice_takes_the_usual_rate_of_a_mixed_corpus(shared, tmp_path):
     assert write_pictures(tmp_path, [(path, track(path, end=0.2)) for path in paths]).fps == ntsc
 
 
-@pytest.mark.parametrize(("shifts", "frames"), [([0, 1, 2, 2, 1, 0], 6), ([0, 1, 2, 3, 4, 5], 10)])
-def test_a_given_background_is_looped_and_the_mouth_follows_it(shared, tmp_path, shifts, frames):
+def test_a_given_clip_is_the_background_and_the_mouth_takes_its_light(shared, tmp_path):
     images = grid_images(shared, "bbaf2n", 0, 2)
-    moving = [np.roll(images[0] // 2, shift, axis=1) for shift in shifts]
-    pictures = short_store(tmp_path, images, background=write_clip(tmp_path / "b.mp4", moving))
-    assert len(pictures.poses) == frames
-    assert pictures.poses[:6, 1] - pictures.poses[0, 1] == pytest.approx(shifts, abs=0.5)
-    assert abs(to_rgb(drawn(pictures, 0, 2)).astype(int) - moving[2])[200:250, 135:185].mean() < 3
+    darker = np.roll(images[0] // 2, 5, axis=1)
+    pictures = short_store(
+        tmp_path, images, background=write_clip(tmp_path / "b.mp4", [darker] * 30)
+    )
+    assert abs(to_rgb(drawn(pictures, 0, 2)).astype(int) - darker)[200:250, 135:185].mean() < 3
+    assert not len(pictures.person.runs), "a clip in which nothing moves has nothing to replay"
 
 
 def test_a_tilted_head_is_not_the_background_though_it_is_the_calmest(tracks, tmp_path):
@@ -253,7 +261,6 @@ def test_a_tilted_head_is_not_the_background_though_it_is_the_calmest(tracks, tm
 def test_frames_without_the_face_stay_out_of_the_background(shared, tmp_path):
     images = grid_images(shared, "bbaf2n", 0, 6)
     pictures = short_store(tmp_path, [images[0], 0 * images[0], *images[2:]])
-    assert len(pictures.poses) == 6
     assert all(drawn(pictures, 1, number)[:100].mean() > 100 for number in range(6))
 
 

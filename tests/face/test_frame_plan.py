@@ -24,7 +24,7 @@ class NumberedFace:
     def __init__(self, pictures):
         pass
 
-    def draw(self, number, shots):
+    def draw(self, number, shots, *_):
         bits = (shots[0][0] | MORPH * (len(shots) > 1)) >> np.arange(16) & 1
         picture = np.full((24, 128), 128, np.uint8)
         picture[:16] = (16 + 200 * bits).repeat(8)

@@ -120,7 +120,7 @@ def test_closing_unmaps_every_file(voice):
 
 
 def test_a_newer_format_asks_for_an_upgrade(voice):
-    edit_manifest(voice, lambda fields: fields.update(format=2, media="who knows"))
+    edit_manifest(voice, lambda fields: fields.update(format=3, media="who knows"))
     with pytest.raises(AvttsError, match=r"newer.*Upgrade"):
         open_voice(voice)
 

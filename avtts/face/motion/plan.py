@@ -23,12 +23,13 @@ class Motion(NamedTuple):
     """One for each frame."""
     blinks: list[int]
     """As `plan_blinks` gives them, for a face that has blinks of its own to show."""
-    moving: bool
-    """If not, the face only blinks."""
 
 
 def plan_motion(timeline: Timeline, moving: bool) -> Motion:
-    """At its ends it depends on the clock alone, so any timeline may follow any other."""
+    """At its ends it depends on the clock alone, so any timeline may follow any other.
+
+    A face that is not `moving` only blinks.
+    """
     fps = float(timeline.clock.fps)
     channels = Channels(np.arange(timeline.clock.frame, timeline.end.frame) / fps)
     phrases = list(timed_phrases(timeline)) if moving else []
@@ -40,7 +41,7 @@ def plan_motion(timeline: Timeline, moving: bool) -> Motion:
         if phrases:
             _follow_speech(channels, timeline, phrases)
         _keep_eye_contact(channels)
-    return Motion(list(channels.expressions()), blinks, moving)
+    return Motion(list(channels.expressions()), blinks)
 
 
 def _follow_speech(channels: Channels, timeline: Timeline, phrases: list[TimedPhrase]) -> None:

@@ -20,12 +20,12 @@ ABOVE, BELOW = 0.06, 0.24
 
 
 class Mouth:
-    def __init__(self, portrait: Portrait, mattes: Sequence[np.ndarray] = ()) -> None:
-        """`mattes` are further planes, which move with the picture."""
+    def __init__(self, portrait: Portrait) -> None:
         face, yuv = portrait.landmarks, interleave(portrait.picture)
         lips = find_lips(yuv, face)
         palette = find_palette(yuv, face, lips)
         self._box = Box(face.pose, portrait.size, *extent(face))
+        self.part = self._box.rows, self._box.columns
         self._mesh = mesh = Mesh(face, lips, self._box.x)
         self._soft = max(1.3 * face.pixel, 0.006)
         self._rest = mesh.shut_again()
@@ -37,7 +37,7 @@ class Mouth:
             complex(lips.x[0] - 0.04, heights.min() - ABOVE),
             complex(lips.x[-1] + 0.04, heights.max() + BELOW),
         )
-        self.still = [plane.copy() for plane in (*planes(portrait.picture), *mattes)]
+        self.still = [plane.copy() for plane in planes(portrait.picture)]
         """The planes with the lips shut."""
         own = None
         if lips.parted:
@@ -49,13 +49,13 @@ class Mouth:
         origin = np.array([mesh.middle, level], np.float32)[:, None, None]
         self._interior = Interior(palette, own, arch, self._inside.places - origin)
 
-    def draw(self, target: Sequence[np.ndarray], mouth: Articulation) -> None:
-        """Move the lower face in planes that hold a copy of `still`, or of its first three."""
-        if not any(mouth):
-            return
+    def draw(
+        self, still: Sequence[np.ndarray], target: Sequence[np.ndarray], mouth: Articulation
+    ) -> None:
+        """Move the lower face in a copy of the planes `still`. Any after the third are mattes."""
         moved = self._rest + self._mesh.movement(mouth)
         moved.imag = np.maximum.accumulate(moved.imag)
-        self._box.warp(self.still[: len(target)], self._rest, moved, self._box.of(target))
+        self._box.warp(still, self._rest, moved, self._box.of(target))
         if mouth.opening > 0:
             self._open(target, mouth, moved)
 

@@ -38,7 +38,7 @@ class Groups:
 def make_groups(
     original: Original, speaker: Speaker, other: Speaker, presets: Presets, first_frame: int
 ) -> Groups:
-    """The five sounds. The synthetic pictures start at `first_frame` of the background."""
+    """The five sounds. The synthetic pictures start at `first_frame` of the clock."""
     media, stretch = speaker.voice.media, original.stretch
     assert media.pictures
     # The narrower of the two bands, or its hiss would tell one voice from the other.

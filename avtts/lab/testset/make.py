@@ -109,8 +109,8 @@ def make_test_set(
                 if original.name in made or (not names and words in made.values()):
                     continue
                 view = find_view(original, pictures)
-                # Each starts elsewhere in the background, or its blink would mark it as synthetic.
-                first_frame = Random(f"{seed} {original.name}").randrange(len(pictures.poses))
+                # Each starts elsewhere on the clock, or its blinks would mark it as synthetic.
+                first_frame = Random(f"{seed} {original.name}").randrange(60_000)
                 groups = make_groups(original, speaker, other, presets, first_frame)
             except (UnusableRecording, TextError) as error:
                 reason = str(error).partition(". Use --approximate")[0]

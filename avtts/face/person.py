@@ -1,0 +1,66 @@
+"""The person in a voice's background, with the stretches and blinks that were recorded of them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avtts.face.upper_face import Box
+from avtts.geometry import Pose
+from avtts.media.colour import Planes, joined
+from avtts.media.h264 import PacketDecoder
+from avtts.store.background import StoredPerson
+from avtts.store.packets import Packets
+from avtts.store.patches import Group
+from avtts.store.pictures import Pictures
+
+Reader = Callable[[range, int], Planes]
+"""Gives the upper face of a number, from the run that holds it."""
+
+
+class Person(NamedTuple):
+    picture: NDArray[np.uint8]
+    """yuv420p, with the eyes open and the lips shut."""
+    pose: Pose
+    landmarks: NDArray
+    """(468, 2) pixels."""
+    matte: NDArray[np.uint8]
+    box: Box
+    """Of the upper faces."""
+    stretches: list[range]
+    blinks: list[range]
+    movement: NDArray[np.float32]
+    """As `head_movement` gives it, for each upper face of a stretch."""
+    new_reader: Callable[[], Reader]
+
+
+def stored_person(pictures: Pictures, stored: StoredPerson) -> Person:
+    runs: tuple[list[range], list[range]] = [], []
+    for first, count, blink in stored.runs.tolist():
+        runs[blink].append(range(first, first + count))
+    return Person(
+        joined(Group(pictures.background, 0, PacketDecoder(), keep=False).planes(0)),
+        tuple(pictures.poses[0].tolist()),
+        stored.landmarks,
+        stored.matte,
+        Box(*stored.box.tolist()),
+        *runs,
+        stored.movement,
+        partial(RunReader, stored.upper_faces),
+    )
+
+
+class RunReader:
+    """Decodes runs of packets, each of which is a group. It is quickest going forwards."""
+
+    def __init__(self, packets: Packets) -> None:
+        self._packets, self._run = packets, range(0)
+        self._group = Group(packets, 0, PacketDecoder(), keep=False)
+
+    def __call__(self, run: range, number: int) -> Planes:
+        if run != self._run or not self._group.reaches(number):
+            self._run = run
+            self._group = Group(self._packets, run.start, self._group.decoder, keep=False)
+        return self._group.planes(number)
