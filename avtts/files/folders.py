@@ -13,7 +13,7 @@ from avtts.files.drafts import check_writable, draft_folder, names_in, put_in_pl
 from avtts.files.outputs import Inputs
 from avtts.files.unrecorded import OWN, unrecorded_outputs
 
-RECORD = f"{OWN}/outputs.jsonl"
+RECORD = f"{OWN}-outputs.jsonl"
 _CLUTTER = {OWN, ".DS_Store", "Thumbs.db", "desktop.ini"}
 _REMEDY = "Choose another folder, or move that file away."
 
@@ -95,7 +95,7 @@ class OutputFolder:
 
     def save(self) -> None:
         """Write the record anew, without the lines that no longer hold."""
-        (self.path / OWN).mkdir(parents=True, exist_ok=True)
+        self.path.mkdir(parents=True, exist_ok=True)
         with whole_file(self.path / RECORD) as draft:
             entries = (entry for name in sorted(self._entries) for entry in self._entries[name])
             draft.write_bytes(b"".join(map(_line, entries)))

@@ -16,7 +16,7 @@ from avtts.files.drafts import names_in
 from avtts.files.kinds import kind_of
 
 OWN = ".avtts"
-"""In an output folder: where avtts keeps its notes."""
+"""In an output folder: the batch's working folder, and the start of the names of our notes."""
 
 _FIT = "fits comparison predictions participants"
 _SIMULATION = ["simulated-trials.csv", "simulated-observers.csv", "simulated-recovery.csv"]

@@ -48,6 +48,8 @@ class _Order:
     suffixes: tuple[str | None, ...]
     """One for each field of `Outputs`, or None if that file is not wanted."""
     release: str
+    afresh: bool
+    """Whether files that are up to date are made too, unless they have been edited."""
 
     @property
     def drafts(self) -> Path:
@@ -100,7 +102,8 @@ def speak_batch(
         "html" if explain else None,
     )
     path, output = None if voice is None else Path(voice).resolve(), Path(folder).resolve()
-    order = _Order(path, speaker.stored.identity, settings, output, suffixes, version("avtts"))
+    release, afresh = version("avtts"), not (output / OWN).exists()
+    order = _Order(path, speaker.stored.identity, settings, output, suffixes, release, afresh)
     if order.outputs(output).format.picture_codec and not speaker.frame_rate(settings):
         pictures_of(speaker.media)
     settings.scene.check(order.outputs(output).format)
@@ -152,7 +155,11 @@ def _holding(order: _Order, workers: Workers) -> Iterator[None]:
 def _files_to_make(order: _Order, folder: OutputFolder, item: Item) -> list[str]:
     """Those that are missing or out of date. Stop if one of them may not be replaced."""
     recipe, files = order.recipe(item), order.files(item.name)
-    outdated = [file for file in files if not folder.is_made_by(file, recipe)]
+    outdated = [
+        file
+        for file in files
+        if not folder.is_made_by(file, recipe) or (order.afresh and not folder.is_edited(file))
+    ]
     for file in outdated:
         folder.check(file)
     return outdated

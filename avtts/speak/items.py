@@ -74,7 +74,7 @@ def _files(folder: Path) -> list[Item]:
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     ]
     texts = {path.with_suffix("") for path in paths if path.suffix.lower() in TEXT_SUFFIXES}
-    outputs = [own.parent for own in folder.rglob(OWN)]
+    outputs = [own.parent for own in folder.rglob(f"{OWN}*")]
     items, others = [], []
     for path in paths:
         suffix, within = path.suffix.lower(), path.relative_to(folder)

@@ -113,6 +113,8 @@ def test_subtitles_corrected_by_hand_stay(run, tmp_path, caplog):
     first = sound.read_bytes()
     sound.unlink()
     assert run([("a", "One.")], subtitles="srt").made
+    shutil.rmtree(tmp_path / "out/.avtts")
+    assert run([("a", "One.")], subtitles="srt").made
     (failed,) = run([("a", "Two.")], subtitles="srt").failed
     assert "a.srt has changed" in failed.problem
     assert (subtitles.read_text(), sound.read_bytes()) == (corrected, first)

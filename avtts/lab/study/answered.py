@@ -12,7 +12,7 @@ from avtts.files import output_folder
 from avtts.files.folders import OWN
 
 DATABASE, LOCK = "answers.sqlite", ".lock"
-_NOTE = f"{OWN}/answered.txt"
+_NOTE = f"{OWN}-answered.txt"
 """In a set: the folder of its answers, if that lies outside it."""
 _DATA_FILES = {".csv", ".tsv", ".xlsx", ".psydat"}
 
@@ -21,7 +21,6 @@ def note_answers(samples: Path, answers: Path) -> None:
     """Let the set in `samples` know that it has answers in the folder `answers`."""
     if not answers.resolve().is_relative_to(samples.resolve()):
         with suppress(OSError):  # A set that cannot be written to cannot be made again either.
-            (samples / OWN).mkdir(exist_ok=True)
             (samples / _NOTE).write_bytes(bytes(answers.resolve()))
 
 
