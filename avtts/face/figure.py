@@ -21,7 +21,8 @@ from avtts.media.colour import planes
 FINEST = 450
 """Pixels of the enlarged copy in an eye span, at the least."""
 EDGE = 2
-"""Pixels at the edge of a change that are left out: enlarging them needs their neighbours."""
+"""Pixels at the edge of a change that are left out: enlarging them needs their neighbours.
+At the edge of the picture there are none to need, and a chin may move there."""
 
 
 class Figure:
@@ -91,8 +92,11 @@ class Puppet:
         zoom = self._figure.zoom
         for rows, columns in self._stale:
             luma, *halves, colours = views([*self.planes[:4], self._colours], rows, columns)
-            inner = tuple(slice(zoom * EDGE, zoom * (side - EDGE)) for side in luma.shape)
-            fine = self._fine[zoom * rows.start :, zoom * columns.start :]
+            inner = tuple(
+                slice(zoom * EDGE * (span.start > 0), -zoom * EDGE if span.stop < side else None)
+                for span, side in zip((rows, columns), self.planes[0].shape, strict=True)
+            )
+            fine = self._fine[*(slice(zoom * s.start, zoom * s.stop) for s in (rows, columns))]
             fine[inner] = self._enlarged(luma)[inner]
             cv2.merge([*halves, halves[-1]], colours)
         self._stale = self._changed.copy()

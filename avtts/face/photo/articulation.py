@@ -89,7 +89,7 @@ ANTICIPATION = 0.12
 """Seconds before a rounded vowel from which the consonants are rounded too."""
 REST_AFTER = 0.15
 """Seconds from speech beyond which the mouth is at rest."""
-TOUCHING = -0.012
+TOUCHING = -0.02
 """The opening of lips that have just met."""
 FIXED = 1e4
 """A pull that nothing resists."""

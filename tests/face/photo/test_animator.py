@@ -147,3 +147,9 @@ LIMITS = ((-0.05, 0.2), (-0.02, 0.15), (-1, 1.2), (0, 0.03), *[(-0.2, 1.2)] * 3)
 def test_speech_moves_nothing_above_the_cheeks(mouth):
     animator = opened("smile")[1]
     assert np.array_equal(animator.draw(mouth, STILL)[:280], animator.draw(REST, STILL)[:280])
+
+
+def test_a_chin_at_the_edge_of_the_photo_leaves_no_seam():
+    draw = opened("tight")[1].draw
+    still, moved = (planes(draw(AH, each))[0] for each in (STILL, Expression(nod=1e-5)))
+    assert cv2.absdiff(still[-4:], moved[-4:]).max() <= 3
