@@ -24,7 +24,7 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
     hidden = outside < margin
     plate = picture.copy()
     y, u, v = planes(plate)
-    filled = _filled(cv2.merge([halve(y), u, v]).astype(np.float32), (~hidden).astype(np.float32))
+    filled = filled(cv2.merge([halve(y), u, v]).astype(np.float32), (~hidden).astype(np.float32))
     luma, blue, red = cv2.split(filled.round().astype(np.uint8))
     u[hidden], v[hidden] = blue[hidden], red[hidden]
     np.copyto(y, cv2.resize(luma, y.shape[::-1]), where=hidden.repeat(2, 0).repeat(2, 1))
@@ -40,12 +40,12 @@ def lay_person(plate: Sequence[np.ndarray], person: Sequence[np.ndarray]) -> Non
         cv2.add(shown, cv2.multiply(behind, ~share, scale=1 / 255), behind)
 
 
-def _filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:
+def filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:
     """An image with what is not known spread in from around it, by a push-pull pyramid."""
     if known.all() or min(known.shape) < 3:
         return image
     weight = cv2.pyrDown(known)
     coarse = cv2.pyrDown(image * known[..., None]) / np.maximum(weight, 1e-6)[..., None]
     coarse = np.where(weight[..., None] > 1e-6, coarse, cv2.pyrDown(image))
-    guess = cv2.pyrUp(_filled(coarse, np.minimum(4 * weight, 1)), dstsize=known.shape[::-1])
+    guess = cv2.pyrUp(filled(coarse, np.minimum(4 * weight, 1)), dstsize=known.shape[::-1])
     return cv2.blendLinear(image, guess, known, 1 - known)
