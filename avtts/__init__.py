@@ -11,11 +11,20 @@ if TYPE_CHECKING:
     from avtts.building.pipeline import build_voice
     from avtts.dub.dubbing import dub_speech
     from avtts.errors import AvttsError
+    from avtts.speak.presenting import present_deck
     from avtts.speak.speech import Speech
     from avtts.speak.voice import Voice
     from avtts_frontend import TextError
 
-__all__ = ["AvttsError", "Speech", "TextError", "Voice", "build_voice", "dub_speech"]
+__all__ = [
+    "AvttsError",
+    "Speech",
+    "TextError",
+    "Voice",
+    "build_voice",
+    "dub_speech",
+    "present_deck",
+]
 
 _HOMES = {
     "AvttsError": "avtts.errors",
@@ -24,6 +33,7 @@ _HOMES = {
     "Voice": "avtts.speak.voice",
     "build_voice": "avtts.building.pipeline",
     "dub_speech": "avtts.dub.dubbing",
+    "present_deck": "avtts.speak.presenting",
 }
 
 

@@ -36,6 +36,9 @@ MarksOption = Annotated[
     Path | None,
     typer.Option("--marks", metavar="F.json", help="Write the times of words, phones and units."),
 ]
+ExplainOption = Annotated[
+    Path | None, typer.Option(metavar="F.html", help="Draw the units, their sources and costs.")
+]
 SubtitlesOption = Annotated[
     Path | None, typer.Option(metavar="F.srt|F.vtt", help="Write the text as subtitles.")
 ]

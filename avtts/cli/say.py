@@ -1,11 +1,11 @@
 """``avtts say``."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from avtts.cli._speaking import (
+    ExplainOption,
     FormatOption,
     MarksOption,
     OutputOption,
@@ -28,9 +28,7 @@ def say(
     format: FormatOption = None,
     subtitles: SubtitlesOption = None,
     marks: MarksOption = None,
-    explain: Annotated[
-        Path | None, typer.Option(metavar="F.html", help="Draw the units, their sources and costs.")
-    ] = None,
+    explain: ExplainOption = None,
     **options: Any,
 ) -> None:
     """Speak a text, as a talking face or as sound."""

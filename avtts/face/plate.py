@@ -24,8 +24,8 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
     hidden = outside < margin
     plate = picture.copy()
     y, u, v = planes(plate)
-    filled = filled(cv2.merge([halve(y), u, v]).astype(np.float32), (~hidden).astype(np.float32))
-    luma, blue, red = cv2.split(filled.round().astype(np.uint8))
+    wall = filled(cv2.merge([halve(y), u, v]).astype(np.float32), (~hidden).astype(np.float32))
+    luma, blue, red = cv2.split(wall.round().astype(np.uint8))
     u[hidden], v[hidden] = blue[hidden], red[hidden]
     np.copyto(y, cv2.resize(luma, y.shape[::-1]), where=hidden.repeat(2, 0).repeat(2, 1))
     return plate, opacity

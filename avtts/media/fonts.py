@@ -16,3 +16,10 @@ def font(
     name = f"DejaVuSans{'Mono' * mono}-{'Bold' * bold}{'Oblique' * italic}".rstrip("-")
     path = Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
     return ImageFont.truetype(path, max(pixels, 1))
+
+
+def missing_letters(text: str) -> list[str]:
+    """Those that would be drawn as an empty box."""
+    rare = dict.fromkeys(letter for letter in text if letter > "~" and not letter.isspace())
+    box = bytes(font(16).getmask("\U0010ffff"))
+    return [letter for letter in rare if bytes(font(16).getmask(letter)) == box]

@@ -56,6 +56,13 @@ class Layout(NamedTuple):
     slide: Box | None = None
     """A slide is fitted inside it."""
 
+    @property
+    def covered(self) -> int:
+        """The pixels at the right of the slide's room, of which the presenter covers some."""
+        if not (self.face and self.slide) or self.face.place.top >= self.slide.bottom:
+            return 0
+        return max(self.slide.right - self.face.place.left, 0)
+
 
 def face_layout(face: FaceShape, settings: SceneSettings) -> Layout:
     """The face fills the screen as far as it can with the head, or else the mouth, whole."""

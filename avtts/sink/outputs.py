@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -115,6 +115,23 @@ def _piped_draft() -> Iterator[Path]:
         sys.stdout.buffer.flush()
 
 
+@contextmanager
+def explaining(path: Path | None) -> Iterator[Callable[[Passage], None]]:
+    """What is told each passage, for the page that explains the first few."""
+    passages: list[Passage] = []
+
+    def explained(passage: Passage) -> None:
+        if path and len(passages) < _EXPLAINED:
+            passages.append(passage)
+
+    with output_files([path]) as [page]:
+        yield explained
+        if page:
+            from avtts.export.explain import explain_page
+
+            page.write_text(explain_page(passages), encoding="utf-8")
+
+
 def write_outputs(
     text: str,
     passages: Iterable[Passage],
@@ -124,17 +141,16 @@ def write_outputs(
     scene: Scene | None,
 ) -> None:
     """Write every one of `outputs`. A video needs a `scene`."""
-    explained: list[Passage] = []
 
     def noted(passage: Passage) -> Passage:
         companions.note(passage.timeline)
-        if outputs.explain and sum(each.ends_sentence for each in explained) < _EXPLAINED:
-            explained.append(passage)
+        explained(passage)
         return passage
 
-    with ExitStack() as stack:
-        [page] = stack.enter_context(output_files([outputs.explain]))
-        speech, companions = stack.enter_context(drafts(text, outputs, fps))
+    with (
+        drafts(text, outputs, fps) as (speech, companions),
+        explaining(outputs.explain) as explained,
+    ):
         tracks = tracks_of(map(noted, passages), sample_rate, scene)
         if outputs.file:
             encode_file(tracks, speech, outputs.format)
@@ -142,7 +158,3 @@ def write_outputs(
             for piece in filter(None, encoded_bytes(tracks, outputs.format)):
                 sys.stdout.buffer.write(piece)
                 sys.stdout.buffer.flush()
-        if page:
-            from avtts.export.explain import explain_page
-
-            page.write_text(explain_page(explained), encoding="utf-8")

@@ -76,6 +76,10 @@ class Voice(Mapped):
     def frame_rate(self, settings: Settings) -> Fraction | None:
         return settings.face.fps if settings.face else self.fps
 
+    def clock(self, settings: Settings) -> Clock:
+        """The start of a speech."""
+        return Clock(self.frame_rate(settings) or _TICKS)
+
     def usual_format(self, settings: Settings) -> str:
         """What to write where no name says."""
         if not self.frame_rate(settings):
@@ -198,7 +202,7 @@ class Voice(Mapped):
     ) -> Passage:
         """Give a selection its prosody, its timeline and its sound."""
         media, index = self.media, self.index
-        clock = Clock(self.frame_rate(settings) or _TICKS, first_frame)
+        clock = self.clock(settings).after(first_frame)
         prosody = plan_prosody(index, selection, settings.prosody, margins)
         return render_passage(media, index, selection, prosody, clock, settings.clarify, marks)
 

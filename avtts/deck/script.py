@@ -1,0 +1,45 @@
+"""A script: the notes of each slide, divided by lines of `---`."""
+
+import re
+from typing import NamedTuple, Self
+
+from avtts.deck.limits import check_count
+from avtts.deck.records import Slide
+from avtts.errors import AvttsError
+
+_DIVIDER = re.compile(r"^[^\S\n]*(?:-{3,}|—-?)[^\S\n]*$", re.MULTILINE)  # Word makes a dash of it.
+_HEADING = re.compile(r"#{1,6}[ \t]+(.+)")
+
+
+class Script(NamedTuple):
+    parts: list[str]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        parts = [part.strip() for part in _DIVIDER.split(re.sub(r"\r\n?", "\n", text))]
+        check_count(len(parts) or 1, "The script")
+        return cls(parts)
+
+    def fitted(self, count: int) -> list[str]:
+        """One part for each slide. A spare divider at the end, or at the start, is passed over."""
+        parts = self.parts
+        if len(parts) > count and not parts[-1]:
+            parts = parts[:-1]
+        if len(parts) > count and not parts[0]:
+            parts = parts[1:]
+        if len(parts) != count:
+            raise AvttsError(
+                f"The deck has {count} slide{'s' * (count != 1)}, but the script has "
+                f"{len(parts)} part{'s' * (len(parts) != 1)}. Put a line of --- between each "
+                "slide's words and the next's. A part may be empty."
+            )
+        return parts
+
+    def applied(self, slides: list[Slide]) -> list[Slide]:
+        """The slides with these notes. A heading that opens a part is its slide's title."""
+        return [
+            slide._replace(
+                notes=part, title=found[1] if (found := _HEADING.match(part)) else slide.title
+            )
+            for slide, part in zip(slides, self.fitted(len(slides)), strict=True)
+        ]
