@@ -18,7 +18,7 @@ from avtts.face.photo.mouth import Mouth
 from avtts.face.photo.portrait import read_portrait
 from avtts.files import whole_file
 from avtts.jobs import Crashed, Workers
-from avtts.media.colour import planes
+from avtts.media.colour import joined, planes
 from avtts.media.decode_sound import read_sound
 from avtts.media.pcm import SYNTHETIC
 from avtts_frontend import read
@@ -80,10 +80,11 @@ def _film(corpus: Path, portrait: Path, take: Path) -> UnusableRecording | None:
 
 def _frames(portrait: Path, mouths: Iterable[Articulation]) -> Iterator[np.ndarray]:
     mouth = _mouth(portrait)
-    still = np.concatenate(mouth.still, axis=None).reshape(-1, mouth.still[0].shape[1])
+    still = joined(mouth.still)
     for articulation in mouths:
         picture = still.copy()
-        mouth.draw(planes(picture), articulation)
+        if any(articulation):
+            mouth.draw(mouth.still, planes(picture), articulation)
         yield picture
 
 

@@ -45,7 +45,7 @@ def find_palette(yuv: np.ndarray, face: Landmarks, lips: Lips) -> Palette:
         return (YUV_FROM_RGB[:3] @ [red, green, blue, 1] - BLACK) * light * colourful
 
     cast = np.multiply(white, [0, 0.5, 0.3]) + np.multiply(skin, [0, 0.15, 0.1])
-    seam = [0.3 + 0.3 * float(ramp(face.pixel, 0.005, 0.015)), 0.8, 0.8] * lip
+    seam = [0.3 + 0.45 * float(ramp(face.pixel, 0.005, 0.015)), 0.8, 0.8] * lip
     tongue = 0.7 * lit(200, 104, 108) + 0.3 * lip + 0.4 * cast
     colours = lit(58, 20, 21) + 0.15 * cast, tongue, lit(238, 231, 222) + cast, seam
     return Palette(*((colour + BLACK).astype(np.float32) for colour in colours))
