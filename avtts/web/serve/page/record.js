@@ -40,7 +40,7 @@ const STATES = {
 };
 
 function enter(next) {
-  $("booth").dataset.state = state = next;
+  $("session").dataset.state = state = next;
   const [cue, label, work] = STATES[state]();
   $("cue").textContent = cue;
   $("go-label").textContent = label;
@@ -158,7 +158,7 @@ async function begin(name) {
   await camera.open();
   $("hear").href = `./?${new URLSearchParams({ voice: standing.name })}`;
   $("welcome").hidden = true;
-  $("booth").hidden = false;
+  $("session").hidden = false;
   offer(standing.background || standing.takes ? standing.prompt : "still");
   await watch("GET");
 }
