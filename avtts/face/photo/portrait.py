@@ -18,8 +18,8 @@ VIDEO_PIXELS = 1280 * 720
 """A larger photo is scaled down to about this many."""
 SEARCH_PIXELS = 1600 * 1200
 """Faces are looked for in a copy of at most this many."""
-SMALLEST_FACE = 40
-"""Pixels between the outer eye corners."""
+SMALLEST_FACE, LARGEST_FACE = 40, 300
+"""Pixels between the outer eye corners. A larger face is scaled down, as it is slow to draw."""
 WIDEST_VIEW = 9.0
 """Eye spans in the side of a square with the video's area. A wider photo is cropped to this."""
 RIVAL = 0.7
@@ -50,7 +50,7 @@ def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
     face = _only_face(image, name)
     _check_pose(face, image.size, name)
     left, top, width, height = _view(face, image.size)
-    zoom = min(1.0, math.sqrt(pixels / (width * height)))
+    zoom = min(1.0, LARGEST_FACE * face.pixel, math.sqrt(pixels / (width * height)))
     size = int(width * zoom) // 2 * 2, int(height * zoom) // 2 * 2
     box = (
         left,

@@ -8,7 +8,7 @@ from avtts.errors import AvttsError
 from avtts.face.photo import portrait
 from avtts.face.photo.portrait import read_portrait
 from avtts.media.colour import planes, to_rgb
-from tests.photos import saved, small
+from tests.photos import SHUT, saved, small
 
 FACE = small()
 GREY = (120, 120, 120)
@@ -69,6 +69,7 @@ def test_a_photo_keeps_its_frame_and_its_pixels(size):
 def test_a_large_photo_is_scaled_down_and_a_distant_face_is_framed():
     near = read_portrait(on_wall((2400, 1800), (small(side=1200), (600, 300))))
     assert near.size == (1108, 830)
+    assert 1 / read_portrait(SHUT).landmarks.pixel == pytest.approx(300, abs=6)
     far = read_portrait(on_wall((2400, 1800), (FACE, (1900, 900))))
     assert far.size[0] / far.size[1] == pytest.approx(4 / 3, abs=0.01)
     assert far.size[1] * far.landmarks.pixel < 8
