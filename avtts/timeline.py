@@ -90,6 +90,8 @@ class Timeline:
     ssml_marks: tuple[Mark, ...] = ()
     cues: tuple[Cue, ...] = ()
     """The subtitles that a scene is to draw, in seconds from the start of this timeline."""
+    intended: "Timeline | None" = None
+    """After an interruption: the speech whose gestures the head is finishing. Both end together."""
 
     @classmethod
     def idle(cls, media: Media, clock: Clock, frame_count: int) -> "Timeline":

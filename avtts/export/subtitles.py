@@ -44,8 +44,12 @@ def subtitles(
 
 
 def cues(text: str, words: Iterable[TimedWord]) -> Iterator[Cue]:
+    return cues_of(written_words(text), words)
+
+
+def cues_of(written: Iterable[WrittenWord], words: Iterable[TimedWord]) -> Iterator[Cue]:
     """A brief one stays up for longer, if there is time before the next."""
-    spoken = (cue for run in _runs(_with_units(_items(text, words))) for cue in _cues(run))
+    spoken = (cue for run in _runs(_with_units(_items(written, words))) for cue in _cues(run))
     for cue, following in pairwise(chain(spoken, [None])):
         assert cue is not None
         end = max(cue.end, min(cue.start + MIN_SECONDS, following.start)) if following else cue.end
@@ -69,15 +73,15 @@ def _timestamp(seconds: float) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
-def _groups(
-    text: str, words: Iterable[TimedWord]
+def word_groups(
+    shown_words: Iterable[WrittenWord], words: Iterable[TimedWord]
 ) -> Iterator[tuple[list[WrittenWord], list[TimedWord]]]:
     """The shortest runs of written words that share no spoken word, each with its spoken words."""
     remaining = iter(words)
     word = next(remaining, None)
     written: list[WrittenWord] = []
     spoken: list[TimedWord] = []
-    for shown in written_words(text):
+    for shown in shown_words:
         if spoken and shown.span[0] >= spoken[-1].span[1]:
             yield written, spoken
             written, spoken = [], []
@@ -92,11 +96,11 @@ def _groups(
         yield written, spoken
 
 
-def _items(text: str, words: Iterable[TimedWord]) -> Iterator[_Item]:
+def _items(shown_words: Iterable[WrittenWord], words: Iterable[TimedWord]) -> Iterator[_Item]:
     """Timed text. What is not spoken, such as a dash or an emoji, goes with its neighbour."""
     held: _Item | None = None
     leading = ""
-    for written, spoken in _groups(text, words):
+    for written, spoken in word_groups(shown_words, words):
         shown = _INVISIBLE.sub("", " ".join(word.text + " |" * word.ends_cell for word in written))
         ends: Literal["", "sentence", "block"] = "block" if written[-1].ends_block else ""
         if spoken:

@@ -54,4 +54,7 @@ class Face(Protocol[Mouths]):
 
 def plan_face(face: Face[Mouths], timeline: Timeline, moving: bool) -> FacePlan[Mouths]:
     numbers = range(timeline.clock.frame, timeline.end.frame)
-    return FacePlan(numbers, face.plan_mouths(timeline), plan_motion(timeline, moving))
+    followed = timeline.intended or timeline
+    motion = plan_motion(followed, moving)
+    expressions = motion.expressions[numbers.start - followed.clock.frame :]
+    return FacePlan(numbers, face.plan_mouths(timeline), motion._replace(expressions=expressions))

@@ -44,7 +44,7 @@ class Format(NamedTuple):
     @property
     def streamed(self) -> "Format | None":
         """The form that can be sent as it is made. Some headers must give the length."""
-        if self.container == "mp4" and self.picture_codec:
+        if self.container == "mp4" and self.picture_codec and not self.live:
             return FORMATS["fragmented-mp4"]
         return None if self.container in ("wav", "flac", "mov", "ipod") else self
 
@@ -79,3 +79,8 @@ FORMATS = {
 }
 FINE_MP4 = FORMATS["mp4"]._replace(fine=True)
 """For experiments."""
+LIVE_MP4 = FORMATS["fragmented-mp4"]._replace(
+    flags="+delay_moov+default_base_moof+frag_every_frame+skip_trailer", sample_rate=48000
+)
+"""For an endless stream. Nothing waits for a fragment to fill, and no index grows. AAC's delay is
+a number of samples, so a high rate shortens it."""

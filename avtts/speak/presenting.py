@@ -125,9 +125,9 @@ class Presentation:
         """Whether its notes have words. TextError if those cannot be said."""
         if next(read(slide.notes, self._settings.lexicon), None) is None:
             return False
-        for _ in self._voice.sentences(
-            slide.notes, self._settings, lambda n: log.warning("On %s: %s", slide.name, n.message)
-        ):
+        for _ in self._voice.diction(
+            self._settings, lambda n: log.warning("On %s: %s", slide.name, n.message)
+        ).breaks(slide.notes):
             pass
         return True
 

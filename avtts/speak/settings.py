@@ -31,6 +31,8 @@ class Settings:
     """None for the voice's own."""
     moving_head: bool
     scene: SceneSettings
+    skip: bool = False
+    """Whether a word that cannot be said is passed over, and a text may have nothing to say."""
 
 
 def make_settings(**options: Unpack[Options]) -> Settings:

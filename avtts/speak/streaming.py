@@ -4,17 +4,28 @@ Each step of these generators is short, and yields what it has finished: often n
 can share its time among many, or stop one. A fault in the text is raised before any bytes come.
 """
 
+import json
 from collections.abc import Generator, Iterator
+from fractions import Fraction
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from avtts.export.companions import Companions
-from avtts.media.formats import FORMATS
-from avtts.sink.encoding import tracks_of
+from avtts.export.transcript import transcript
+from avtts.media.formats import FORMATS, LIVE_MP4
+from avtts.scene.scene import Scene
+from avtts.sink.encoding import Segment, tracks_in, tracks_of
 from avtts.sink.streams import encoded_bytes, finished
+from avtts.speak.moments import Event
+from avtts.speak.session import Session
 from avtts.speak.settings import Settings
 from avtts.speak.voice import Voice
+from avtts.store.media import Media
+from avtts.timeline import Clock, Timeline
 from avtts_frontend import TextError
+from avtts_frontend.reading import Notify
 
 Pieces = Generator[bytes, None, None]
 SpeechFormat = Literal[
@@ -23,17 +34,51 @@ SpeechFormat = Literal[
 
 MAX_PAUSES = 3600
 """Seconds of SSML breaks in a text. Without a limit, a few of its lines could last for days."""
+SILENCE_SECONDS = 0.32
+"""What a text gives if all of it is skipped."""
+_SOUND_STEP = Fraction(1, 25)
+
+
+class Bookmark(NamedTuple):
+    """Where a passage of a speech begins."""
+
+    passage: int = 0
+    frame: int = 0
+
+
+_START = Bookmark()
 
 
 def speech_bytes(
-    voice: Voice, text: str, settings: Settings, format: SpeechFormat, stream: bool = True
+    voice: Voice,
+    text: str,
+    settings: Settings,
+    format: SpeechFormat,
+    stream: bool = True,
+    start: Bookmark = _START,
+    notify: Notify | None = None,
 ) -> Pieces:
-    """The speech in a format. Unless it is to `stream`, it comes as a finished file would."""
+    """The speech in a format. Unless it is to `stream`, it comes as a finished file would.
+
+    `notify` has been told all before the first bytes come.
+    """
     settings.scene.check(FORMATS[format])
     scene = voice.scene(settings) if FORMATS[format].picture_codec else None
-    yield from _checked(voice, text, settings)
-    tracks = tracks_of(voice.passages(text, settings), voice.media.sample_rate, scene)
-    yield from encoded_bytes(tracks, FORMATS[format], stream)
+    yield from _checked(voice, text, settings, notify)
+    passages = voice.passages(text, settings, first_frame=start.frame, skipped=start.passage)
+    tracks = tracks_of(passages, voice.media.sample_rate, scene)
+    segments = _or_silence(iter(tracks.segments), voice.media, voice.clock(settings), scene)
+    yield from encoded_bytes(tracks._replace(segments=segments), FORMATS[format], stream)
+
+
+def _or_silence(
+    segments: Iterator[Segment], media: Media, clock: Clock, scene: Scene | None
+) -> Iterator[Segment]:
+    idle = Timeline.idle(media, clock, round(SILENCE_SECONDS * clock.fps))
+    yield next(segments, None) or Segment(
+        np.zeros(idle.length, np.float32), scene.compositions(idle) if scene else ()
+    )
+    yield from segments
 
 
 def timing_bytes(
@@ -52,11 +97,39 @@ def timing_bytes(
     yield from finished(write)
 
 
-def _checked(voice: Voice, text: str, settings: Settings) -> Iterator[bytes]:
+def transcript_bytes(voice: Voice, text: str, settings: Settings) -> Pieces:
+    """Lines of JSON in the order of their times, for a player: passages, written words and cues."""
+    yield from _checked(voice, text, settings)
+    lines = []
+    for record in transcript(text, (each.timeline for each in voice.passages(text, settings))):
+        lines.append(json.dumps(record) + "\n")
+        if record["type"] == "passage":
+            yield "".join(lines).encode()
+            lines.clear()
+    yield "".join(lines).encode()
+
+
+def live_pieces(session: Session) -> Generator[tuple[list[Event], bytes], None, None]:
+    """One endless MP4. Each step reads the session for a frame at most, and gives its events."""
+    scene, events = session.scene, list[Event]()
+
+    def segments() -> Iterator[Segment]:
+        while True:
+            moment = session.read(1 / scene.screen.fps if scene else _SOUND_STEP)
+            events.extend(moment.events)
+            yield Segment(moment.audio, moment.compositions() if scene else ())
+
+    for piece in encoded_bytes(tracks_in(segments(), session.sample_rate, scene), LIVE_MP4):
+        yield events.copy(), piece
+        events.clear()
+
+
+def _checked(
+    voice: Voice, text: str, settings: Settings, notify: Notify | None = None
+) -> Iterator[bytes]:
     paused = 0.0
-    for sentence in voice.sentences(text, settings):
-        paused += sentence.pause_before + sum(phrase.pause or 0 for phrase in sentence.phrases)
-        if paused > MAX_PAUSES:
+    for seconds, span in voice.diction(settings, notify).breaks(text):
+        if (paused := paused + seconds) > MAX_PAUSES:
             message = f"The breaks add up to over {MAX_PAUSES} seconds. Send the text in parts."
-            raise TextError(message, sentence.span)
+            raise TextError(message, span)
         yield b""

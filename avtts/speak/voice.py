@@ -1,10 +1,11 @@
 """A voice, ready to speak."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import tee
+from itertools import count, tee
 from typing import Self, Unpack
 
 from avtts.errors import AvttsError
@@ -20,12 +21,13 @@ from avtts.scene.scene import Scene
 from avtts.scene.staging import make_scene
 from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
-from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import Selection, select
 from avtts.shell import shell_words
 from avtts.sink.outputs import Outputs, write_outputs
+from avtts.speak.diction import ArrivingText, Diction
 from avtts.speak.faces import PHOTO_FPS, PORTRAIT, portrait_of
 from avtts.speak.options import FilePath, Options
+from avtts.speak.session import Session
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
 from avtts.store.arrays import Mapped
@@ -33,7 +35,7 @@ from avtts.store.index import Index
 from avtts.store.records import Block
 from avtts.store.voice import StoredVoice
 from avtts.timeline import Clock
-from avtts_frontend import Mark, Sentence, TextError, read
+from avtts_frontend import Mark, Sentence
 from avtts_frontend.reading import Notify
 from avtts_voices import DEFAULT
 
@@ -47,7 +49,7 @@ log = logging.getLogger(__name__)
 class Voice(Mapped):
     """One speaker's recordings. Threads may share a voice.
 
-    The keywords of `say`, `stream` and `write` are those of `avtts.speak.options.Options`.
+    The keywords of `say`, `stream`, `session` and `write` are `avtts.speak.options.Options`.
     """
 
     def __init__(self, stored: StoredVoice, index: Index) -> None:
@@ -95,10 +97,31 @@ class Voice(Mapped):
         settings = make_settings(**options)
         return self._speech(text, list(self.passages(text, settings)), settings)
 
-    def stream(self, text: str, **options: Unpack[Options]) -> Iterator[Speech]:
-        """Speak a sentence or a breath at a time. End to end, the parts are what `say` gives."""
+    def stream(self, text: str | Iterable[str], **options: Unpack[Options]) -> Iterator[Speech]:
+        """Speak a sentence or a breath at a time. End to end, the parts are what `say` gives.
+
+        A text may also come in pieces, split anywhere, such as a language model's tokens. Each
+        phrase is then said as soon as it is certain, with the same words as in the whole text.
+        """
         settings = make_settings(**options)
-        return (self._speech(text, [each], settings) for each in self.passages(text, settings))
+        if isinstance(text, str):
+            return (self._speech(text, [each], settings) for each in self.passages(text, settings))
+        return self._stream_pieces(text, settings)
+
+    def _stream_pieces(self, pieces: Iterable[str], settings: Settings) -> Iterator[Speech]:
+        arriving = ArrivingText(diction := self.diction(settings))
+        for passage in self.speak(settings, diction.at_least_one(arriving.sentences_of(pieces))):
+            captioned = passage._replace(timeline=arriving.captioned(passage.timeline))
+            yield self._speech(arriving.text, [captioned], settings)
+
+    def session(self, **options: Unpack[Options]) -> Session:
+        """A face on one clock, which idles until it is fed text."""
+        return self.open_session(make_settings(**options))
+
+    def open_session(self, settings: Settings, quiet: bool = False) -> Session:
+        scene = self.scene(settings) if self.frame_rate(settings) else None
+        diction, speak = self.diction(replace(settings, skip=True)), partial(self.speak, settings)
+        return Session(self.media, self.clock(settings), diction, speak, scene, quiet)
 
     def _speech(self, text: str, passages: list[Passage], settings: Settings) -> Speech:
         return Speech(text, passages, self.frame_rate(settings), partial(self.scene, settings))
@@ -146,51 +169,59 @@ class Voice(Mapped):
 
     def check(self, text: str, settings: Settings) -> None:
         """Raise the error that speaking `text` would meet, without speaking it, and log notices."""
-        for _ in self.sentences(text, settings, lambda notice: log.warning("%s", notice.message)):
+        for _ in self.diction(settings, lambda it: log.warning("%s", it.message)).breaks(text):
             pass
 
     def inventory(self, settings: Settings) -> Inventory:
         """The demiphones that are neither blocked nor excluded."""
         return self._inventories(settings.exclude)
 
-    def sentences(
-        self, text: str, settings: Settings, notify: Notify | None = None
-    ) -> Iterator[Sentence]:
-        """The sentences of `text`, as this speaker would pronounce them."""
-        phones, sentence = self.inventory(settings).phones, None
-        for sentence in read(text, settings.lexicon, notify=notify):
-            said = pronounce(
-                text, sentence, self.index.speaker_lexicon, phones, settings.approximate
-            )
-            if settings.face:
-                settings.face.check(text, said.phrases, settings.approximate)
-            yield said
-        if sentence is None:
-            raise TextError("There is nothing to say: the text has no words. Give it some.")
+    def diction(self, settings: Settings, notify: Notify | None = None) -> Diction:
+        return Diction(
+            self.index.speaker_lexicon, self.inventory(settings).phones, settings, notify
+        )
 
     def passages(
-        self, text: str, settings: Settings, progress: Progress = no_progress, first_frame: int = 0
+        self,
+        text: str,
+        settings: Settings,
+        progress: Progress = no_progress,
+        first_frame: int = 0,
+        skipped: int = 0,
     ) -> Iterator[Passage]:
-        """Select and render each sentence in turn, or each breath of a long one."""
-        passages = self._passages(text, settings, progress, first_frame)
+        """The passages of a whole text, but for the first few that are `skipped`."""
+
+        def sentences() -> Iterator[Sentence]:
+            for sentence in self.diction(settings).sentences(text):
+                yield sentence
+                progress("Speaking", sentence.span[1], len(text))
+
+        passages = self.speak(settings, sentences(), first_frame, skipped=skipped)
         return _captioned(text, passages) if settings.scene.captions else passages
 
-    def _passages(
-        self, text: str, settings: Settings, progress: Progress, first_frame: int
+    def speak(
+        self,
+        settings: Settings,
+        sentences: Iterable[Sentence],
+        first_frame: int = 0,
+        lead: float = LEAD_SECONDS,
+        skipped: int = 0,
     ) -> Iterator[Passage]:
-        inventory, before = self.inventory(settings), LEAD_SECONDS
-        for sentence in self.sentences(text, settings):
+        """Select and render each sentence in turn, or each breath of a long one."""
+        inventory, numbers = self.inventory(settings), count()
+        for sentence in sentences:
             exact = exact_match(self.media, inventory, sentence.phrases)
             parts = [sentence] if exact else list(breath_groups(sentence))
             for part in parts:
+                before, (after, lead) = lead, shared_pause(part, settings.prosody)
+                if next(numbers) < skipped:
+                    continue
                 selection = exact or select(inventory, part.phrases, settings.weights)
-                after, next_before = shared_pause(part, settings.prosody)
                 breathes = not part.ends_text and part.phrases[-1].pause is None
                 margins = Margins(max(before, part.pause_before), after, breathes)
                 passage = self.render(selection, settings, margins, first_frame, part.marks)
                 yield passage._replace(ends_sentence=part is parts[-1])
-                first_frame, before = passage.timeline.end.frame, next_before
-            progress("Speaking", sentence.span[1], len(text))
+                first_frame = passage.timeline.end.frame
 
     def render(
         self,

@@ -11,7 +11,7 @@ from avtts_frontend.markup import excerpts
 from avtts_frontend.phrasing import Draft, drafts, phrase_kind
 from avtts_frontend.pronouncing import pronounce
 from avtts_frontend.records import Notice, Phrase, Sentence
-from avtts_frontend.scanning import scan
+from avtts_frontend.scanning import prepared, scan
 from avtts_frontend.source import place
 from avtts_frontend.tokens import Token
 
@@ -37,6 +37,14 @@ def read(
     """
     for draft in drafts(sayable(read_tokens(text, lexicon), text, notify, skip)):
         yield sentence_of(draft, lexicon)
+
+
+def skim(
+    text: str, lexicon: Lexicon | None = None, notify: Notify | None = None, skip: bool = False
+) -> Iterator[Token]:
+    """The tokens of a text's markup. It meets the faults and notices of `read`, far sooner."""
+    found = (prepared(_with_formulas(excerpt, text), lexicon) for excerpt in excerpts(text))
+    return sayable((token for each in found for token in each.directions), text, notify, skip)
 
 
 def read_drafts(

@@ -22,7 +22,7 @@ _MAX_PLAIN = 40
 
 def scan(excerpt: Excerpt, lexicon: Lexicon | None = None) -> Iterator[Token]:
     """The tokens of an excerpt, with those of its markup among them."""
-    excerpt = folded(_with_entries(excerpt, lexicon) if lexicon else excerpt)
+    excerpt = prepared(excerpt, lexicon)
     tokens: list[Token] = []
     start = 0
     for first, last in excerpt.muted():
@@ -33,6 +33,11 @@ def scan(excerpt: Excerpt, lexicon: Lexicon | None = None) -> Iterator[Token]:
     if not tokens or not directions or directions[0].span[0] > tokens[-1].span[0]:
         return iter(tokens + directions)
     return merge(directions, tokens, key=lambda token: token.span[0])
+
+
+def prepared(excerpt: Excerpt, lexicon: Lexicon | None) -> Excerpt:
+    """An excerpt with all its directions. The rules can read whatever those leave."""
+    return folded(_with_entries(excerpt, lexicon) if lexicon else excerpt)
 
 
 def _with_entries(excerpt: Excerpt, lexicon: Lexicon) -> Excerpt:

@@ -32,7 +32,7 @@ def plan_motion(timeline: Timeline, moving: bool) -> Motion:
     """
     fps = float(timeline.clock.fps)
     channels = Channels(np.arange(timeline.clock.frame, timeline.end.frame) / fps)
-    phrases = list(timed_phrases(timeline)) if moving else []
+    phrases = list(timed_phrases(timeline)) if moving and timeline.phrases else []
     blinks = plan_blinks(timeline, phrases)
     close_lids(channels, [blink / fps for blink in blinks])
     if moving and timeline.frame_count:

@@ -66,9 +66,9 @@ def reopening(text: str) -> str:
     return ssml_reopening(text)
 
 
-def written_words(text: str) -> Iterator[WrittenWord]:
+def written_words(text: str, whole: bool = True) -> Iterator[WrittenWord]:
     """A text as it should be shown, as in subtitles."""
-    for excerpt in excerpts(text):
+    for excerpt in excerpts(text, whole):
         spans = [
             (match[0], excerpt.span(*match.span()))
             for match in re.finditer(r"[^\s\0-\x1f]+", excerpt.text)

@@ -15,6 +15,7 @@ import pytest
 
 from avtts import Voice
 from avtts.media.pcm import to_pcm
+from avtts.speak.diction import Diction
 from avtts.web.serve import pool
 from avtts.web.serve.app import MAX_BODIES
 from avtts.web.serve.speech import MAX_TEXT
@@ -70,7 +71,9 @@ def test_a_streamed_video_is_whole_and_in_step(server, tiny, format):
 
 def test_long_text_plays_at_once_and_stops_when_its_client_leaves(server, monkeypatch):
     made, passages = [], Voice.passages
-    monkeypatch.setattr(Voice, "passages", lambda *a: (made.append(1) or p for p in passages(*a)))
+    monkeypatch.setattr(
+        Voice, "passages", lambda *a, **k: (made.append(1) or p for p in passages(*a, **k))
+    )
     with server.http.stream("POST", "/api/speech", json={"text": LONG}) as response:
         data = b""
         for piece in response.iter_raw():
@@ -92,7 +95,7 @@ def test_a_client_that_leaves_before_any_byte_cancels_its_work(server, monkeypat
         finally:
             closed.append(True)
 
-    monkeypatch.setattr(Voice, "sentences", endless)
+    monkeypatch.setattr(Diction, "sentences", endless)
     with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
         connection.request("POST", "/api/marks", json.dumps({"text": TEXT}), JSON)
         wait_until(lambda: begun)
@@ -186,7 +189,7 @@ def test_a_late_fault_comes_before_any_bytes_with_its_span(server):
 def test_a_fault_in_mid_stream_breaks_it_and_logs_no_text(server, monkeypatch, caplog):
     passages = Voice.passages
 
-    def failing(voice, text, settings):
+    def failing(voice, text, settings, **_):
         yield next(passages(voice, text, settings))
         raise RuntimeError(text)
 
