@@ -44,7 +44,6 @@ _UNUSUAL = re.compile(
     r"\\?_\(ツ\)_/|\(ツ\)|(?:[A-Za-z](?=[\u0300-\u036f])|[^ -~])[\u0300-\u036f]*+",
 )
 _SPACES = re.compile("  +")
-_FOREIGN = re.compile("[\u0180-\u1fff\u2c00-\U0010ffff]")
 _DAMAGED = "\ufffd"
 
 
@@ -99,7 +98,7 @@ def folded(excerpt: Excerpt) -> Excerpt:
     Greek and Cyrillic words are in Latin letters. Words in other scripts give way to directions.
     """
     if not (excerpt.text.isascii() and excerpt.text.isprintable()):
-        if _FOREIGN.search(excerpt.text):
+        if any("ƀ" <= character < "\u2000" or character >= "Ⰰ" for character in set(excerpt.text)):
             from avtts_frontend.scripts import romanised
 
             excerpt = romanised(excerpt, lambda cluster: _fold(cluster) is not None)

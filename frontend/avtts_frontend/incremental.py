@@ -118,9 +118,10 @@ class Reader:
         return _whole_breaths(tokens, limit - _SIGHT) if len(words) >= 2 * MAX_PHRASE else []
 
     def _is_settled(self, word: Token, between: list[Token], later: list[Token], text: str) -> bool:
-        """Whether a phrase's words can no longer change. `later` has the words after it."""
+        """Whether a phrase's words can no longer change. `later` has the words after it, backwards."""
         end = word.span[1]
-        if any(token.ends_block for token in between) or len(text) > end + _SIGHT:
+        is_far = len(later) > 3 and later[0].span[0] > end + _SIGHT
+        if is_far or any(token.ends_block for token in between):
             return True
         if self._entries_cross_phrases:
             return False

@@ -1,6 +1,7 @@
 """Text into sentences: the stages of the front end, joined."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from avtts_frontend.characters import unreadable
@@ -18,8 +19,9 @@ from avtts_frontend.tokens import Token
 Notify = Callable[[Notice], object]
 
 # Prose that has none of these has no formula, and need not wait for the code that finds them.
+_KINDS_OF_SIGN = {"Sm", "No", "Lm", "Mn"}
 _SIGN_OF_FORMULA = re.compile(
-    r"[=<>^|+*¬±²³¹·×÷\u02b0-\u0307\u1d2c-\u1d6a\u2070-\u209c\u2102-\u2aff]|\([a-zA-Z\d](?<=\b[fghPOΘΩ]\(.)"
+    r"[=<>^|+*·△]|\([a-zA-Z\d](?<=\b[fghPOΘΩ]\(.)"
     r"|!(?<=[\dn)]!)|[-/](?:(?<=\b[b-z] .) |(?<=[\d)Α-ω][a-z] .) |(?<=[)Α-ω] .) |"
     r"(?<=\d[a-z]-)\d|(?<=\bd./)d)|\((?<=['′nsg]\()"
     r"| (?<=\b(?:sin|cos|tan|log) )\d*\w\b| (?<=\bln )"
@@ -60,7 +62,8 @@ def read_tokens(text: str, lexicon: Lexicon | None, whole: bool = True) -> Itera
 
 
 def _with_formulas(excerpt: Excerpt, text: str) -> Excerpt:
-    if not _SIGN_OF_FORMULA.search(excerpt.text):
+    kinds = () if excerpt.text.isascii() else map(unicodedata.category, set(excerpt.text))
+    if not (_KINDS_OF_SIGN.intersection(kinds) or _SIGN_OF_FORMULA.search(excerpt.text)):
         return excerpt
     from avtts_frontend.markup.spans import formula_tokens
     from avtts_frontend.maths.formulas import formulas

@@ -90,7 +90,7 @@ class _Converter:
         if re.match(r"toc ?\d", kind):
             return "\n"
         text = "".join(part for child in paragraph for part in self.html(child, outer=style))
-        text = re.sub(r"</(b|i|su[bp])><\1>", "", text)  # Word splits runs at will.
+        text = re.sub(r"</(b|i|su[bp]|code)><\1>", "", text)  # Word splits runs at will.
         is_item = "numPr" in settings or kind.startswith("list")
         tag = "h1" if re.match("heading|title|subtitle", kind) else "li" if is_item else "p"
         return f"{text}\n" if in_cell else f"<{tag}>{text}</{tag}>\n"
@@ -107,6 +107,9 @@ class _Converter:
             else _CHARACTERS.get(local_name(child)) or "".join(self.html(child))
             for child in run
         )
+        looks = f"{own.get('rStyle', '')} {outer}".lower()
+        if re.search("code|verbatim", looks) and text.strip() and "<" not in text:
+            return f"<code>{text}</code>"
         for format in [styled.get("vertAlign", ""), *sorted(_turned_on(styled))]:
             if format in _FORMATS and text.strip():
                 text = f"<{_FORMATS[format]}>{text}</{_FORMATS[format]}>"

@@ -66,3 +66,12 @@ def test_faults(run, arguments, message):
     code, _, error = run(*arguments)
     assert code == 1
     assert message in error
+
+
+def test_guessed_words_are_listed_as_a_lexicon(cli, tmp_path):
+    text = "Zorblat's cats met Zorblat and a snarfle."
+    listed = cli("phonemes", "--guessed", text).stdout
+    assert [line.split("\t")[0] for line in listed.splitlines()] == ["Zorblat", "snarfle"]
+    (lexicon := tmp_path / "words.txt").write_text(listed)
+    assert cli("phonemes", "--guessed", text, "--lexicon", lexicon).stdout == ""
+    assert cli("phonemes", text, "--lexicon", lexicon).stdout == cli("phonemes", text).stdout

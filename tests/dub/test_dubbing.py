@@ -115,6 +115,13 @@ def test_bad_input_is_named_and_nothing_is_written(tiny, said, monkeypatch, chan
     assert set(folder.iterdir()) == before
 
 
+def test_labels_times_and_notes_of_a_transcript_are_passed_over(tiny, said, tmp_path):
+    audio, text, _ = said
+    transcript, subtitles = f"[00:01] ANN: [music] {text}", tmp_path / "out.srt"
+    dub_speech(audio, transcript, tmp_path / "out.mp4", voice=tiny, subtitles=subtitles)
+    assert subtitles.read_text("utf-8").splitlines()[2].startswith(text[:10])
+
+
 def test_a_voice_without_a_face_is_refused(toy, said, tmp_path):
     with pytest.raises(AvttsError, match="no face"):
         dub_speech(*said[:2], tmp_path / "out.mp4", voice=toy)

@@ -87,6 +87,12 @@ def test_parts_of_a_sentence_keep_its_tune_and_pauses():
     assert (found[-1].pause_before, found[-1].ends_text) == (2, True)
 
 
+def test_tags_stay_open_while_the_text_goes_on():
+    inner = 'Pay <say-as interpret-as="currency">$4</say-as> now. ' + "It rains, so we wait. " * 40
+    text = f'So <prosody rate="slow">{inner}</prosody> then go.'
+    assert said(in_pieces(text, 5)) == said(read(text))
+
+
 def test_unreadable_words_are_skipped_and_told():
     notices, text = [], "Say 你好 now. " * 80
     assert texts(in_pieces(text, 3, skip=True, notify=notices.append)) == ["say now"] * 80

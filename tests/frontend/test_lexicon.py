@@ -1,4 +1,5 @@
 import pickle
+import unicodedata
 
 import pytest
 
@@ -89,3 +90,12 @@ def test_digest_and_pickling(load):
     lexicon = load("a1 EY1\nb2 B IY1")
     assert lexicon.digest == load("b2\tB IY1\r\na1 = EY1").digest != load("a1 EY1").digest
     assert said("b2", pickle.loads(pickle.dumps(lexicon))) == ["B IY1"]
+
+
+def test_accents_may_be_saved_apart_from_their_letters(tmp_path):
+    found = []
+    for form in ("NFC", "NFD"):
+        text = unicodedata.normalize(form, "Renée = ruh-né\nNúñez = núñez\n")
+        (tmp_path / form).write_text(text, "utf-8")
+        found.append(Lexicon.load(tmp_path / form))
+    assert found[0] == found[1]

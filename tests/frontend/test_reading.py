@@ -126,3 +126,24 @@ def test_a_sentence_reads_the_same_anywhere_in_a_long_paragraph():
     sentence = "Dr. Lee read that it cost $5 million on May 5, 2021 and went to the U.S. Navy. "
     readings = {tuple(word.phones for word in s.words) for s in read(sentence * 200)}
     assert readings == {tuple(word.phones for word in words(sentence))}
+
+
+def test_glosses_are_passed_over_with_one_notice():
+    notices = []
+    found = read("Tokyo (Japanese: 東京) and Paris (/ˈpærɪs/)", notify=notices.append)
+    assert [word.text for sentence in found for word in sentence.words] == ["tokyo", "and", "paris"]
+    assert [(notice.kind, notice.text) for notice in notices] == [("gloss", "(Japanese: 東京)")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Hi\n<!-- a note", "line 2, column 1: this comment is never closed"),
+        ("Hi [pause 2 weeks]", 'column 4: a pause cannot last "2 weeks"'),
+        ("So $" + "{" * 50 + "x$", "nested at most"),
+        ("Type `東京`", "東京"),
+    ],
+)
+def test_faults_of_markup_are_named(text, message):
+    with pytest.raises(TextError, match=message):
+        words(text)

@@ -16,6 +16,7 @@ Found = tuple[int, Iterable[Event]]
 """Where some markup ends, and what stands for it."""
 
 _SPEECH = word_set("speak break prosody emphasis say-as phoneme voice lang w bookmark")
+_NEVER_CLOSED = word_set("br hr wbr p li td th tr dt dd")
 _AUTOLINK = re.compile(r"<([a-z]{2,8}://[^\s<>]{1,2000}|[\w.+-]{1,64}@[\w.-]{1,200})>")
 _DECLARATION = re.compile(r"<(?:![A-Za-z[]|\?xml)[^<>]{0,500}>")
 _PART_OF_TAG = re.compile(
@@ -49,20 +50,28 @@ class Elements:
         name, attributes = tag["name"].lower(), html.attributes_of(tag)
         if tag["closing"]:
             return tag.end(), self._end(name, at)
-        if not self._in_page and not tag["empty"] and not any(attributes.values()):
-            if not self._whole and re.fullmatch(
-                r"[ ,a-z<>]{0,24}", text[tag.end() : tag.end() + 25]
-            ):
-                return self._undecided(at)
-            if not attributes.keys() <= html.FLAGS or _MENTION.match(text, tag.end()):
-                return None
-            if (
-                name not in html.KNOWN | _SPEECH
-                or (text[at - 1 : at].isalnum() and len(tag["name"]) == 1)
-            ) and f"</{tag['name']}>" not in text[at : at + MAX_EXCERPT].partition("\n\n")[0]:
-                is_late = "\n\n" in text[at : at + MAX_EXCERPT] or len(text) > at + MAX_EXCERPT
-                return None if is_late else self._undecided(at)
-        return self._start(tag, name, attributes)
+        is_bare = not (self._in_page or tag["empty"] or any(attributes.values()))
+        is_tag = self._is_tag(tag, name, attributes) if is_bare else True
+        if is_tag is None:
+            return self._undecided(at)
+        return self._start(tag, name, attributes) if is_tag else None
+
+    def _is_tag(self, tag: re.Match[str], name: str, attributes: dict[str, str]) -> bool | None:
+        """Whether such as "<title>" is a tag, and not a placeholder. None if more text may tell."""
+        text, (at, end) = self._text, tag.span()
+        if not self._whole and re.fullmatch(r"[ ,a-z<>]{0,24}", text[end : end + 25]):
+            return None
+        if not attributes.keys() <= html.FLAGS or _MENTION.match(text, end):
+            return False
+        opens_line = not text[max(0, at - 40) : at].rstrip(" \t")[-1:].strip(">\r\n")
+        if name in _SPEECH | _NEVER_CLOSED or (name in html.KNOWN and opens_line):
+            return True
+        if html.is_hidden(name, attributes, in_page=False):
+            return bool(self._closing(name, end)) or None
+        paragraph = re.split(r"\n\s*\n", text[at : at + MAX_EXCERPT], maxsplit=1)[0]
+        if f"</{name}>" in paragraph.lower():
+            return True
+        return None if at + len(paragraph) == len(text) else False
 
     def end_block(self, at: int) -> list[Event]:
         """Emphasis that is never closed ends with its paragraph."""
@@ -118,6 +127,7 @@ class Elements:
         is_speech = (
             name in _SPEECH
             or (name, True) in (("sub", "alias" in attributes), ("mark", "name" in attributes))
+            or (name == "s" and any("html" not in outer.attributes for outer in self.tags.open))
             or name.startswith(("amazon:", "mstts:"))
         )
         if is_speech:

@@ -18,8 +18,8 @@ from avtts_frontend.source import BREAKS, place
 from avtts_frontend.tokens import Token
 
 _SPECIAL = {
-    True: re.compile(f"[][<&$\\\\`~|}}\x1b{BREAKS}]|!\\["),
-    False: re.compile(f"[\\[<&$\\\\{BREAKS}]"),
+    True: re.compile(f"[][<&$\\\\`~|{{}}\x1b{BREAKS}]|!\\[|%%"),
+    False: re.compile(f"[\\[<&$\\\\\x1b{BREAKS}]"),
 }
 _IN_PARAGRAPH = r"(?!\r?\n[ \t>]*+\r?\n|\r\r)"
 _ENTITY = re.compile(r"&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
@@ -43,21 +43,28 @@ _APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=(?:t|s|m|d|ll|re|ve|clock|all|am)\b(
 _MONEY = re.compile(
     r"\$(?:[\d\s.(][^$\\=^_<>]*?(?<![A-Za-z])"
     r"(?!(?:sin|cos|tan|log|mod|[a-d]{3}|xyz?)\b)(?:[A-Za-z]{3}|(?:to|or|in|is|on|of|at|if|so)\b)"
-    r"|[\d.,]+[kKmMbB]?[.?!;]\s|[A-Z_]{3,}+[\s/.,:]++[A-Za-z$]|\{[A-Za-z_]{2})"
+    r"|[\d.,]+[kKmMbB]?(?:[.?!;]\s|</)|[A-Z_]{3,}+[\s/.,:]++[A-Za-z$]|\{[A-Za-z_]{2})"
 )
 _DOLLARS = re.compile(rf"\$((?:{_IN_PARAGRAPH}(?:[^$\\`]|\\.)){{1,500}}+)(\$|\\?\Z)", re.DOTALL)
 _DISPLAYS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)"}
+_COMMENT = re.compile(r"\{/\*|\{#\s|(?<!\S)%%(?!%)|\{%-? ?comment")
+_COMMENT_ENDS = {"{/": r"\*/\}", "{#": r"#\}", "%%": "%%", "{%": r"endcomment ?-?%\}"}
 _ESCAPED = re.compile(r"\\[][*_`#|~<>(){}.!+$&%-]")
 
 
 class Inline:
     """Reads a text's lines in order. `markdown` is False for a web page or for captions."""
 
-    def __init__(self, text: str, whole: bool, markdown: bool = True) -> None:
+    def __init__(
+        self, text: str, whole: bool, markdown: bool = True, is_latex: bool = False
+    ) -> None:
+        self._is_latex = is_latex
         self.text, self.whole, self.markdown = text, whole, markdown
         self.elements = Elements(text, whole, in_page=not markdown)
         self._closers: dict[int, Found] = {}
         """What ends the links and the commands that are open, by where it starts."""
+        self._searched: dict[str, int] = {}
+        """For each closing mark, how far it has been looked for in vain."""
 
     def line(self, at: int, in_row: bool = False) -> tuple[int, list[Event]]:
         """What stands from `at` to a line break outside all markup, or to the limit of length."""
@@ -92,7 +99,7 @@ class Inline:
             case "<":
                 return self.elements.at(at)
             case "&":
-                return self._entity(at)
+                return (at + 1, cell_edge(at)) if self._is_latex else self._entity(at)
             case "[" | "!":
                 return self._bracket(at)
             case "`":
@@ -105,6 +112,10 @@ class Inline:
                 return self._backslash(at)
             case "~" if self.text.startswith("~~", at):
                 return self._struck(at)
+            case "{" | "}" if self._is_latex:
+                return at + 1, []
+            case "%" | "{":
+                return self._comment(at)
             case "|" if in_row:
                 return at + 1, cell_edge(at)
         colour = _COLOUR.match(self.text, at)
@@ -118,8 +129,12 @@ class Inline:
 
     def _closer(self, at: int, pattern: str, limit: int) -> tuple[re.Match[str] | None, bool]:
         """The next match in the paragraph, and whether the text ends before that does."""
+        if at < self._searched.get(pattern, 0):
+            return None, False
         end = re.compile(rf"({pattern})|(?!{_IN_PARAGRAPH})|\Z").search(self.text, at, at + limit)
         assert end is not None
+        if not end[1] and end.start() < at + limit:
+            self._searched[pattern] = end.start()
         return end if end[1] else None, end.start() == len(self.text)
 
     def _entity(self, at: int) -> Found | None:
@@ -162,7 +177,15 @@ class Inline:
     def _struck(self, at: int) -> Found | None:
         if self.text[at + 2 : at + 3] in (" ", "~"):
             return None
-        closer, may_close = self._closer(at + 2, r"(?<![\s~])~~", 10 * MAX_EXCERPT)
+        closer, may_close = self._closer(at + 2, r"(?<![\s~])~~", len(self.text))
+        return (closer.end(), []) if closer else self._undecided(at, may_close)
+
+    def _comment(self, at: int) -> Found | None:
+        """A comment of MDX, Obsidian, Jinja or Liquid."""
+        opener = _COMMENT.match(self.text, at)
+        if not opener:
+            return None
+        closer, may_close = self._closer(opener.end(), _COMMENT_ENDS[opener[0][:2]], len(self.text))
         return (closer.end(), []) if closer else self._undecided(at, may_close)
 
     def _dollar(self, at: int) -> Found | None:
@@ -215,7 +238,7 @@ class Inline:
             return None
         from avtts_frontend.markup.latex import command_at
 
-        found, closer = command_at(text, at)
+        found, closer = command_at(text, at, self._is_latex)
         if found and found[0] > len(text):
             return self._undecided(at)
         if closer:

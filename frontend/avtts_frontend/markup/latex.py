@@ -21,13 +21,16 @@ _STYLES = {"emph": 1.0, "textit": 1.0, "textbf": 1.5, "underline": 1.0, "alert":
 _PLAIN = word_set("text textrm textsf textsc mbox author url")
 _UNSAID = word_set("""label cite citep citet ref eqref footnote index vspace hspace includegraphics
     usepackage documentclass maketitle tableofcontents newpage noindent centering bigskip medskip
-    smallskip hfill hline date sout todo pause""")
+    smallskip hfill hline date sout st todo pause href color textcolor setlength setcounter""")
 _WORDS = table("ldots ..., dots ..., LaTeX LaTeX, newline ;, par .")
 _OF_FORMULAS = {*signs.COMMANDS, *signs.FRACTIONS, *signs.FUNCTIONS, "binom", "vec", "boxed", "ce"}
 
 
-def command_at(text: str, at: int) -> tuple[Found | None, Found | None]:
-    """What stands for a command, and for its closing brace. One cut short ends past `text`."""
+def command_at(text: str, at: int, in_document: bool) -> tuple[Found | None, Found | None]:
+    """What stands for a command, and for its closing brace. One cut short ends past `text`.
+
+    In a whole LaTeX document, an unknown command is taken to set only the look of its argument.
+    """
     command = _COMMAND.match(text, at)
     if not command:
         return None, None
@@ -52,7 +55,7 @@ def command_at(text: str, at: int) -> tuple[Found | None, Found | None]:
             return cut_short, None
         return (formula.end(), formula_events(formula[0], formula.span())), None
     if not argument:
-        return None, None
+        return (end, []) if in_document else None, None
     start, stop = argument.start() + 1, argument.end() - 1
     if name in ("begin", "end"):
         return _environment(
@@ -68,7 +71,7 @@ def command_at(text: str, at: int) -> tuple[Found | None, Found | None]:
     elif name in _STYLES:
         opening = [Token("style", "emphasis", (at, at), value=_STYLES[name])]
         closing = [Token("style", "emphasis", (stop, stop))]
-    elif name not in _PLAIN:
+    elif name not in _PLAIN and not in_document:
         return None, None
     return (start, opening), (stop + 1, closing)
 
@@ -81,6 +84,9 @@ def _environment(text: str, at: int, end: int, name: str, begins: bool) -> Found
         if stop < end:
             return None
         return stop, [] if name in _UNSEEN else formula_events(text[at:stop], (at, stop), True)
-    options = re.compile(r"\[[htbpH!]+\]|\{[lcr| ]+\}|").match(text, end)
+    if begins and name in ("verbatim", "lstlisting"):
+        stop = text.find(f"\\end{{{name}}}", end, end + 5 * MAX_EXCERPT)
+        return (stop, code_events(text[end:stop], (end, stop))) if stop > end else None
+    options = re.compile(r"\[[htbpH!]+\]|\{[lcr| @{}]+\}|").match(text, end)
     title = [Piece(f"{name.title()}: ", (at, end))] if begins and name in _TITLED else []
     return options.end() if options else end, [Token("paragraph", "", (at, at)), *title]

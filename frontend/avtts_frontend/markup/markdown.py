@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 _LINE = re.compile(rf"[^{BREAKS}]{{0,{MAX_EXCERPT}}}")
 _BREAK = re.compile(rf"\r\r?\n|[{BREAKS}]|")
-_MARKUP = re.compile(r"[][<&$\\`|}\x1b]|~~")
+_MARKUP = re.compile(r"[][<&\\`|}\x1b]|~~|%%|\{[/#%]")
 _FRONT_MATTER = re.compile(
     r"(?s)[\s\ufeff]*+(?:(---|\+\+\+)[ \t]*+[\r\n]\s*+(?:#[^\r\n]*+\s++)*+(?=[\"\w.-]++ ?[:=]"
     r"|\[\w+\]\s|\S*+\Z)"
     r".*?(?:(?P<end>[\r\n](?:\1|\.\.\.)[ \t]*+(?![^\r\n]))|\Z)"
-    r"|(?:%[^\n]*+\s++)*+(?P<latex>\\documentclass).*?(?:(?P<body>\\begin\{document\})|\Z))"
+    r"|(?:(?:%|\\(?!documentclass))[^\n]*+\s++){0,99}+(?P<latex>\\documentclass).*?(?:(?P<body>\\begin\{document\})|\Z))"
 )
 _LATEX_COMMENT = re.compile(r"(?<!\\)%[^\r\n]*+|\\\\$|~")
 _UNDERLINE = re.compile(r"(?:\r\n?|\n)(?:===+|---+)[ \t]*+(?![^\r\n])")
@@ -35,7 +35,7 @@ _QUOTING = re.compile(r"[\s\ufeff]*+(?:>(?![=\d])\s*+)*+")
 _BLOCK = re.compile(
     r"(?P<fence>(?:```++|~~~++)(?=\s*+(?P<language>[\w+#-]*+)[^`~]*+$))"
     r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.])\S*+(?:\s++[\"'(].*)?\s*+$"
-    r"|\[//\]:|:::|\[\[?_?TOC_?\]\]?\s*+$)"
+    r"|\[[^\]]*+\]:\s*+(?:<>|#\s)|:::|\[\[?_?TOC_?\]\]?\s*+$)"
     r"|(?P<heading>#{1,6}\s++)"
     r"|(?P<item>(?:[-*+]\s++|[•◦▪▫‣⁃●○■□➤►✓✔\uf0b7]\s*+|[·–]\s++)(?:\[[ xX]\]\s++)?|\[\^\w++\]:)"
     r"|(?=(?P<number>\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{2,4})\)|\(\d\d?\))\s)"
@@ -78,7 +78,7 @@ def markdown_excerpts(text: str, whole: bool) -> Iterator[Excerpt]:
 
 def markdown_reopening(text: str) -> str:
     """A short text that leaves open the same tags and block of code. It has no front matter."""
-    lines = _Lines(text, whole=False)
+    lines = _Lines(text, whole=True)
     deque(lines, maxlen=0)
     start = "\\documentclass\\begin{document}\n" if lines.is_latex else "***\n"
     tags = lines.inline.elements.tags.reopening(text) if lines.has_markup else ""
@@ -99,7 +99,7 @@ class _Lines:
         from avtts_frontend.markup.inline import Inline
 
         self.has_markup = True
-        return Inline(self.text, self.whole)
+        return Inline(self.text, self.whole, is_latex=self.is_latex)
 
     def __iter__(self) -> Iterator[_Line]:
         at, fresh = 0, True
@@ -156,6 +156,12 @@ class _Lines:
         self._in_list, self._at_rest = kind in ("item", "number"), True
         return found
 
+    def _has_dollars(self, line: str, at: int) -> bool:
+        """One dollar sign makes no formula, so a price need not load the code for markup."""
+        return "$" in line and (
+            not self.whole or self.text.count("$", at, at + 6 * MAX_EXCERPT) > 1
+        )
+
     def _raw(self, at: int) -> str:
         line = _LINE.match(self.text, at)
         return line[0] if line else ""
@@ -168,7 +174,9 @@ class _Lines:
 
             events = formula_events if self.language == "math" else code_events
             return _Line(kind, list(events(line, span)), *span)
-        if self.fence or not (self.has_markup or _MARKUP.search(line)):
+        if self.fence or not (
+            self.has_markup or _MARKUP.search(line) or self._has_dollars(line, at)
+        ):
             return _Line(kind, [Piece(line, span)], *span)
         end, found = self.inline.line(at, in_row=self._table)
         return _Line(kind, found, at, end)

@@ -25,7 +25,7 @@ _TIMES = re.compile(
     rf"|]? *+(?![AP]\.?M\b)[A-Z]))"
 )
 _NOTES = re.compile(
-    r"(?i)\[(?!(?:short |long )?pause)[^][\r\n]{1,60}\](?!\():?|[♪♫]++|&gt;&gt;|>>"
+    r"(?i)(?<!\x1b)\[(?!(?:short |long )?pause)[^][\r\n]{1,60}\](?!\():?|[♪♫]++|&gt;&gt;|>>"
     r"|[(*](?:\w+ ){0,2}(?:music|laugh|applau|cough|sigh|inaudible|cheer|chuckl|silence|crosstalk"
     r"|gasp|clears|noise|groan|whisper)\w*+(?: \w+){0,2}[)*]"
 )

@@ -6,6 +6,7 @@ from avtts_frontend.vocabulary import table
 
 _MATHML = {
     "mfrac": r"\frac{%s}{%s}",
+    "binomial": r"\binom{%s}{%s}",
     "mroot": r"\sqrt[%s]{%s}",
     **dict.fromkeys(("msup", "mover"), "%s^{%s}"),
     **dict.fromkeys(("msub", "munder"), "%s_{%s}"),
@@ -40,6 +41,8 @@ def from_mathml(element: Element) -> str:
     parts = [from_mathml(child) for child in element]
     if name == "mover" and len(parts) == 2 and parts[1] in _ACCENTS:
         return rf"\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
+    if name == "mfrac" and element.get("linethickness", "").rstrip("ptxem") == "0":
+        name = "binomial"
     if name in _MATHML and len(parts) == _MATHML[name].count("%s"):
         return _MATHML[name] % tuple(parts[:: -1 if name == "mroot" else 1])
     joint = {"mtr": "&", "mfenced": ","}.get(name, " ")
@@ -59,6 +62,8 @@ def from_omml(element: Element) -> str:
         local_name(setting): next(iter(setting.attrib.values()), "").translate(_ESCAPES)
         for setting in element.iterfind(f"{{*}}{name}Pr/*")
     }
+    if name == "f" and settings.get("type") == "noBar":
+        return _MATHML["binomial"] % (parts["num"], parts["den"])
     if name in _OMML:
         return _OMML[name] % parts
     if name == "rad":

@@ -26,7 +26,7 @@ _TELLING = re.compile(
     r"|]*\|(?![\w|])"
     rf"|(?:(?<![^\W\d])[A-Za-zΑ-ω]|\))[\^{RAISED}]|\^[({{]|\b[fghPOΘΩ]['′]*\([^)]|\b(?:sin|cos|tan|log|ln)\("
     r"|(?:\b\d*[b-z]|[Α-ω)]) [-+−×·*/] [\w(]|[\w)] [+−×·*] (?:\d*[b-z]\b|\()|"
-    r"(?<![A-Za-z])[a-z] [→⇒] |\bn!"
+    r"(?<![A-Za-z])[a-z] [→⇒] |\bn!|\d − \d"
     r"|\b(?:sin|cos|tan|log|ln) (?:\d*[b-zΑ-ω]\b|\d+°)|\b\d+[a-z][-+−]\d+\b|\bd[a-z]/d[a-z]\b"
 )
 _WORDS = word_set("is it of or to in on if as be by so we no an at do")
@@ -44,6 +44,11 @@ def formulas(text: str) -> Iterator[Span]:
         is_inside = depth > 0 and len(run) < _MAX_BRACKET and gap.strip() in ("", ",")
         joins = bool(run) and (is_inside or (not gap.strip() and _joins(run, chunk[0])))
         is_maths = _is_maths(chunk[0], beside_sign=joins and _wants_more(run[-1][0]))
+        is_measured = text[max(0, chunk.start() - 2) : chunk.start()].rstrip()[-1:].isdigit()
+        if is_measured and _is_unit(text, chunk.start()):
+            yield from _trimmed(run, text)
+            run, depth = [], 0
+            continue
         if not (joins and is_maths):
             yield from _trimmed(run, text)
             run, depth = [], 0
@@ -111,8 +116,6 @@ def _is_maths(chunk: str, beside_sign: bool) -> bool:
 
 def _trimmed(run: list[re.Match[str]], text: str) -> Iterator[Span]:
     """A run's range without what belongs to the prose around it, if it is a formula."""
-    if run and _is_unit(text, run[0].start()) and text[: run[0].start()].rstrip()[-1:].isdigit():
-        run = run[1:]
     if run and re.fullmatch(r"[-−]?[\d.,]+", run[-1][0]) and _is_unit(text, run[-1].end() + 1):
         run = run[:-1]
     if (

@@ -218,6 +218,8 @@ class _Reading:
         return Term(words, "operator", sign)
 
     def _constant(self, sign: str) -> Term:
+        if sign == "$" and self._next()[-1:].isdecimal():
+            return Term(spoken_text(sign + self._left.pop()), "value")
         if sign in "ℝℕℤℚℂ" and self._next() == "^":
             letter = "RNZQC"["ℝℕℤℚℂ".index(sign)]
             self._left.pop()

@@ -146,6 +146,7 @@ def _day_or_month(match: Match, short: str) -> str | None:
         return None
     in_date = (
         followed(match, rf"[ -]'?\d|, \d\d?(?:/|\w{{0,2}} [A-Z])|{_LINK}(?:{_NEIGHBOURS})")
+        or (short in DAYS and preceded(match, r"\b(?:Mon|Tue|Thu|Fri)(?:r?s)?\b[^?!]{1,30}"))
         or (short in DAYS and followed(match, r" (?:morning|afternoon|evening|night|at \d)|: \d"))
         or preceded(match, rf"\b(?:{_NEIGHBOURS})(?:[a-z]*day|[sr]{{1,2}})?\.?{_LINK}")
         or preceded(match, r"\b(?i:in|since|until) " if short in MONTHS else r"\b(?i:on|next) ")

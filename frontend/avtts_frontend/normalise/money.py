@@ -14,7 +14,8 @@ CURRENCIES = table("""$ dollar, £ pound, € euro, ¥ yen, ₩ won, ₹ rupee, 
     GBP pound, JPY yen, CNY yuan, RMB yuan, INR rupee, CHF Swiss franc, CAD Canadian dollar,
     AUD Australian dollar, NZD New Zealand dollar, KRW won, MXN peso, BTC bitcoin, Rs rupee,
     Rs. rupee, SEK Swedish krona, NOK Norwegian krone, DKK Danish krone, PLN zloty, ZAR rand,
-    BRL real, SGD Singapore dollar, HKD Hong Kong dollar, AED dirham, RUB ruble""")
+    BRL real, SGD Singapore dollar, HKD Hong Kong dollar, AED dirham, RUB ruble,
+    kr krone, kr. krone""")
 _SHORT_SCALES = table(
     """k thousand, m million, mm million, mn million, b billion, bn billion, t trillion,
     tn trillion, lakhs lakh, crores crore, cr crore"""
@@ -64,7 +65,7 @@ def _with_decimal_comma(match: Match) -> str | None:
 
 @rule(
     "sign letter",
-    rf"((?:[A-Z]{{1,2}})?{_SIGN}|{_CODES}|Rs\.?) ?(-?){_AMOUNT}"
+    rf"((?:[A-Z]{{1,2}})?{_SIGN}|{_CODES}|Rs\.?|kr\.?) ?(-?){_AMOUNT}"
     rf"(?: ?[-–] ?{_SIGN}?{_AMOUNT}(?![\d%]))?(\+?)(?: ({_CODES})\b|[ -]dollars?\b)?{PER}",
 )
 def _currency_first(match: Match) -> str | None:

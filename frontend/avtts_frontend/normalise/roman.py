@@ -65,6 +65,7 @@ def _may_be_pronoun(match: Match) -> bool:
         return True
     clause = re.split(r"[.?!;]", before(match))[-1]
     is_cued = word_before(match, 2).lower() in _BEFORE_RULERS or re.search(r"\b[IVX]{2,}\b", clause)
+    is_cued = is_cued or re.search(r"(?:\d|[a-z] \w+,) \w+ $", clause)
     return not is_cued or bool(re.search(r"\b(?:I|[Mm]y|me|told|tell)\b", clause))
 
 

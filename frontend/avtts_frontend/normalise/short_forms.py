@@ -69,7 +69,7 @@ INITIALISMS = word_set("""aka asap phd tv fyi api url cpu gpu usa uk usb faq diy
 NOT_PLAIN = frozenset(
     {*TITLES, *STREETS, *DAYS, *BEFORE_NUMBERS, *ALWAYS, *WITH_PERIOD, *INITIALISMS}
     | {*"efghjklmnoqrstuvwxyz", "ok", "ii", "iii", "iv", "vi", "vii", "viii", "ix"}
-    | {"gov't", "int'l", "nat'l", "cont'd", "feat", "rs", *NEWS_STATES}
+    | {"gov't", "int'l", "nat'l", "cont'd", "feat", "rs", "kr", *NEWS_STATES}
     | MONTHS.keys() - MONTH_NAMES
 )
 """Words in lower case that a rule may read otherwise than as they stand."""

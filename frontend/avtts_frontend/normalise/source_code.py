@@ -83,7 +83,9 @@ def _number(match: re.Match[str]) -> str:
     if re.search(r"(?:chmod|umask) (?:-R )?$", before) or len(written) > 7:
         return digits(written)
     is_name = (
-        before[-1:].isalpha() or before.endswith(":") or re.fullmatch("[45][012][1-9]", written)
+        before[-1:].isalpha()
+        or ":" in before[-1:] + match.string[match.end() :][:1]
+        or re.fullmatch("[45][012][1-9]", written)
     )
     return in_pairs(written) if is_name and not written.endswith("000") else decimal(written)
 

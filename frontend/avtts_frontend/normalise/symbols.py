@@ -98,7 +98,8 @@ def _low_grade(_: Match) -> str:
 
 @rule("sign", r"(?<![^\d ])[-–](?=[\d ])")
 def _subtraction(match: Match) -> str | None:
-    is_sum = preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")
+    is_asked = preceded(match, r"\b(?i:what is|what's|calculate|compute|evaluate|out) [\d.]+ ?")
+    is_sum = preceded(match, r"\d ?") and (is_asked or followed(match, r" ?[\d.]+ ?="))
     is_algebra = preceded(match, r"\b[b-z] |= ?[\w.]+ ") and followed(match, r" (?:[b-z]\b|\d)")
     return "minus" if is_sum or is_algebra or _in_equation(match) else None
 
