@@ -80,18 +80,18 @@ def _lexicon() -> mmap:
 
 
 @cache
-def _line_after(block: int) -> tuple[bytes, int]:
-    """The word and the place of the first whole line in a block of the lexicon."""
+def _word_in_block(block: int) -> bytes:
+    """The word of the first whole line in a block of the lexicon."""
     text = _lexicon()
-    start = text.find(b"\n", block * _BLOCK)
-    return text[start + 1 : text.find(b" ", start)], start
+    start = text.find(b"\n", block * _BLOCK) + 1
+    return text[start : text.find(b" ", start)]
 
 
 def _added(word: str) -> str:
     """A word's ways in lexicon.txt, whose lines are in order."""
     text, key = _lexicon(), word.encode(errors="replace")
-    block = bisect_left(range(len(text) // _BLOCK - 1), key, key=lambda n: _line_after(n)[0])
-    start = text.find(b"\n" + key + b" ", max(0, block - 1) * _BLOCK, (block + 2) * _BLOCK)
+    block = bisect_left(range(len(text) // _BLOCK), key, key=_word_in_block)
+    start = text.find(b"\n" + key + b" ", max(0, block - 1) * _BLOCK, (block + 1) * _BLOCK)
     return text[start + len(key) + 2 : text.find(b"\n", start + 1)].decode() if start >= 0 else ""
 
 

@@ -118,7 +118,7 @@ class Reader:
         return _whole_breaths(tokens, limit - _SIGHT) if len(words) >= 2 * MAX_PHRASE else []
 
     def _is_settled(self, word: Token, between: list[Token], later: list[Token], text: str) -> bool:
-        """Whether a phrase's words can no longer change. `later` has the words after it, backwards."""
+        """Whether a phrase's words can no longer change. `later` has the next, backwards."""
         end = word.span[1]
         is_far = len(later) > 3 and later[0].span[0] > end + _SIGHT
         if is_far or any(token.ends_block for token in between):

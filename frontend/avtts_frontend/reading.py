@@ -21,11 +21,10 @@ Notify = Callable[[Notice], object]
 # Prose that has none of these has no formula, and need not wait for the code that finds them.
 _KINDS_OF_SIGN = {"Sm", "No", "Lm", "Mn"}
 _SIGN_OF_FORMULA = re.compile(
-    r"[=<>^|+*·△]|\([a-zA-Z\d](?<=\b[fghPOΘΩ]\(.)"
-    r"|!(?<=[\dn)]!)|[-/](?:(?<=\b[b-z] .) |(?<=[\d)Α-ω][a-z] .) |(?<=[)Α-ω] .) |"
-    r"(?<=\d[a-z]-)\d|(?<=\bd./)d)|\((?<=['′nsg]\()"
-    r"| (?<=\b(?:sin|cos|tan|log) )\d*\w\b| (?<=\bln )"
+    r"[-=<>^|+*·△(!/](?:(?<![-(!/])|(?<=\b[fghPOΘΩ]\()|(?<=['′nsg]\()|(?<=[\dn)]!)"
+    r"|(?:(?<=\b[b-z] [-/])|(?<=[\d)Α-ω][a-z] [-/])|(?<=[)Α-ω] [-/])) |(?<=\d[a-z]-)\d|(?<=\bd./)d)"
 )
+_FUNCTIONS = (" sin ", " cos ", " tan ", " log ", " ln ")
 
 
 def read(
@@ -63,7 +62,10 @@ def read_tokens(text: str, lexicon: Lexicon | None, whole: bool = True) -> Itera
 
 def _with_formulas(excerpt: Excerpt, text: str) -> Excerpt:
     kinds = () if excerpt.text.isascii() else map(unicodedata.category, set(excerpt.text))
-    if not (_KINDS_OF_SIGN.intersection(kinds) or _SIGN_OF_FORMULA.search(excerpt.text)):
+    has_function = any(map(f" {excerpt.text}".__contains__, _FUNCTIONS))
+    if not (
+        has_function or _KINDS_OF_SIGN.intersection(kinds) or _SIGN_OF_FORMULA.search(excerpt.text)
+    ):
         return excerpt
     from avtts_frontend.markup.spans import formula_tokens
     from avtts_frontend.maths.formulas import formulas

@@ -61,6 +61,8 @@ class _Line(NamedTuple):
 
     @property
     def text(self) -> str:
+        if len(self.events) == 1 and isinstance(self.events[0], Piece):
+            return self.events[0].text
         return "".join([event.text for event in self.events if isinstance(event, Piece)])
 
 
@@ -103,6 +105,9 @@ class _Lines:
 
     def __iter__(self) -> Iterator[_Line]:
         at, fresh = 0, True
+        if not self.whole and re.fullmatch(r"\s*+%.*+(?:\s++[%\\].*+){0,99}+\s*+", self.text):
+            yield _Line("text", [Token("open", "", (0, 0))], 0, 0)  # It may be a LaTeX preamble.
+            return
         if matter := _FRONT_MATTER.match(self.text):
             if matter["end"] or matter["body"]:
                 at = matter.end()

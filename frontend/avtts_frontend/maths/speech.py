@@ -179,7 +179,9 @@ class _Reading:
 
     def _sign(self, sign: str, last: Term, setting: str) -> Term:
         if sign in signs.LARGE:
-            return self._large(signs.LARGE[sign])
+            term = self._large(signs.LARGE[sign])
+            is_factor = last.kind in ("number", "letter", "value")
+            return term._replace(words="times " * is_factor + term.words)
         if sign in signs.ROOTS:
             return self._root(signs.ROOTS[sign], last)
         if sign in signs.CONSTANTS:

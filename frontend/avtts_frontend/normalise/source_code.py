@@ -17,6 +17,7 @@ _OPERATORS = table("""=== triple equals, !== not double equals, == double equals
     := colon equals, ++ plus plus, ** star star, // slash slash, :: colon colon, << left shift,
     >> right shift, ?? double question mark, ... dot dot dot, () parentheses, [] square brackets,
     {} curly braces, <> angle brackets""")
+_BY_THEMSELVES = table("&& double ampersand, || double pipe")
 _BETWEEN_VALUES = table("- minus, * times, / divided by, % mod, ** to the power of")
 _SAID_AS_WORDS = word_set("""def var int len str bin lib dev env git pip sed awk vim tar sys dir div
     num arg obj val err req res doc com org gov mod sum abs del mut pub ref opt nav vue js""") - {
@@ -47,7 +48,7 @@ def spoken_code(code: str) -> Iterator[tuple[int, int, str]]:
         elif has_words:
             spoken = _sign(match, is_command)
         else:
-            spoken = _name(match[0])
+            spoken = _BY_THEMSELVES.get(match[0]) or _name(match[0])
         yield match.start(), match.end(), spoken
 
 
