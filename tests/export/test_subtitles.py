@@ -89,6 +89,7 @@ def test_a_number_stays_with_its_unit(amount):
 def test_cells_are_parted_and_formulas_are_plain():
     assert shown("| Ann | 9 |\n|--|--|\n| Bo | 7 |") == ["Ann | 9", "Bo | 7"]
     assert shown(r"So $\frac{x^2}{2} \le \pi$.") == ["So (x²)/2 ≤ π."]
+    assert shown(r"$\begin{matrix}1&2\end{matrix}, \binom{n}{k}$") == ["1 2 , C(n, k)"]
 
 
 def test_hidden_text_is_not_shown():

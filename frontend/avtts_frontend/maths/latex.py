@@ -61,7 +61,10 @@ def _plain(match: re.Match[str]) -> str:
 
 def shown(formula: str) -> str:
     """A formula on one line, without commands, as for a subtitle."""
-    text = re.sub(rf"\\(?:{'|'.join(UNSAID_WITH_ARGUMENT)}|begin|end)\*?{GROUP}|&", "", formula)
+    text = re.sub(rf"\\(?:{'|'.join(UNSAID_WITH_ARGUMENT)}|begin|end)\*?{GROUP}|&", " ", formula)
+    text = re.sub(rf"\\[dt]?binom({GROUP})({GROUP})", r"C(\1, \2)", text.replace("^{′}", "′"))
+    for mark, name in _COMBINING.items():
+        text = re.sub(rf"\\{name}\{{(\w)\}}", rf"\1{mark}", text)
     text = re.sub(r"\\mathbb\s*\{?([RNZQC])\}?", lambda match: COMMANDS[match[1]], text)
     for _ in range(3):
         text = re.sub(
