@@ -31,7 +31,7 @@ def serve(
     """Speak from a browser or over HTTP, and record a voice with a webcam."""
     from avtts.errors import require_extra
 
-    require_extra("serve", "fastapi", "uvicorn")
+    require_extra("serve", "fastapi", "python_multipart", "uvicorn")
     from avtts.web.serve.app import serve
 
     serve(voices or (), home.expanduser(), host=host, port=port, allow_origins=allow_origin or ())

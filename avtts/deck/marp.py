@@ -101,6 +101,7 @@ def _picture(folder: Path, address: str) -> Image.Image:
         raise AvttsError(f"{name} is not fetched. Save the picture beside the deck, and name that.")
     if not (file := (folder / name).resolve()).is_relative_to(folder.resolve()):
         raise AvttsError(f"{name} is outside the deck's folder. Copy it into that folder.")
-    if not file.is_file():
+    file = file if file.exists() else folder / file.name  # A browser sends files without folders.
+    if file.is_symlink() or not file.is_file():
         raise AvttsError(f"There is no picture {name}. Put it beside the deck.")
     return read_image(file, name, PAPER)

@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple, Self
 
-from avtts.deck.limits import check_count
+from avtts.deck.limits import MOST_SLIDES
 from avtts.deck.records import Slide
 from avtts.errors import AvttsError
+from avtts_frontend.markup import format_of
 
-_DIVIDER = re.compile(r"^[^\S\n]*(?:-{3,}|—-?)[^\S\n]*$", re.MULTILINE)  # Word makes a dash of it.
+_DIVIDER = re.compile(r"^[^\S\n]*(?:-{3,}|—-?)[^\S\n]*$", re.MULTILINE)
+_PAGE_DIVIDER = re.compile(r"<hr\b[^<>]*>|<p>\s*(?:-{3,}|—-?)\s*</p>", re.IGNORECASE)
 _HEADING = re.compile(r"#{1,6}[ \t]+(.+)")
 
 
@@ -16,8 +18,13 @@ class Script(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> Self:
-        parts = [part.strip() for part in _DIVIDER.split(re.sub(r"\r\n?", "\n", text))]
-        check_count(len(parts) or 1, "The script")
+        if format_of(text) == "html":  # As a Word document is, once it is read.
+            parts = _PAGE_DIVIDER.split(text)
+            parts[1:] = (f"<html>{part}" for part in parts[1:])
+        else:
+            parts = [part.strip() for part in _DIVIDER.split(re.sub(r"\r\n?", "\n", text))]
+        if len(parts) > MOST_SLIDES + 2:
+            raise AvttsError(f"The script has over {MOST_SLIDES} parts. Split the deck.")
         return cls(parts)
 
     def fitted(self, count: int) -> list[str]:

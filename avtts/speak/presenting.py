@@ -80,12 +80,14 @@ class Presentation:
     """A voice and a scene, ready to present one deck."""
 
     def __init__(
-        self, voice: Voice, settings: Settings, layout: DeckLayout, format: Format
+        self, voice: Voice, settings: Settings, layout: DeckLayout, format: Format | None
     ) -> None:
         if layout not in get_args(DeckLayout):
             raise AvttsError(f"There is no layout {layout!r}. Give corner, side or slides.")
-        settings.scene.check(format)
-        self._voice, self._settings, self._filmed = voice, settings, bool(format.picture_codec)
+        if format:
+            settings.scene.check(format)
+        self._voice, self._settings = voice, settings
+        self._filmed = bool(format and format.picture_codec)
         self.fps: Fraction = voice.frame_rate(settings) or PHOTO_FPS
         face = None
         if self._filmed and layout != "slides":

@@ -17,7 +17,7 @@ from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
 from avtts.speak.settings import make_settings
 from avtts.speak.streaming import speech_bytes
 from avtts.studio.home import Studio
-from avtts.web.serve import faces, recording
+from avtts.web.serve import decks, faces, recording
 from avtts.web.serve.errors import explain_errors, refuse
 from avtts.web.serve.openai_speech import openai_routes
 from avtts.web.serve.pool import RequestPool
@@ -33,6 +33,7 @@ MAX_BODIES = {
     "/": 13 * MAX_TEXT,
     recording.PREFIX: recording.MAX_CLIP,
     faces.PREFIX: faces.MAX_PHOTO,
+    decks.PREFIX: decks.MAX_UPLOAD,
 }
 """In JSON, a character takes up to 12 bytes."""
 
@@ -61,6 +62,7 @@ def make_app(registry: VoiceRegistry, studio: Studio) -> FastAPI:
     speaker = Speaker(registry, app.state.pool)
     app.include_router(speech_routes(speaker))
     app.include_router(faces.face_routes(speaker.faces))
+    app.include_router(decks.deck_routes(speaker))
     app.include_router(openai_routes(speaker))
     app.include_router(recording.recording_routes(studio, registry))
     explain_errors(app)

@@ -53,11 +53,14 @@ def _field(option: Option) -> Any:
 OptionFields: Any = create_model("Options", **{n: _field(o) for n, o in OPTIONS.items()})
 
 
-class TextRequest(OptionFields, extra="forbid"):  # type: ignore[call-arg]
-    text: str = Field(description=TEXT_HELP, examples=["Hello there."])
+class VoiceRequest(OptionFields, extra="forbid"):  # type: ignore[call-arg]
     voice: str = Field(DEFAULT_NAME, description="A name from `/api/voices`.")
     face: str | None = Field(None, description="A name from `/api/faces`, or a voice's.")
     backdrop: str | None = Field(None, description=BACKDROP_HELP)
+
+
+class TextRequest(VoiceRequest):
+    text: str = Field(description=TEXT_HELP, examples=["Hello there."])
 
 
 class SpeechRequest(TextRequest):

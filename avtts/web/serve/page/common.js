@@ -16,9 +16,9 @@ export function tell(error) {
   if (error) $("problem").scrollIntoView({ block: "nearest" });
 }
 
-/** Send JSON or a Blob to the server. A refusal rejects with its message, status and span. */
+/** Send JSON, a Blob or a form to the server. A refusal rejects with its message, status and span. */
 export async function call(method, path, body, signal) {
-  const json = body && !(body instanceof Blob);
+  const json = body && !(body instanceof Blob || body instanceof FormData);
   const response = await fetch(`api/${path}`, {
     method,
     signal,

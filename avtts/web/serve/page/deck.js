@@ -1,0 +1,55 @@
+// The part of the Speak page that takes a deck and gives back its video.
+
+import { $, call, load } from "./common.js";
+
+let work = new AbortController();
+
+async function present() {
+  work.abort();
+  const { signal } = (work = new AbortController());
+  const files = [...$("deck").files];
+  show("Making the video. This takes about a tenth as long as the talk…");
+  try {
+    const response = await call("POST", "present", form(files), signal);
+    load($("deck-video"), await response.blob());
+    const named = files.find(({ type }) => !type.startsWith("image/"));
+    const download = `${named?.name.replace(/\.\w+$/, "") ?? "slides"}.mp4`;
+    Object.assign($("deck-download"), { href: $("deck-video").src, download });
+    $("deck-result").hidden = false;
+    show("");
+  } catch (error) {
+    if (!signal.aborted) show("", error.message);
+  }
+}
+
+function form(files) {
+  const options = {
+    voice: $("voice").value,
+    preset: $("preset").value,
+    rate: $("rate").valueAsNumber,
+    approximate: $("approximate").checked,
+    layout: $("deck-layout").value,
+    size: $("deck-size").value,
+    captions: $("deck-captions").checked,
+  };
+  const data = new FormData();
+  for (const file of files) data.append("deck", file);
+  for (const file of $("deck-script").files) data.append("script", file);
+  data.append("options", JSON.stringify(options));
+  return data;
+}
+
+function show(status, problem = "") {
+  $("deck-status").textContent = status;
+  $("deck-cancel").hidden = !status;
+  Object.assign($("deck-problem"), { textContent: problem, hidden: !problem });
+}
+
+$("deck-form").addEventListener("submit", (submission) => {
+  submission.preventDefault();
+  present();
+});
+$("deck-cancel").onclick = () => {
+  work.abort();
+  show("");
+};
