@@ -13,6 +13,8 @@ from avtts.face.plate import filled
 from avtts.media.colour import interleave, subsample
 
 MODEL_PIXELS = 256
+ROOM = 24
+"""Pixels added at each side, and twice as many above: the model errs on a head that fills all."""
 INWARDS, OUTWARDS = 7, 4
 """How far the true edge may be from the model's outline, in its pixels."""
 CLEAR_CONTRAST = 30
@@ -31,7 +33,7 @@ def person_matte(rgb: np.ndarray) -> np.ndarray:
     near = (inside > -OUTWARDS) & (inside < INWARDS)
     matte = (inside > 0).astype(np.float32)
     matte[near] = _opacity(rgb[near], person[near], wall[near], inside[near])
-    matte = cv2.GaussianBlur(matte, None, max(0.6, min(matte.shape) / 900))
+    matte = cv2.GaussianBlur(matte, (0, 0), max(0.6, min(matte.shape) / 900))
     return cv2.convertScaleAbs(np.clip((matte - FAINTEST) / (FULLEST - FAINTEST), 0, 1), alpha=255)
 
 
@@ -47,7 +49,7 @@ def foreground(picture: np.ndarray, matte: np.ndarray) -> np.ndarray:
     share = np.sum((colours - person) * away, axis=2) / (
         np.sum(away**2, axis=2) + CLEAR_CONTRAST**2 / 9
     )
-    depth = cv2.GaussianBlur(solid.astype(np.float32), None, len(rim))
+    depth = cv2.GaussianBlur(solid.astype(np.float32), (0, 0), len(rim))
     spill = np.clip(share, 0, 1) * np.clip(2 * (1 - depth), 0, 1)
     cleaned = person + (colours - spill[..., None] * away - person) * opacity[..., None]
     return subsample(cv2.convertScaleAbs(np.maximum(cleaned, 0)))
@@ -71,8 +73,10 @@ def _segmented(small: np.ndarray) -> np.ndarray:
     network = cv2.dnn.readNetFromTFLite(
         np.fromfile(MODELS / "selfie_segmentation.tflite", np.uint8)
     )
-    network.setInput(cv2.dnn.blobFromImage(small, 1 / 255))
-    return network.forward().reshape(MODEL_PIXELS, MODEL_PIXELS)
+    padded = cv2.copyMakeBorder(small, 2 * ROOM, 0, ROOM, ROOM, cv2.BORDER_REPLICATE)
+    network.setInput(cv2.dnn.blobFromImage(padded, 1 / 255, small.shape[:2]))
+    likelihood = cv2.resize(network.forward().reshape(small.shape[:2]), padded.shape[:2])
+    return likelihood[2 * ROOM :, ROOM:-ROOM]
 
 
 def _largest_part(mask: np.ndarray) -> np.ndarray:
@@ -87,7 +91,7 @@ def _signed_distance(mask: np.ndarray) -> np.ndarray:
         np.minimum(cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 5), MODEL_PIXELS)
         for side in (mask, ~mask)
     )
-    return cv2.GaussianBlur(inside - outside, None, 1)
+    return cv2.GaussianBlur(inside - outside, (0, 0), 1)
 
 
 def _spread(colours: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ _STEM = 6
 
 def accents(phrases: Sequence[Phrase]) -> list[float]:
     """For each word of a sentence: 0 for no accent, or `WEAK` and up."""
-    if phrases[0].words[0].accent is not None:
+    if phrases and phrases[0].words[0].accent is not None:
         return [word.accent or 0.0 for phrase in phrases for word in phrase.words]
     said: dict[str, str] = {}
     result: list[float] = []

@@ -66,4 +66,3 @@ def test_the_page_takes_a_deck_and_plays_its_video(server, chromium, tmp_path):
         page.get_by_role("button", name="Make the video").click()
         expect(page.locator("#deck-video")).to_have_js_property("videoWidth", 1920, timeout=180_000)
         assert page.get_attribute("#deck-download", "download") == "talk.mp4"
-        page.screenshot(path="/work/data/scene/page.png", full_page=True)
