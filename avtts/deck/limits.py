@@ -11,6 +11,8 @@ MOST_PARTS, MOST_XML_BYTES = 20_000, 100_000_000
 """Within a PowerPoint file."""
 MOST_TEXT = 2_000_000
 """Bytes of Markdown, and characters of notes."""
+MOST_BREAKS = 3600
+"""Seconds of pauses that the notes ask for."""
 LIBREOFFICE_SECONDS = 300
 PDF_SECONDS, PAGE_SECONDS, PDF_MEMORY = 60, 2, 4 << 30
 """For drawing a PDF: seconds in all, more for each page, and bytes."""

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack, get_args
 
 import numpy as np
 
+from avtts.deck.limits import MOST_BREAKS
 from avtts.deck.pictures import PAPER
 from avtts.deck.reading import read_deck
 from avtts.deck.records import Easel, Slide
@@ -29,7 +31,7 @@ from avtts.speak.options import FilePath, Options
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.voice import Voice
 from avtts.timeline import Clock, Timeline
-from avtts_frontend import TextError, read, read_document
+from avtts_frontend import Notice, TextError, read, read_document
 
 log = logging.getLogger(__name__)
 
@@ -109,12 +111,19 @@ class Presentation:
             yield self._checked(read_deck(deck, script, easel))
 
     def _checked(self, slides: list[Slide]) -> list[Slide]:
-        checked, faults = [], []
+        checked, faults, paused = [], [], 0.0
         for slide in slides:
+            diction = self._voice.diction(self._settings, partial(_warn, slide))
             try:
-                checked.append(slide if self._speaks(slide) else slide._replace(notes=""))
+                if next(read(slide.notes, self._settings.lexicon, skip=self._settings.skip), None):
+                    paused += sum(seconds for seconds, _ in diction.breaks(slide.notes))
+                    checked.append(slide)
+                else:
+                    checked.append(slide._replace(notes=""))
             except TextError as error:
                 faults.append(f"In the notes of {slide.name}: {error}")
+        if paused > MOST_BREAKS:
+            faults.append(f"The breaks add up to over {MOST_BREAKS} seconds. Split the deck.")
         if more := len(faults[_FAULTS_TOLD:]):
             faults[_FAULTS_TOLD:] = [f"{more} more slides have faults."]
         if faults:
@@ -122,16 +131,6 @@ class Presentation:
         if not any(slide.notes for slide in checked):
             log.warning("No slide has notes, so nothing is said.")
         return checked
-
-    def _speaks(self, slide: Slide) -> bool:
-        """Whether its notes have words. TextError if those cannot be said."""
-        if next(read(slide.notes, self._settings.lexicon), None) is None:
-            return False
-        for _ in self._voice.diction(
-            self._settings, lambda n: log.warning("On %s: %s", slide.name, n.message)
-        ).breaks(slide.notes):
-            pass
-        return True
 
     def tracks(
         self,
@@ -170,6 +169,10 @@ class Presentation:
             ):
                 spoken(passage)
                 yield passage.timeline, passage.sound
+
+
+def _warn(slide: Slide, notice: Notice) -> None:
+    log.warning("On %s: %s", slide.name, notice.message)
 
 
 def _at_rate(timeline: Timeline, fps: Fraction) -> Timeline:
