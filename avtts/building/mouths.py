@@ -23,7 +23,7 @@ from avtts.media.frames import Frame
 from avtts.media.h264 import PacketEncoder
 
 LONGEST_GAP = 0.043  # seconds; a frame is dropped if its neighbours are this close: 60 fps is 30
-SEEK_BEYOND = 10.0  # seconds of unused video that are quicker to seek over than to decode
+SEEK_BEYOND = 5.0  # seconds of unused video that are quicker to seek over than to decode
 LEAST_SEEN = 0.5  # the share of a segment in which the face must be seen
 SLOWEST_RATE = 8  # frames a second
 SMALLEST_FACE = 24  # pixels between the outer corners of the eyes

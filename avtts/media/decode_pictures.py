@@ -28,7 +28,8 @@ from avtts.media.h264 import frame_planes
 from avtts.media.hdr import HLG, PQ, HdrFrame
 from avtts.media.probe import open_media, probe
 
-SEEK_MARGIN = 2.0  # seconds; some containers land after the time asked for
+SEEK_MARGINS = (0.0, 2.0)  # seconds; some containers land after the time asked for
+NEAR_THE_START = 4.0  # seconds
 PEAK_MOMENTS = (0.3, 0.5, 0.7)  # shares of a recording at which HDR is measured
 BT709_PRIMARIES = 1
 # By FFmpeg's AVColorSpace, which follows ITU-T H.273.
@@ -56,7 +57,7 @@ def _peak(path: Path, _version: int) -> float:
 def _frames(path: Path, start: float, end: float) -> Iterator[Frame]:
     origin = probe(path).sound_start
     last = -math.inf
-    for time, frame, pixel_shape in _decode_from(path, origin + start, start > 2 * SEEK_MARGIN):
+    for time, frame, pixel_shape in _decode_from(path, origin + start, start > NEAR_THE_START):
         time = round(time - origin, 6)
         if time >= end:
             return
@@ -70,8 +71,8 @@ Decoded = tuple[float, av.VideoFrame, Fraction]  # timestamp, frame, a pixel's w
 
 def _decode_from(path: Path, timestamp: float, seek: bool) -> Iterator[Decoded]:
     """Frames from one at or before a timestamp: from the file's start if seeking fails."""
-    if seek:
-        frames = _decode(path, timestamp - SEEK_MARGIN)
+    for margin in SEEK_MARGINS if seek else ():
+        frames = _decode(path, timestamp - margin)
         try:
             first = next(frames, None)
         except UnusableRecording:
