@@ -13,8 +13,10 @@ DRIFT = 0.045
 def describe_delays(names: Sequence[str], delays: Sequence[float]) -> list[str]:
     """A sentence for each sitting that is out of step, given each utterance's recording."""
     seconds = np.array(delays, float)
-    lines = []
-    for sitting in sittings(np.where(seconds == 0, np.nan, seconds)):
+    groups, lines = sittings(np.where(seconds == 0, np.nan, seconds)), []
+    if groups and len(set(names)) == 1:
+        groups = [np.sort(np.concatenate(groups))]
+    for sitting in groups:
         some = seconds[sitting]
         if np.ptp(some) < DRIFT:
             how = f"is {_offset(float(np.median(some)))}"

@@ -24,7 +24,6 @@ _FESTIVAL_ROW = re.compile(r'\(\s*([^"\s][^"]*)"(.*)"\s*\)')
 _MORE_CELLS = [f"cell {number}" for number in range(4, 10)]
 _LABEL = re.compile(r"[\d.]*|\S*(?:_|[A-Za-z]\d)\w*|EN|en|[a-z]{2}[-_][A-Za-z]{2}")
 """A number, a name such as p225 or speaker_a, or a language's code."""
-_SPACED_ROW = re.compile(r"^\s*(\S+) +(\S.*)", re.MULTILINE)
 
 
 def read_list(path: Path, is_name: Callable[[str], bool]) -> list[tuple[str, str]]:
@@ -33,10 +32,11 @@ def read_list(path: Path, is_name: Callable[[str], bool]) -> list[tuple[str, str
         return list(_festival_rows(path))
     text = "" if path.suffix.lower() in WORKBOOKS else read_limited(path, MAX_BYTES)
     if _most_lines_hold("|", text):
-        return list(_barred_rows(path))
-    if path.suffix.lower() not in TABLES + WORKBOOKS and not _most_lines_hold("\t", text):
+        return list(_barred_rows(path, is_name))
+    has_tabs = _most_lines_hold("\t", text)
+    if not has_tabs and path.suffix.lower() not in TABLES + WORKBOOKS:
         return list(_spaced_rows(text))
-    rows = list(_table_rows(path, spare_cells=_most_lines_hold("\t", text)))
+    rows = list(_table_rows(path, spare_cells=has_tabs))
     swapped = [(text, name) for name, text in rows]  # Without a header, the text may come first.
     return max(rows, swapped, key=lambda rows: sum(is_name(name) for name, _ in rows[:100]))
 
@@ -47,7 +47,7 @@ def is_list(path: Path, is_name: Callable[[str], bool]) -> bool:
         return path.suffix.lower() in TABLES + WORKBOOKS
     text = read_limited(path, MAX_BYTES)
     # A number before a line, or a word that happens to name a recording, makes no list.
-    names = [name for name, _ in _SPACED_ROW.findall(text) if re.search(r"[^\d.):]", name)]
+    names = [name for name, _ in _spaced_rows(text) if re.search(r"[^\d.):]", name)]
     is_spaced = 2 * len({*filter(is_name, names)}) > max(len(text.strip().splitlines()), 2)
     return is_spaced or _most_lines_hold("|", text) or _most_lines_hold("\t", text)
 
@@ -64,13 +64,15 @@ def _table_rows(path: Path, spare_cells: bool) -> Rows:
         yield row["name"], row["text"]
 
 
-def _barred_rows(path: Path) -> Rows:
+def _barred_rows(path: Path, is_name: Callable[[str], bool]) -> Rows:
     """LJSpeech's name|text|spoken text, and its kin, which add a speaker or a language."""
-    others = ["text", "spoken", *_MORE_CELLS]
-    rows = read_rows(path, ["name", "text"], others[1:], aliases=_NAMES, headerless=True)
-    columns = _text_columns([[row[column] for row in rows] for column in others])
-    for row, *texts in zip(rows, *columns, strict=True):
-        yield row["name"], next(filter(None, reversed(texts)), "")
+    headings = ["name", "text", "spoken", *_MORE_CELLS]
+    rows = read_rows(path, headings[:2], headings[2:], aliases=_NAMES, headerless=True)
+    columns = [[row[heading] for row in rows] for heading in headings]
+    names = max(columns, key=lambda column: len({*filter(is_name, column[:100])}))
+    columns.remove(names)
+    for name, *texts in zip(names, *_text_columns(columns), strict=True):
+        yield name, next(filter(None, reversed(texts)), "")
 
 
 def _text_columns(columns: Sequence[list[str]]) -> list[list[str]]:
@@ -90,7 +92,8 @@ def _text_columns(columns: Sequence[list[str]]) -> list[list[str]]:
 
 def _spaced_rows(text: str) -> Rows:
     """LibriSpeech's and Kaldi's: a name, a space, and the words."""
-    return ((name, uncapitalised(words.strip())) for name, words in _SPACED_ROW.findall(text))
+    rows = (line.split() for line in text.splitlines())
+    return ((row[0], uncapitalised(" ".join(row[1:]))) for row in rows if row)
 
 
 def _festival_rows(path: Path) -> Rows:

@@ -147,27 +147,33 @@ def _deinterlaced(
 
 
 def _upright(frame: av.VideoFrame, time: float, pixel_shape: Fraction) -> Frame:
-    size = np.array([round(frame.width * pixel_shape), frame.height])
-    turn, layout = _orientation(frame), np.eye(3)
-    width, height = (abs(turn) @ size).tolist()
-    layout[:2, :2] = turn.T
-    layout[:2, 2] = (size - 1 - turn.T @ [width - 1, height - 1]) / 2
-    layout = scaling(frame.width / size[0], 1) @ layout
-    if frame.color_trc in (HLG, PQ):
-        tags = frame.color_trc, frame.color_primaries != BT709_PRIMARIES
-        planes, to_rgb = _planes(frame, "yuv420p10le")
-        return HdrFrame(time, (width, height), planes, layout, to_rgb, *tags)
-    planes, to_rgb = _planes(frame, "yuv420p")
-    return Frame(time, (width, height), planes, layout, to_rgb)
-
-
-def _orientation(frame: av.VideoFrame) -> np.ndarray:
-    """The 2x2 map from stored to shown directions: quarter turns, and a mirror image."""
     # Unlike `frame.side_data`, this makes no cycle that keeps the frame until the next collection.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
-    if matrix is None:
-        return np.eye(2, dtype=int)
-    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32, 5).tolist()
+    display = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    size, layout = _layout(frame.width, frame.height, pixel_shape, display and bytes(display))
+    if frame.color_trc in (HLG, PQ):
+        planes, to_rgb = _planes(frame, "yuv420p10le")
+        wide_gamut = frame.color_primaries != BT709_PRIMARIES
+        return HdrFrame(time, size, planes, layout, to_rgb, frame.color_trc, wide_gamut)
+    planes, to_rgb = _planes(frame, "yuv420p")
+    return Frame(time, size, planes, layout, to_rgb)
+
+
+@lru_cache(maxsize=16)
+def _layout(
+    width: int, height: int, pixel_shape: Fraction, display_matrix: bytes | None
+) -> tuple[tuple[int, int], np.ndarray]:
+    """The size as shown, and the 3x3 map from shown to stored pixels."""
+    square = np.array([round(width * pixel_shape), height])
+    turn, layout = _orientation(display_matrix), np.eye(3)
+    across, down = (abs(turn) @ square).tolist()
+    layout[:2, :2] = turn.T
+    layout[:2, 2] = (square - 1 - turn.T @ [across - 1, down - 1]) / 2
+    return (across, down), scaling(width / square[0], 1) @ layout
+
+
+def _orientation(display_matrix: bytes | None) -> np.ndarray:
+    """The 2x2 map from stored to shown directions: quarter turns, and a mirror image."""
+    a, b, _, c, d = np.frombuffer(display_matrix or bytes(20), np.int32, 5).tolist()
     turn = [[0, c], [b, 0]] if abs(b) > abs(a) else [[a, 0], [0, d]]
     return np.sign(turn) if np.count_nonzero(turn) == 2 else np.eye(2, dtype=int)
 
