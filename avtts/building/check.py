@@ -10,16 +10,12 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-import numpy as np
-
 from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, check_length
 from avtts.analysis.levels import SILENT, is_clipped, is_noisy, is_silent
-from avtts.analysis.noise import are_noisy
-from avtts.building.corrections import describe_delays, describe_noise
-from avtts.building.sync import LipFit, estimate_delays, fit_lips
+from avtts.building.preview import PREVIEWED, preview
 from avtts.corpus.find import find_corpus
-from avtts.corpus.records import NO_PICTURES, Corpus, Recording, Segment, count_recorded
-from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, align_recording, read_transcript
+from avtts.corpus.records import NO_PICTURES, Corpus, Recording, count_recorded
+from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
 from avtts.media.probe import Probe, probe
@@ -32,10 +28,6 @@ Item = TypeVar("Item")
 
 HEARD_SECONDS = 600.0
 """About this much sound is decoded, from recordings all over the corpus."""
-SEEN_VIDEOS = 12
-PIECE, MOST_PIECES, PIECE_SEGMENTS = 15.0, 5, 3
-"""The seconds of each place at which a long take is aligned, and what is taken from each."""
-FACE_MOMENTS = (0.5, 0.25, 0.75)
 
 # What a second of recording costs, in CPU seconds and in bytes. See docs/voices/corpus.md.
 CLIP_TIME, TAKE_TIME = 0.05, 0.08
@@ -91,10 +83,8 @@ def check_corpus(
 
     probes: dict[Recording, Probe] = {}
     with ThreadPoolExecutor(min(cores, 8)) as pool:
-        opened = zip(
-            corpus.recordings, pool.map(partial(tried, _opened), corpus.recordings), strict=True
-        )
-        for done, (recording, facts) in enumerate(opened, 1):
+        opened = pool.map(partial(tried, _opened), corpus.recordings)
+        for done, (recording, facts) in enumerate(zip(corpus.recordings, opened, strict=True), 1):
             if facts:
                 probes[recording] = facts
                 tried(partial(_check_text, facts, lexicon), recording)
@@ -107,25 +97,9 @@ def check_corpus(
     pictures = corpus.filmed
     if pictures:
         faults |= {r: NO_PICTURES for r in probes if not r.pictures}
-    closely = _spread([r for r in probes if r not in faults], SEEN_VIDEOS)
-    noise: list[tuple[str, float]] = []
-    fits: list[tuple[str, LipFit]] = []
-    for recording in closely:
-        duration, places = probes[recording].duration, min(SEEN_VIDEOS // len(closely), MOST_PIECES)
-        segments = _some_segments(recording, duration, places, lexicon)
-        noise += [(recording.name, segment.noise) for segment in segments]
-        if pictures:
-            tried(partial(_check_face, duration), recording)
-        if pictures and recording not in faults:
-            fits += [
-                (recording.name, f) for f in tried(partial(_lip_fits, segments), recording) or ()
-            ]
-    seen = closely if pictures else []
-    delays = estimate_delays([fit for _, fit in fits]) if fits else np.zeros(0)
-    noisy_names = list(compress([name for name, _ in noise], are_noisy([db for _, db in noise])))
-    corrections = describe_delays([name for name, _ in fits], delays.tolist()) + describe_noise(
-        noisy_names
-    )
+    previewed = _spread([r for r in probes if r not in faults], PREVIEWED)
+    corrections, unseen = preview({r: probes[r].duration for r in previewed}, pictures, lexicon)
+    seen, faults = previewed if pictures else [], faults | unseen
 
     usable = {r: facts for r, facts in probes.items() if r not in faults}
     seconds = sum(facts.duration for facts in usable.values())
@@ -143,7 +117,7 @@ def check_corpus(
         heard=len(heard),
         seen=len(seen),
         noisy=tuple(r.name for r in noisy),
-        corrections=tuple(corrections),
+        corrections=corrections,
         cores=cores,
         build_seconds=START_TIME + sum(_cpu_seconds(f, pictures) for f in usable.values()) / cores,
         voice_bytes=_voice_bytes(list(usable.values()), pictures),
@@ -180,49 +154,6 @@ def _is_noisy(recording: Recording) -> bool:
     if is_clipped(samples):
         raise UnusableRecording(CLIPPED)
     return is_noisy(samples)
-
-
-def _check_face(duration: float, recording: Recording) -> None:
-    from avtts.analysis.tracking import find_face
-    from avtts.media.decode_pictures import read_frames
-
-    assert recording.pictures
-    frames = (next(read_frames(recording.pictures, at * duration), None) for at in FACE_MOMENTS)
-    if not any(frame is not None and find_face(frame) is not None for frame in frames):
-        raise UnusableRecording("no face was found in it")
-
-
-def _some_segments(
-    recording: Recording, duration: float, places: int, lexicon: Lexicon | None
-) -> list[Segment]:
-    """Align a clip, or some seconds at a few places in a long take."""
-    pieces = [recording]
-    if duration > LONGEST_PASS:
-        starts = np.linspace(0, duration - PIECE, min(places, int(duration / PIECE))).round(2)
-        pieces = [replace(recording, start=start, end=start + PIECE) for start in starts.tolist()]
-    parts = (align_recording(piece, lexicon) for piece in pieces if piece.text)
-    found = ([part for part in some if isinstance(part, Segment)] for some in parts)
-    return [segment for some in found for segment in some[:PIECE_SEGMENTS]]
-
-
-def _lip_fits(segments: Sequence[Segment], recording: Recording) -> list[LipFit]:
-    """Raises `UnusableRecording` only if no segment shows moving lips."""
-    from avtts.building.framing import PictureFormat
-    from avtts.building.mouths import track_mouths
-
-    assert recording.pictures
-    times, fits, faults = [(s.start, s.end) for s in segments], [], []
-    tracks = track_mouths(recording.pictures, times, PictureFormat(size=96))
-    for segment, track in zip(segments, tracks, strict=True):
-        try:
-            if isinstance(track, UnusableRecording):
-                raise track
-            fits.append(fit_lips(segment, track.times, track.opening, track.movement))
-        except UnusableRecording as error:
-            faults.append(error)
-    if faults and not fits:
-        raise faults[0]
-    return fits
 
 
 def _cpu_seconds(facts: Probe, pictures: bool) -> float:
