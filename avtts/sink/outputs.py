@@ -121,7 +121,7 @@ def explaining(path: Path | None) -> Iterator[Callable[[Passage], None]]:
     passages: list[Passage] = []
 
     def explained(passage: Passage) -> None:
-        if path and len(passages) < _EXPLAINED:
+        if path and sum(each.ends_sentence for each in passages) < _EXPLAINED:
             passages.append(passage)
 
     with output_files([path]) as [page]:
