@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import Box, Part, lay
+from avtts.face.warp import Box, Part, halve, lay
 
 LIDS = (
     ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
@@ -34,7 +34,7 @@ class Eyes:
         irises = np.zeros(size[::-1], np.float32)
         for eye in eyes:
             irises[eye.box.rows, eye.box.columns] += eye.iris()
-        self._irises, self._scale = irises[self.part].copy(), face.pose[0]
+        self._irises, self._scale = halve(irises), face.pose[0]
         self._rise = FURTHEST_RISE * min(eye.height.max() for eye in eyes)
 
     def close(self, planes: Sequence[np.ndarray], share: float) -> None:
@@ -43,10 +43,9 @@ class Eyes:
             for eye in self._eyes:
                 eye.close(planes, min(share, 1))
 
-    def irises(self, x: np.ndarray, y: np.ndarray, zoom: int) -> np.ndarray:
-        """How far places in the picture, enlarged by `zoom`, follow the gaze: 0 to 1."""
-        top, left = (span.start + (zoom - 1) / 2 / zoom for span in self.part)
-        return cv2.remap(self._irises, x / zoom - left, y / zoom - top, cv2.INTER_LINEAR)
+    def irises(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """How far places in the chroma follow the gaze, from 0 to 1."""
+        return cv2.remap(self._irises, x, y, cv2.INTER_LINEAR)
 
     def step(self, gaze: complex) -> complex:
         """How far the irises move, in pixels."""

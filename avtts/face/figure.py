@@ -1,10 +1,11 @@
-"""A person who moves in front of the clean plate of their picture.
+"""A person who moves: in front of the clean plate of their picture, or cut out of it.
 
 Luma is read from the nearest pixel of a copy that was enlarged beforehand. That keeps moving hair
 as sharp as cubic interpolation does, at a sixth of its cost.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from avtts.face.expression import Expression
 from avtts.face.eyes import Eyes
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
+from avtts.face.matte import foreground
 from avtts.face.plate import lay_person, split
 from avtts.face.warp import Part, views
 from avtts.media.colour import planes
@@ -31,25 +33,39 @@ class Figure:
     def __init__(self, picture: NDArray[np.uint8], face: Landmarks, matte: NDArray) -> None:
         luma = planes(picture)[0]
         size, glasses = (luma.shape[1], luma.shape[0]), wears_glasses(luma, face)
+        self.picture, self.matte, self._span = picture, matte, 1 / face.pixel
         self.eyes, self.head = Eyes(face, size, glasses), Head(face, size, glasses)
-        self.zoom = max((int(FINEST * face.pixel) + 1) | 1, 3)
+        self.zoom = max((int(FINEST / self._span) + 1) | 1, 3)
         """Odd, so that a head at rest is drawn exactly."""
-        plate, opacity = split(picture, matte, 1 / face.pixel)
-        self.picture, self.planes = picture, [*planes(picture), opacity, matte]
-        self.stage = picture.copy()
-        """The picture, with the person painted out wherever the head can move."""
-        _copy(self.head.of(planes(plate)), self.head.of(planes(self.stage)))
+
+    @cached_property
+    def staged(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The picture with the person painted out wherever the head can move, and their opacity."""
+        (plate, opacity), stage = split(self.picture, self.matte, self._span), self.picture.copy()
+        _copy(self.head.of(planes(plate)), self.head.of(planes(stage)))
+        return stage, opacity
+
+    @cached_property
+    def foreground(self) -> NDArray[np.uint8]:
+        """The picture to lay on something else with the matte."""
+        return foreground(self.picture, self.matte)
 
 
 class Puppet:
     """Draws a figure, with whatever has been changed in its face. Use one for each thread."""
 
-    def __init__(self, figure: Figure) -> None:
-        self._figure, self._picture = figure, figure.picture.copy()
-        self.planes = [*planes(self._picture), *(plane.copy() for plane in figure.planes[3:])]
-        """Y, U, V, opacity and matte, before the head moves."""
-        self._fine = self._enlarged(self.planes[0])
-        self._colours = cv2.merge([*self.planes[1:4], self.planes[3]])  # Four are quickest.
+    def __init__(self, figure: Figure, cut_out: bool = False) -> None:
+        self._figure, self._cut_out = figure, cut_out
+        picture = figure.foreground if cut_out else figure.picture
+        self._stage, cover = (picture, figure.matte) if cut_out else figure.staged
+        self.still = [*planes(picture), cover]
+        """Y, U and V, then the matte if it is cut out, or else the opacity over the plate."""
+        self._picture = picture.copy()
+        self.planes = [*planes(self._picture), cover.copy()]
+        """The same with this frame's changes, before the head moves."""
+        self._fine = list(map(self._enlarged, self._whole(self.planes)))
+        self._colours = self._merged(self.planes)
+        self._maps = figure.head.new_maps(step=1), figure.head.new_maps(step=2)
         self._changed: list[Part] = []
         self._stale: list[Part] = []
 
@@ -61,7 +77,7 @@ class Puppet:
     def draw(
         self, expression: Expression, pull: NDArray | None = None, matte: NDArray | None = None
     ) -> NDArray[np.uint8]:
-        """A new yuv420p picture. If a `matte` is given, it is filled with the picture's.
+        """A new yuv420p picture. One that is cut out fills `matte` too.
 
         `pull` is a further displacement in pixels, of the shape of the head's nodes.
         """
@@ -70,61 +86,74 @@ class Puppet:
             self.change(figure.eyes.part)
             figure.eyes.close(self.planes[:3], expression.lids)
         self._stale += [part for part in self._changed if part not in self._stale]
-        if matte is not None:
-            matte[:] = self.planes[4]
+        mattes = [] if matte is None else [matte]
+        _copy(self._whole(self.planes)[1:], mattes)
         if pull is None and not any(expression._replace(lids=0)):
             picture = self._picture.copy()
         else:
-            nodes = figure.head.nodes(expression)
-            nodes -= 0 if pull is None else pull
+            nodes, picture = figure.head.nodes(expression), self._stage.copy()
+            if pull is not None:
+                nodes -= pull
             self._refresh()
-            picture = self._moved(nodes, expression.gaze)
-            if matte is not None:
-                (x, y), (out,) = figure.head.places(nodes, 1), figure.head.of([matte])
-                cv2.remap(self.planes[4], x, y, cv2.INTER_LINEAR, out, cv2.BORDER_REFLECT)
+            self._move(nodes, expression.gaze, figure.head.of([*planes(picture), *mattes]))
         while self._changed:
             part = self._changed.pop()
-            _copy(views(figure.planes, *part), views(self.planes, *part))
+            _copy(views(self.still, *part), views(self.planes, *part))
         return picture
+
+    def _move(self, nodes: NDArray, gaze: complex, target: list[np.ndarray]) -> None:
+        head, zoom = self._figure.head, self._figure.zoom
+        places = head.places(nodes * zoom + (zoom - 1) / 2, self._maps[0])
+        halves = head.places(nodes * 0.5 - 0.25, self._maps[1])
+        if gaze:
+            self._look(places, halves, gaze)
+        luma, *matte = (
+            cv2.remap(fine, *places, cv2.INTER_NEAREST, None, cv2.BORDER_REFLECT)
+            for fine in self._fine
+        )
+        colours = cv2.remap(self._colours, *halves, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+        blue, red, opacity, _ = cv2.split(colours)
+        if self._cut_out:
+            _copy([luma, blue, red, *matte], target)
+        else:
+            lay_person(target, [luma, blue, red, opacity])
+
+    def _look(self, places: Sequence[NDArray], halves: Sequence[NDArray], gaze: complex) -> None:
+        """Read what lies between the lids from a little to one side."""
+        figure, step = self._figure, self._figure.eyes.step(gaze)
+        x, y, half_x, half_y = views([*places, *halves], *figure.head.around(figure.eyes.part))
+        half = figure.eyes.irises(half_x, half_y)
+        shares = cv2.resize(half, x.shape[::-1])
+        for fine, coarse, distance in (x, half_x, step.real), (y, half_y, step.imag):
+            cv2.scaleAdd(shares, -distance * figure.zoom, fine, fine)
+            cv2.scaleAdd(half, -distance / 2, coarse, coarse)
 
     def _refresh(self) -> None:
         """Bring the copies up to `planes`. What is changed now will be stale once undone."""
         zoom = self._figure.zoom
-        for rows, columns in self._stale:
-            luma, *halves, colours = views([*self.planes[:4], self._colours], rows, columns)
+        for part in self._stale:
+            *changed, colours = views([*self.planes, self._colours], *part)
+            outer = tuple(slice(zoom * span.start, zoom * span.stop) for span in part)
             inner = tuple(
                 slice(zoom * EDGE * (span.start > 0), -zoom * EDGE if span.stop < side else None)
-                for span, side in zip((rows, columns), self.planes[0].shape, strict=True)
+                for span, side in zip(part, self.planes[0].shape, strict=True)
             )
-            fine = self._fine[*(slice(zoom * s.start, zoom * s.stop) for s in (rows, columns))]
-            fine[inner] = self._enlarged(luma)[inner]
-            cv2.merge([*halves, halves[-1]], colours)
+            for fine, plane in zip(self._fine, self._whole(changed), strict=True):
+                fine[outer][inner] = self._enlarged(plane)[inner]
+            colours[:] = self._merged(changed)
         self._stale = self._changed.copy()
 
-    def _enlarged(self, luma: np.ndarray) -> np.ndarray:
+    def _whole(self, every: list[np.ndarray]) -> list[np.ndarray]:
+        """The planes of the luma's size."""
+        return every[::3] if self._cut_out else every[:1]
+
+    def _merged(self, every: list[np.ndarray]) -> np.ndarray:
+        """The others, as four channels, which OpenCV warps as quickly as one."""
+        return cv2.merge([*every[1:3], *[every[1 if self._cut_out else 3]] * 2])
+
+    def _enlarged(self, plane: np.ndarray) -> np.ndarray:
         zoom = self._figure.zoom
-        return cv2.resize(luma, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-
-    def _moved(self, nodes: NDArray, gaze: complex) -> NDArray[np.uint8]:
-        figure, head = self._figure, self._figure.head
-        places, halves = head.places(nodes, figure.zoom), head.places(nodes, 0.5)
-        if gaze:
-            self._look(places, halves, gaze)
-        luma = cv2.remap(self._fine, *places, cv2.INTER_NEAREST, None, cv2.BORDER_REFLECT)
-        colours = cv2.remap(self._colours, *halves, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
-        picture = figure.stage.copy()
-        lay_person(head.of(planes(picture)), [luma, *cv2.split(colours)[:3]])
-        return picture
-
-    def _look(self, places: Sequence[NDArray], halves: Sequence[NDArray], gaze: complex) -> None:
-        """Read what lies between the lids from a little to one side."""
-        figure = self._figure
-        x, y, half_x, half_y = views([*places, *halves], *figure.head.around(figure.eyes.part))
-        shares = figure.eyes.irises(x, y, figure.zoom)
-        step, half = figure.eyes.step(gaze), cv2.resize(shares, half_x.shape[::-1])
-        for fine, coarse, distance in (x, half_x, step.real), (y, half_y, step.imag):
-            cv2.scaleAdd(shares, -distance * figure.zoom, fine, fine)
-            cv2.scaleAdd(half, -distance / 2, coarse, coarse)
+        return cv2.resize(plane, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
 
 
 def _copy(sources: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> None:

@@ -20,7 +20,7 @@ _AROUND_MOUTH = [2, 98, 327, 205, 425, 61, 291, 0, 17, 200]
 _CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
 CELLS = 40
 """Of the grid on which the fields are kept, in an eye span."""
-FURTHEST = 0.16
+FURTHEST = 0.14
 """That any point of the face moves."""
 REACH = 2.1
 """From the middle of the head to the furthest pixel that moves."""
@@ -77,19 +77,16 @@ class Head:
         amounts = np.array([1, *_amounts(expression)], np.float32)
         return (amounts @ self._fields.reshape(len(amounts), -1)).reshape(self._fields.shape[1:])
 
-    def places(self, nodes: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
-        """The same for each pixel that can move, in a plane that is `zoom` times the luma's size.
+    def new_maps(self, step: int) -> np.ndarray:
+        """Room for `places`, for the luma (step 1) or the chroma (2). Fresh memory is slow."""
+        return np.empty((2, *(count * self._cell // step for count in self.node_shape[::-1])), "f")
 
-        With a zoom under 1, those are the pixels of the chroma.
-        """
-        step = 2 if zoom < 1 else 1
-        cell, spans = self._cell // step, (self.rows, self.columns)
+    def places(self, nodes: np.ndarray, maps: np.ndarray) -> list[np.ndarray]:
+        """Values at the nodes, spread in `maps` to the pixels that can move."""
+        cell = maps.shape[1] // nodes.shape[1]
+        step, spans = self._cell // cell, (self.rows, self.columns)
         inside = tuple(slice(cell, cell + (span.stop - span.start) // step) for span in spans)
-        x, y = (
-            cv2.resize(along, None, fx=cell, fy=cell)[inside]
-            for along in nodes * zoom + (zoom - 1) / 2
-        )
-        return x, y
+        return [cv2.resize(a, b.shape[::-1], b)[inside] for a, b in zip(nodes, maps, strict=True)]
 
 
 def _amounts(e: Expression) -> list[float]:

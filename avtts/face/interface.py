@@ -26,7 +26,7 @@ class FacePlan(NamedTuple, Generic[Mouths]):
 
 class Cutout(NamedTuple):
     picture: NDArray[np.uint8]
-    """yuv420p."""
+    """yuv420p. Where the matte is 0, it holds nothing worth showing."""
     matte: NDArray[np.uint8]
     """(height, width): 255 on the person, and 0 on what is behind."""
 

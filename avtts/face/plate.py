@@ -34,7 +34,7 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
 def lay_person(plate: Sequence[np.ndarray], person: Sequence[np.ndarray]) -> None:
     """Lay a person's Y, U, V and opacity on the plate's planes, in place."""
     *colours, half = person
-    shares = cv2.resize(half, None, fx=2, fy=2), half, half
+    shares = cv2.pyrUp(half), half, half
     for behind, colour, share in zip(plate, colours, shares, strict=True):
         shown = cv2.multiply(colour, share, scale=1 / 255)
         cv2.add(shown, cv2.multiply(behind, ~share, scale=1 / 255), behind)

@@ -1,6 +1,7 @@
 """Draw the frames of a recorded face: a patch, or a morph of two, on its moving background."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -49,7 +50,8 @@ class FrameRenderer:
     def __init__(self, pictures: Pictures) -> None:
         self._pictures, self._patches = pictures, PatchReader(pictures)
         person, figure = _background(pictures)
-        self._head, self._puppet, self.pose = figure.head, Puppet(figure), person.pose
+        self._head, self.pose = figure.head, person.pose
+        self._puppet = cache(partial(Puppet, figure))
         self._replay = Replay(person, float(pictures.fps))
         self._opacity, self._pull = pictures.fields
         scale, shift = self.pose
@@ -71,11 +73,12 @@ class FrameRenderer:
         blinks: Sequence[int] = (),
         matte: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Output frame `number`, as a new yuv420p picture. A `matte` is filled with its own.
+        """Frame `number`, as a new yuv420p picture. Given a `matte` to fill, it is cut out.
 
         `mixture` is one or two (stored frame, weight) pairs whose weights sum to 1.
         """
-        expression = self._replay.frame(self._puppet, number, expression, blinks)
+        puppet = self._puppet(cut_out=matte is not None)
+        expression = self._replay.frame(puppet, number, expression, blinks)
         pose = self._head.moved_pose(self.pose, expression)
         frames = [int(frame) for frame, weight in mixture if weight > 0]
         share = float(mixture[1][1]) if len(frames) > 1 else 0.0
@@ -85,7 +88,7 @@ class FrameRenderer:
         pull = None
         if abs(drop * pose[0]) > LEAST_PULL:
             pull = self._jaw_pull(self._head.node_pose, self._head.node_shape, pose, drop)
-        picture = self._puppet.draw(expression, pull, matte)
+        picture = puppet.draw(expression, pull, matte)
 
         opacity = self._patch_opacity(pose, drop)
         window = Window(self._grid, opacity > FAINTEST)

@@ -26,18 +26,19 @@ _OPTIONS = {
     "libopus": {"b": "64k"},
     "libmp3lame": {"b": "96k"},
     "libx264": {
-        "preset": "veryfast",
-        "crf": "18",
-        # A talking head has no cuts, fades or fast movement, so searching for them only costs time.
-        "x264-params": "partitions=none:me=dia:subme=1:weightp=0:b-adapt=0:scenecut=0",
-        "aq-mode": "0",  # It would take bits from the lips and teeth, and give them to the wall.
+        "preset": "ultrafast",
+        "qp": "20",
+        # A talking head has no cuts, fades or fast movement, so searching or looking ahead for
+        # them only costs time. It does move by parts of a pixel.
+        "x264-params": "cabac=1:subme=1:8x8dct=1:deblock=0,0:b-pyramid=0:pbratio=1.2",
+        "bf": "3",
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
     "prores_aw": {"profile": "4"},  # 4444
 }
 _LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
-_LIVE_PICTURES = {"preset": "superfast", "crf": "20", "tune": "zerolatency", "threads": "1"}
-_FINE_PICTURES = {"crf": "14", "mbtree": "0"}
+_LIVE_PICTURES = {"qp": "23", "bf": "0", "tune": "zerolatency", "threads": "1"}
+_FINE_PICTURES = {"qp": "16"}
 _SLIDES = {
     "preset": "superfast",
     "qp": "26",

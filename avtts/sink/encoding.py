@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -17,7 +18,8 @@ from avtts.scene.scene import Scene
 if TYPE_CHECKING:  # WAV starts sooner without PyAV.
     from avtts.media.encode import Encoder
 
-_FRAMES_AHEAD = 16
+_FRAMES_AT_ONCE, _BATCHES_AHEAD = 8, 2
+"""Drawing and encoding each run faster while the other leaves the processor's cache alone."""
 
 
 class Segment(NamedTuple):
@@ -82,16 +84,19 @@ def _drawn_ahead(segments: Iterable[Segment]) -> Iterator[Segment]:
     """The same segments. A thread begins to draw each while the next is being selected."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
+    def drawn(frames: Iterator[Frame]) -> Future[list[Frame]]:
+        return thread.submit(list, islice(frames, _FRAMES_AT_ONCE))
+
     def taken(frames: Iterator[Frame], ready: deque[Future]) -> Iterator[Frame]:
-        while (frame := ready.popleft().result()) is not None:
-            ready.append(thread.submit(next, frames, None))
-            yield frame
+        while batch := ready.popleft().result():
+            ready.append(drawn(frames))
+            yield from batch
 
     with ThreadPoolExecutor(1) as thread:
         waiting = Segment()
         for sound, pictures, chapter in segments:
             yield waiting
             frames = iter(pictures)
-            ready = deque(thread.submit(next, frames, None) for _ in range(_FRAMES_AHEAD))
+            ready = deque(drawn(frames) for _ in range(_BATCHES_AHEAD))
             waiting = Segment(sound, taken(frames, ready), chapter)
         yield waiting

@@ -1,6 +1,7 @@
 """Draw a portrait with any mouth and expression."""
 
 import threading
+from functools import cache, partial
 
 import numpy as np
 
@@ -24,21 +25,21 @@ class Animator:
 
     def draw(self, mouth: Articulation, expression: Expression) -> np.ndarray:
         """A new yuv420p picture."""
-        return self._speaking(mouth).draw(expression)
+        return self._speaking(mouth, cut_out=False).draw(expression)
 
     def draw_with_matte(
         self, mouth: Articulation, expression: Expression
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The same, and its uint8 (height, width) matte of the person."""
+        """The person alone, and their uint8 (height, width) matte."""
         matte = np.empty(self.size[::-1], np.uint8)
-        return self._speaking(mouth).draw(expression, matte=matte), matte
+        return self._speaking(mouth, cut_out=True).draw(expression, matte=matte), matte
 
-    def _speaking(self, mouth: Articulation) -> Puppet:
+    def _speaking(self, mouth: Articulation, cut_out: bool) -> Puppet:
         """This thread's puppet, with its lower face moved."""
         if not hasattr(self._thread, "puppet"):
-            self._thread.puppet = Puppet(self._figure)
-        puppet: Puppet = self._thread.puppet
+            self._thread.puppet = cache(partial(Puppet, self._figure))
+        puppet: Puppet = self._thread.puppet(cut_out)
         if any(mouth):
             puppet.change(self._mouth.part)
-            self._mouth.draw(self._figure.planes, puppet.planes, mouth)
+            self._mouth.draw(puppet.still, puppet.planes, mouth)
         return puppet
