@@ -21,6 +21,8 @@ def _upgraded_copy(voice):
 
 
 TINY_VOICE = _upgraded_copy(RELEASED_VOICE)
+SAMPLE_OF_FORMAT_2 = RELEASED_VOICE.with_name("tiny-voice-2")
+TINY_VOICE_2 = _upgraded_copy(SAMPLE_OF_FORMAT_2)
 
 
 def arctic_corpus(shared, folder, numbers):

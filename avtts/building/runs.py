@@ -12,7 +12,7 @@ from avtts.building.mouths import MouthTrack
 from avtts.face.upper_face import LONGEST_STRETCH, SHORTEST_STRETCH, blink_frames
 
 # Faults of a run, as the head movement (in eye distances) that is as bad.
-BROWS, EYES, EACH_SECOND_SHORT, HALF_SHUT = 3.0, 0.1, 0.025, 0.1
+BROWS, EYES, EACH_SECOND_SHORT, HALF_SHUT = 3.0, 0.1, 0.025, 0.4
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from avtts.face.expression import Expression
 from avtts.face.eyes import Eyes
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
-from avtts.face.matte import foreground
 from avtts.face.plate import lay_person, split
 from avtts.face.warp import Part, views
 from avtts.media.colour import planes
@@ -48,6 +47,8 @@ class Figure:
     @cached_property
     def foreground(self) -> NDArray[np.uint8]:
         """The picture to lay on something else with the matte."""
+        from avtts.face.matte import foreground  # Plain speech starts sooner without the models.
+
         return foreground(self.picture, self.matte)
 
 

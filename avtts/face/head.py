@@ -81,12 +81,13 @@ class Head:
         """Room for `places`, for the luma (step 1) or the chroma (2). Fresh memory is slow."""
         return np.empty((2, *(count * self._cell // step for count in self.node_shape[::-1])), "f")
 
-    def places(self, nodes: np.ndarray, maps: np.ndarray) -> list[np.ndarray]:
+    def places(self, nodes: np.ndarray, maps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Values at the nodes, spread in `maps` to the pixels that can move."""
         cell = maps.shape[1] // nodes.shape[1]
         step, spans = self._cell // cell, (self.rows, self.columns)
         inside = tuple(slice(cell, cell + (span.stop - span.start) // step) for span in spans)
-        return [cv2.resize(a, b.shape[::-1], b)[inside] for a, b in zip(nodes, maps, strict=True)]
+        x, y = (cv2.resize(a, b.shape[::-1], b)[inside] for a, b in zip(nodes, maps, strict=True))
+        return x, y
 
 
 def _amounts(e: Expression) -> list[float]:

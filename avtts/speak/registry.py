@@ -13,7 +13,7 @@ from avtts_voices import DEFAULT
 
 DEFAULT_NAME = "default"
 KEPT_OPEN = 4
-"""An open voice may hold 80 MB of its background."""
+"""An open voice holds its background, ready to move."""
 
 
 class UnknownVoice(AvttsError):

@@ -19,7 +19,7 @@ from avtts.store import voice as opening
 from avtts.store.integrity import verify_part
 from avtts.store.manifest import read_manifest
 from avtts.store.voice import open_voice
-from tests.small_builds import RELEASED_VOICE, TINY_VOICE, contents
+from tests.small_builds import RELEASED_VOICE, SAMPLE_OF_FORMAT_2, TINY_VOICE, contents
 
 
 @pytest.fixture
@@ -86,6 +86,25 @@ def test_the_sample_of_format_1_is_as_it_was_released():
     assert manifest.index.folder == "index-b0160f5ad432c3fe"
     for part in (manifest.media, manifest.index):
         verify_part(RELEASED_VOICE, part)
+
+
+def test_the_sample_of_format_2_is_as_it_was_made():
+    manifest = read_manifest(SAMPLE_OF_FORMAT_2)
+    assert (manifest.format, manifest.language) == (2, "en")
+    assert manifest.media.folder == "media-5869f48ecbc58490"
+    verify_part(SAMPLE_OF_FORMAT_2, manifest.media)
+
+
+def test_a_new_index_leaves_a_voice_its_format(voice):
+    reindex_voice(voice)
+    assert (read_manifest(voice).format, read_manifest(voice).language) == (1, "en")
+
+
+@pytest.mark.parametrize(("language", "error"), [("de", "speaks only English"), (None, "damaged")])
+def test_a_voice_must_name_a_language_that_is_spoken(voice, language, error):
+    edit_manifest(voice, lambda fields: fields.update(format=2, language=language))
+    with pytest.raises(AvttsError, match=error):
+        open_voice(voice)
 
 
 @pytest.mark.parametrize("kept", [0, 128, 0.5], ids=["all", "but the header", "the second half"])

@@ -13,8 +13,8 @@ from avtts.face.motion.channels import Channels
 from avtts.face.motion.cues import Accent, TimedPhrase
 from avtts_frontend.accents import FOCUS, NUCLEAR, PLAIN
 
-NOD, STRONGEST = 0.021, 2.6
-"""Radians for each unit of an accent's strength, and the strength beyond which it grows no more."""
+NOD, STRONGEST = 0.027, 2.6
+"""Radians for a plain accent, and the strength beyond which it grows no more."""
 NOD_DOWN, NOD_UP, NOD_GAP = 0.22, 0.34, 0.42
 """Seconds of its two strokes, and between two nods at the least."""
 WIND_UP = 0.3
@@ -32,7 +32,7 @@ LONG_PHRASE, AWAY = 1.6, 0.022
 def nod(channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator) -> None:
     """The head is lowest in the accented vowel. Each nod has its own size, pace and slant."""
     for time, strength in _nodded(phrases, random):
-        size = NOD * min(strength, STRONGEST) ** 0.8 * random.uniform(0.7, 1.3)
+        size = NOD * min(strength, STRONGEST) ** 0.7 * random.uniform(0.7, 1.3)
         pace, (slant, tilt) = random.uniform(0.9, 1.2), random.uniform(-1, 1, 2)
         down, up = NOD_DOWN * pace, NOD_UP * pace
         channels.gesture(time - down, time - down, up, down, nod=-WIND_UP * size)

@@ -12,6 +12,7 @@ from avtts.analysis.tracking import Tracker
 from avtts.errors import AvttsError
 from avtts.face.landmarks import Landmarks
 from avtts.face.motion.cues import timed_phrases
+from avtts.lab.evaluation.summaries import mean
 from avtts.media.decode_pictures import read_frames
 from avtts.speak.speech import Speech
 from avtts_frontend.accents import PLAIN
@@ -19,7 +20,7 @@ from avtts_frontend.accents import PLAIN
 NOSE_TIP, BROWS = 1, [105, 334]
 WINDOW = 2.8
 LAGS = 3.0, 30.0
-NOD_SECONDS, ON_ACCENT = 0.2, 0.1
+NOD_SECONDS, ON_ACCENT = 0.2, 0.06
 """A nod is lower than the nose is this long before and after. It is on an accent within this."""
 LEAST_NOD = 0.008
 
@@ -84,8 +85,8 @@ def score_movement(track: HeadTrack, speech: Speech) -> Movement:
         blinks=_count_blinks(track.eyes) / minutes,
         head_repeats=max(_repetition(values, fps) for values in (nose.real, nose.imag, track.roll)),
         eyes_repeat=_repetition(track.eyes, fps),
-        nods_on_accents=float(near[_nods(nose.imag, fps)].mean()),
-        by_chance=float(near[spoken].mean()),
+        nods_on_accents=mean(near[_nods(nose.imag, fps)]),
+        by_chance=mean(near[spoken]),
     )
 
 

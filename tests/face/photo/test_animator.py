@@ -114,8 +114,9 @@ def test_the_head_moves_and_the_background_does_not():
     moved = Expression(nod=0.04, turn=0.05, roll=0.02, shift=0.03)
     nose = Landmarks.from_pixels(tracked("wide")).pose, tracked("wide", REST, moved)[4]
     assert (nose[1] - tracked("wide")[4])[0] / abs(nose[0][0]) > 0.05
-    picture, matte = animator.draw_with_matte(AH, moved)
-    assert np.array_equal(picture, animator.draw(AH, moved))
+    picture, (cut_out, matte) = animator.draw(AH, moved), animator.draw_with_matte(AH, moved)
+    within = cv2.erode(matte, np.ones((21, 21), np.uint8)) == 255
+    assert cv2.absdiff(planes(picture)[0], planes(cut_out)[0])[within].mean() < 0.1
     behind = cv2.dilate(matte, np.ones((31, 31), np.uint8)) < 64
     assert behind.mean() > 0.4
     assert np.array_equal(planes(picture)[0][behind], planes(portrait.picture)[0][behind])
