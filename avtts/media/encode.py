@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,7 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 
+from avtts.media.banded import KEY_SECONDS, BandedEncoder, band_top, slide_options
 from avtts.media.formats import Audio, Format, Screen
 from avtts.media.h264 import frame_planes
 from avtts.media.pcm import SYNTHETIC, to_pcm
@@ -39,14 +41,6 @@ _OPTIONS = {
 _LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
 _LIVE_PICTURES = {"qp": "23", "bf": "0", "tune": "zerolatency", "threads": "1"}
 _FINE_PICTURES = {"qp": "16"}
-_SLIDES = {
-    "preset": "superfast",
-    "qp": "26",
-    "forced-idr": "1",
-    "x264-params": "ipratio=3:subme=1:bframes=0:weightp=0:scenecut=0:keyint=750:deblock=0:psy=0",
-}
-"""A key frame holds the slide, so it is fine and rare. Nothing looks ahead: that would take most
-of the time, only to find that the slide is still."""
 _TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
 
 
@@ -78,7 +72,7 @@ class Encoder:
         self._layout = "mono" if channels == 1 else "stereo"
         self._sound = self._add_sound(format, sample_rate) if sample_rate else None
         self._sample_rate = sample_rate or 1
-        self._samples = self._frames = 0
+        self._samples = self._frames = self._last_key = 0
         self._chapters: dict[int, str] = {}
         """Titles, by their first frames, or by their first samples if there are no pictures."""
 
@@ -97,8 +91,8 @@ class Encoder:
     def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
         options = _OPTIONS[codec] | (_LIVE_PICTURES if format.live else {})
         options |= _FINE_PICTURES if format.fine else {}
-        if screen.mostly_still and codec == "libx264":
-            options = dict(_SLIDES)
+        if slides := screen.still_rows > 0 and codec == "libx264":
+            options = slide_options(screen)
         pixels = _TRANSPARENT_PIXELS[codec] if screen.transparent else "yuv420p"
         stream = self._file.add_stream(codec, screen.fps, options)
         assert isinstance(stream, av.VideoStream)
@@ -108,6 +102,7 @@ class Encoder:
         context.color_range, context.colorspace = ColorRange.MPEG, Colorspace.ITU709
         context.color_primaries = context.color_trc = _BT709
         self._screen, self._fps = screen, screen.fps
+        self._has_band = slides and band_top(screen) > 0
         return stream
 
     def __enter__(self) -> "Encoder":
@@ -159,16 +154,31 @@ class Encoder:
             for planes in frames:
                 if self._frames * self._sample_rate >= self._samples * self._fps:
                     self._write_sound(next(pieces, samples[:0]))
-                frame = _video_frame(planes, self._screen)
-                if self._frames in self._chapters:
-                    frame.pict_type = PictureType.I
-                frame.pts, frame.time_base = self._frames, 1 / self._fps
-                self._file.mux(self._pictures.encode(frame))
-                self._frames += 1
+                self._write_picture(self._pictures, planes)
                 yield
         for piece in pieces:
             self._write_sound(piece)
             yield
+
+    def _write_picture(self, stream: av.VideoStream, picture: NDArray[np.uint8]) -> None:
+        number = self._frames
+        overdue = self._screen.still_rows and number - self._last_key >= KEY_SECONDS * self._fps
+        if key := bool(number == 0 or number in self._chapters or overdue):
+            self._last_key = number
+        if self._has_band:
+            self._file.mux(self._banded.encode(picture, number, key))
+        else:
+            frame = _video_frame(picture, self._screen)
+            frame.pts, frame.time_base = number, 1 / self._fps
+            frame.pict_type = PictureType.I if key else PictureType.NONE
+            self._file.mux(stream.encode(frame))
+        self._frames += 1
+
+    @cached_property
+    def _banded(self) -> BandedEncoder:
+        assert self._pictures
+        self._file.start_encoding()
+        return BandedEncoder(self._pictures, self._screen)
 
     def _write_sound(self, samples: NDArray[np.float32]) -> None:
         if len(samples) and self._sound is not None:

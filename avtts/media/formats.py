@@ -25,8 +25,8 @@ class Screen(NamedTuple):
     fps: Fraction
     transparent: bool = False
     """Whether the rows of an alpha plane follow those of each yuv420p picture."""
-    mostly_still: bool = False
-    """Whether only a small part of it moves, as with slides."""
+    still_rows: int = 0
+    """Those at the top that change only where a chapter starts, as a slide does."""
 
 
 class Format(NamedTuple):

@@ -38,7 +38,10 @@ class ComposedScene(Scene):
             assert shape
             self.layout = layout = face_layout(shape, settings)
         backdrop = settings.backdrop or (DECK_BACKDROP if deck else Backdrop())
-        self.screen = Screen(*layout.size, fps, backdrop.transparent, mostly_still=bool(deck))
+        moving_tops = [layout.face.place.top] if layout.face else []
+        moving_tops += [layout.captions.box.top] * settings.captions
+        still_rows = min(moving_tops, default=layout.size[1]) if deck else 0
+        self.screen = Screen(*layout.size, fps, backdrop.transparent, still_rows)
         self._backdrop = backdrop_background(backdrop, layout.size)
         self._face, self._moving, self.mute = face, moving, settings.mute
         self._cut_out = bool(settings.backdrop or (deck and not settings.crop))
