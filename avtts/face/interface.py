@@ -41,6 +41,10 @@ class Face(Protocol[Mouths]):
         """Where the face is on the screen, at rest. The mouth lies in `avtts.geometry.PATCH`."""
         ...
 
+    def reduced(self, zoom: float) -> "Face[Mouths]":
+        """For showing at `zoom` times its size: a smaller face if that is quicker, or itself."""
+        ...
+
     def plan_mouths(self, timeline: Timeline) -> Mouths: ...
 
     def draw(self, plan: FacePlan[Mouths]) -> Iterator[NDArray[np.uint8]]:

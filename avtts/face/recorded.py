@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import repeat, starmap
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,9 @@ class RecordedFace:
     @property
     def pose(self) -> Pose:
         return self._renderer.pose
+
+    def reduced(self, zoom: float) -> Self:
+        return self
 
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
         return plan_frames(self._pictures, timeline)

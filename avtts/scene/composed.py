@@ -12,7 +12,7 @@ from avtts.media.formats import Screen
 from avtts.scene.backgrounds import backdrop_background, slide_background
 from avtts.scene.captions import caption_patches
 from avtts.scene.composition import Background, Composition, Patch
-from avtts.scene.layout import FaceShape, deck_layout, face_layout
+from avtts.scene.layout import FaceShape, Layout, deck_layout, face_layout
 from avtts.scene.presenter import Presenter
 from avtts.scene.scene import Scene
 from avtts.scene.settings import Backdrop, DeckLayout, SceneSettings
@@ -31,12 +31,11 @@ class ComposedScene(Scene):
         deck: DeckLayout | None = None,
     ) -> None:
         """Only a `deck` can do without a face."""
-        shape = FaceShape(face.screen[:2], face.pose) if face else None
-        if deck:
-            self.layout = layout = deck_layout(shape, settings, deck)
-        else:
-            assert shape
-            self.layout = layout = face_layout(shape, settings)
+        layout = _layout(face, settings, deck)
+        if deck and face and layout.face:
+            face = face.reduced(layout.face.place.height / layout.face.view.height)
+            layout = _layout(face, settings, deck)
+        self.layout = layout
         backdrop = settings.backdrop or (DECK_BACKDROP if deck else Backdrop())
         moving_tops = [layout.face.place.top] if layout.face else []
         moving_tops += [layout.captions.box.top] * settings.captions
@@ -66,3 +65,11 @@ class ComposedScene(Scene):
         if self._cut_out:
             return map(partial(presenter.laid_on, background), face.cut_out(plan))
         return map(presenter.framed, face.draw(plan))
+
+
+def _layout(face: Face | None, settings: SceneSettings, deck: DeckLayout | None) -> Layout:
+    shape = FaceShape(face.screen[:2], face.pose) if face else None
+    if deck:
+        return deck_layout(shape, settings, deck)
+    assert shape
+    return face_layout(shape, settings)

@@ -18,7 +18,7 @@ class Animator:
     """No frame depends on another, and threads may share one."""
 
     def __init__(self, portrait: Portrait) -> None:
-        self.size, self.pose = portrait.size, portrait.landmarks.pose
+        self.portrait, self.size, self.pose = portrait, portrait.size, portrait.landmarks.pose
         self._mouth, matte = Mouth(portrait), person_matte(to_rgb(portrait.picture))
         self._figure = Figure(joined(self._mouth.still), portrait.landmarks, matte)
         self._thread = threading.local()

@@ -15,12 +15,18 @@ from avtts_frontend.features import phone_sequence
 
 LEAD = 0.5
 """Frames by which the mouth is ahead of the sound, as a recorded one is on average."""
+WORTH_REDUCING = 0.8
 
 
 class PhotoFace:
     def __init__(self, animator: Animator, fps: Fraction) -> None:
         self._animator, self.screen = animator, Screen(*animator.size, fps)
         self.pose = animator.pose
+
+    def reduced(self, zoom: float) -> "PhotoFace":
+        if zoom > WORTH_REDUCING:
+            return self
+        return PhotoFace(Animator(self._animator.portrait.scaled(zoom)), self.screen.fps)
 
     def plan_mouths(self, timeline: Timeline) -> list[Articulation]:
         bounds, fps = timeline.phone_bounds / timeline.media.sample_rate, float(timeline.clock.fps)

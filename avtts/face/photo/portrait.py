@@ -10,7 +10,7 @@ from PIL import Image
 from avtts.analysis import tracking
 from avtts.errors import AvttsError
 from avtts.face.landmarks import Landmarks
-from avtts.media.colour import to_yuv
+from avtts.media.colour import to_rgb, to_yuv
 from avtts.media.frames import Frame
 from avtts.media.images import in_srgb, read_upright
 
@@ -41,6 +41,16 @@ class Portrait(NamedTuple):
     @property
     def size(self) -> tuple[int, int]:
         return self.picture.shape[1], len(self.picture) * 2 // 3
+
+    def scaled(self, zoom: float) -> "Portrait":
+        """A smaller one, though never with less than the smallest face."""
+        (scale, shift), (width, height) = self.landmarks.pose, self.size
+        zoom = max(zoom, SMALLEST_FACE / abs(scale))
+        size = 2 * round(width * zoom / 2), 2 * round(height * zoom / 2)
+        picture = Image.fromarray(to_rgb(self.picture)).resize(size, Image.Resampling.LANCZOS)
+        points = (self.landmarks.points * scale + shift).view(float).reshape(-1, 2)
+        moved = (points + 0.5) * np.divide(size, self.size) - 0.5
+        return Portrait(to_yuv(np.asarray(picture)), Landmarks.from_pixels(moved))
 
 
 def read_portrait(photo: Path | bytes, pixels: int = VIDEO_PIXELS) -> Portrait:
