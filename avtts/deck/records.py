@@ -12,6 +12,8 @@ class Easel(NamedTuple):
     """The pixels that a slide may fill."""
     covered: int = 0
     """Those at its right of which the presenter covers the lower part."""
+    upright: bool = False
+    """Whether the screen is a phone's."""
 
     def file(self, page: int) -> Path:
         return self.folder / f"{page}.png"

@@ -15,9 +15,9 @@ from avtts.deck.records import Easel
 from avtts.deck.typesetting import ACCENT, Rectangle, Sheet
 from avtts.errors import AvttsError
 
-EM, MARGIN, TOP, FOOT = 31, 72, 48, 108
+EM, MARGIN, TOP, FOOT = 36, 72, 48, 108
 """In Marp's pixels, of which a slide has 1280 by 720. The foot leaves room for captions."""
-SCALES = (1, 0.9, 0.8, 0.72, 0.64, 0.56, 0.5, 0.44, 0.38)
+SCALES = (1, 0.9, 0.8, 0.72, 0.64, 0.56, 0.5, 0.44, 0.38, 0.33)
 MOST_LETTERS, MOST_PICTURES, PICTURE_SIDE = 10_000, 24, 4096
 """Of one slide."""
 _TOO_FULL = "There is more than fits, even in small type. Split the slide, or its longest lines."
@@ -40,9 +40,12 @@ def draw_slide(blocks: list[Node], easel: Easel, read_picture: Pictures) -> Imag
         return image.reduce(math.ceil(max(image.size) / PICTURE_SIDE))
 
     width, height = easel.size
-    if width > 1.4 * height:
+    if not easel.upright:
         width, height = min(width, height * 8 // 9 * 2), min(height, width * 9 // 32 * 2)
-    image, pixel = Image.new("RGB", (width, height), PAPER), math.sqrt(width * height / 1280 / 720)
+    image, pixel = (
+        Image.new("RGB", (width, height), PAPER),
+        width / (900 if easel.upright else 1280),
+    )
     left, right = _draw_backgrounds(image, list(filter(is_background, pictured)), picture)
     clear = min(right - MARGIN * pixel, easel.size[0] - easel.covered - EM * pixel / 2)
     room = left + MARGIN * pixel, TOP * pixel, right - MARGIN * pixel, height - FOOT * pixel

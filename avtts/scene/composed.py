@@ -18,7 +18,9 @@ from avtts.scene.scene import Scene
 from avtts.scene.settings import Backdrop, DeckLayout, SceneSettings
 from avtts.timeline import Timeline
 
-DECK_BACKDROP = Backdrop((30, 38, 52))
+DECK_BACKDROP = Backdrop((62, 78, 102))
+_SHARP_STEP, _SHARP_SHARE = 70, 0.012
+"""Text has steps of this many levels in at least this share of the pixels around it."""
 
 
 class ComposedScene(Scene):
@@ -48,6 +50,14 @@ class ComposedScene(Scene):
 
     def with_slide(self, slide: Image) -> Background:
         return slide_background(self._backdrop, slide, self.layout)
+
+    def hides_detail(self, background: Background) -> bool:
+        """Whether the presenter's head is in front of text, or of anything as sharp."""
+        if not (self.layout.face and self.layout.covered):
+            return False
+        luma = self.layout.face.place.of(background.planes)[0].astype(int)
+        head = luma[len(luma) // 10 : -len(luma) // 5, luma.shape[1] // 5 : -luma.shape[1] // 5]
+        return bool((abs(head[:, 2:] - head[:, :-2]) > _SHARP_STEP).mean() > _SHARP_SHARE)
 
     def compositions(
         self, timeline: Timeline, background: Background | None = None

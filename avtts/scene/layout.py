@@ -12,12 +12,12 @@ DECK_SIZE, MOUTH_SIZE = (1920, 1080), (640, 480)
 _HEAD = -1.45 - 1.5j, 1.45 + 1.7j
 _BUST = -1.8 - 1.7j, 1.8 + 2.1j
 _MOUTH_VIEW = -0.6 + 0.33j, 0.6 + 1.23j
-_LOWEST_LIP = 1.15j
+_LOWEST_LIP = 1.08j
 """With the mouth wide open and the head bowed."""
 
 CORNER, SIDE, UPRIGHT = 0.34, 0.25, 0.44
 """The presenter's share of the height in a corner, the width beside, and the height below."""
-_LINE_EMS, _BAND_EMS = 24, 3.5
+_LINE_EMS, _BAND_EMS = 24, 3.4
 """A full line of a caption is this wide, and two with their margins are this high."""
 
 
@@ -106,7 +106,8 @@ def deck_layout(face: FaceShape | None, settings: SceneSettings, kind: DeckLayou
         room = _even(height * UPRIGHT)
         place = fitted(view[2:], Box(0, height - room, width, room), down=1)
         band = _band(Box(0, 0, width, place.top), size)
-        top, bottom = _even(height * 0.04), band.box.top if settings.captions else place.top
+        top = _even(height * 0.03)
+        bottom = band.box.top if settings.captions else place.top - top
         return Layout(size, Placement(view, place), band, Box(0, top, width, bottom - top))
     side = _even(height * CORNER if kind == "corner" else min(width * SIDE, height))
     place = fitted(view[2:], Box(width - side, height - side, side, side), down=1)

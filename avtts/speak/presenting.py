@@ -107,7 +107,9 @@ class Presentation:
         with TemporaryDirectory(prefix="avtts-deck-") as folder:
             layout = self._scene.layout
             assert layout.slide
-            easel = Easel(Path(folder), layout.slide[2:], layout.covered)
+            easel = Easel(
+                Path(folder), layout.slide[2:], layout.covered, layout.size[1] > layout.size[0]
+            )
             yield self._checked(read_deck(deck, script, easel))
 
     def _checked(self, slides: list[Slide]) -> list[Slide]:
@@ -148,6 +150,8 @@ class Presentation:
                 chapter: str | None = slide.chapter
                 companions.begin_slide(slide.number, slide.chapter, slide.notes)
                 background = self._scene.with_slide(read_image(slide.picture, slide.name, PAPER))
+                if self._scene.hides_detail(background):
+                    log.warning("The presenter hides part of %s. Try --layout side.", slide.name)
                 for timeline, sound in self._narration(slide, clock, spoken):
                     shown = _at_rate(companions.note(timeline), self.fps)
                     frames = self._scene.compositions(shown, background) if self._filmed else ()

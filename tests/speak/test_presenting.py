@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pysubs2
 import pytest
+from PIL import Image, ImageDraw
 from scipy.signal import correlate
 
 from avtts import AvttsError, Voice, present_deck
@@ -111,3 +114,25 @@ def test_the_script_is_never_replaced(tmp_path):
         present_deck(
             write_pdf(tmp_path / "a.pdf"), tmp_path / "a.mp4", script=script, subtitles=script
         )
+
+
+@pytest.mark.parametrize(("layout", "warned"), [("corner", ["slide 2"]), ("side", [])])
+def test_it_says_where_the_presenter_hides_text(tmp_path, caplog, layout, warned):
+    for number, left in enumerate([10, 220]):
+        page = Image.new("RGB", (320, 180), "white")
+        ImageDraw.Draw(page).text((left, 140), "The answer is 42", "black")
+        page.save(tmp_path / f"{number}.png")
+    present_deck(tmp_path, tmp_path / "a.mp4", script="A.\n---\nB.", layout=layout, size="320x180")
+    assert re.findall(r"hides part of (slide \d)", caplog.text) == warned
+
+
+def test_a_photo_presents_at_the_size_that_it_is_shown(tmp_path):
+    photo = Path(__file__).parents[2] / "tools/default_voice/portrait.png"
+    deck = write_pictures(tmp_path / "deck") / "slide10.png"
+    shown = []
+    for face in photo, None:
+        present_deck(
+            deck, tmp_path / "a.mp4", script="Go.", face=face, size="640x360", head="still"
+        )
+        shown.append(next(decoding.pictures(tmp_path / "a.mp4"))[-120:, -120:].astype(int))
+    assert abs(shown[0] - shown[1]).mean() < 12 < abs(shown[0] - COLOURS[2]).mean()
