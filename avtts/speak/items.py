@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from avtts.errors import AvttsError
-from avtts.files.folders import OWN
+from avtts.files.folders import OWN, OutputFolder
 from avtts.files.names import folded, name_problem
+from avtts.sink.outputs import SOUND_FORMATS, VIDEO_FORMATS
 from avtts.tables import read_rows
 from avtts_frontend import TextError, read_document, read_text
 from avtts_frontend.documents import DOCUMENT_SUFFIXES
@@ -19,9 +20,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 HEADER_LINES = 10
 MAX_NAMED = 50
 """Of the files in a folder that are not read."""
-_MADE_SUFFIXES = (".srt", ".vtt", ".html", ".json", ".mp4", ".webm", ".wav", ".flac")
-"""In a batch's output folder, these are not texts."""
-_MEDIA_SUFFIX = re.compile(r"(?i)\.(mp4|webm|wav|flac)$")
+_MEDIA_SUFFIX = re.compile(rf"(?i)\.({'|'.join(VIDEO_FORMATS + SOUND_FORMATS)})$")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def read_items(source: Path) -> list[Item]:
 
 
 def _files(folder: Path) -> list[Item]:
-    """The texts and documents in a folder. Other files are named in a warning."""
+    """The texts and documents in a folder. Other files, unless avtts made them, are named."""
     paths = [
         path
         for path in sorted(folder.rglob("*"))
@@ -74,12 +73,11 @@ def _files(folder: Path) -> list[Item]:
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     ]
     texts = {path.with_suffix("") for path in paths if path.suffix.lower() in TEXT_SUFFIXES}
-    outputs = [own.parent for own in folder.rglob(f"{OWN}*")]
+    outputs = {own.parent for own in folder.rglob(f"{OWN}*")}
+    made = {place / name for place in outputs for name in OutputFolder(place, "").earlier()}
     items, others = [], []
-    for path in paths:
+    for path in (path for path in paths if path not in made):
         suffix, within = path.suffix.lower(), path.relative_to(folder)
-        if suffix in _MADE_SUFFIXES and any(map(path.is_relative_to, outputs)):
-            continue
         if suffix in TEXT_SUFFIXES or (
             suffix in DOCUMENT_SUFFIXES and path.with_suffix("") not in texts
         ):

@@ -33,9 +33,11 @@ def shown(folder):
 
 
 def test_documents_are_read_and_other_files_are_named(tmp_path, caplog):
-    (tmp_path / "out" / ".avtts").mkdir(parents=True)
-    for name in ("a.html", "b.pdf", "c.txt", "c.html", "out/c.srt"):
-        (tmp_path / name).write_text("<p>Hello</p>")
+    for name in ("a.html", "b.pdf", "c.txt", "c.html"):
+        (tmp_path / name).write_text("<p>Yes</p>")
+    for out in (tmp_path, tmp_path / "out"):
+        speak_batch(tmp_path, out, voice=TINY_VOICE, format="mp3", subtitles="srt", jobs=1)
+    caplog.clear()
     items = read_items(tmp_path)
     assert [(item.name, item.problem) for item in items] == [("a", ""), ("c", "")]
     assert caplog.messages == ["Not reading b.pdf, c.html."]
