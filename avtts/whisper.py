@@ -7,7 +7,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from avtts.errors import AvttsError, require_extra
-from avtts.files import whole_folder
+from avtts.files import output_folder
 
 if TYPE_CHECKING:
     from faster_whisper import WhisperModel
@@ -27,7 +27,7 @@ def load_whisper(size: str = "base", extra: str = "judge") -> "WhisperModel":
         from ctranslate2.converters import TransformersConverter
 
         converter = TransformersConverter(name, copy_files=["tokenizer.json", _MARKER])
-        with whole_folder(folder, marker=_MARKER) as draft:
+        with output_folder(folder, "a Whisper model", last=_MARKER) as draft:
             try:
                 converter.convert(str(draft), quantization="int8", force=True)
             except OSError as error:

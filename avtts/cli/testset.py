@@ -29,7 +29,7 @@ def testset(
     system: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME=WHAT",
+            metavar="[NAME=]WHAT",
             help="A voice, a preset, OPTION=VALUE, several of those with commas, or a folder of "
             "another tool's files. Give two or more.",
         ),

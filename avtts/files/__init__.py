@@ -6,18 +6,11 @@ a symbolic link, and appears under its name only when whole.
 
 - `output_files` and `check_outputs` are for files that the user names.
 - `output_folder` and `OutputFolder` are for folders that the user names.
-- `whole_file` and `whole_folder` are for what is avtts's own, such as a cache.
+- `whole_file` is for what is avtts's own, such as a cache.
 """
 
-from avtts.files.drafts import whole_file, whole_folder
+from avtts.files.drafts import whole_file
 from avtts.files.folders import OutputFolder, output_folder
 from avtts.files.outputs import check_outputs, output_files
 
-__all__ = [
-    "OutputFolder",
-    "check_outputs",
-    "output_files",
-    "output_folder",
-    "whole_file",
-    "whole_folder",
-]
+__all__ = ["OutputFolder", "check_outputs", "output_files", "output_folder", "whole_file"]

@@ -59,22 +59,6 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def whole_folder(path: Path, *, marker: str) -> Iterator[Path]:
-    """Yield an empty draft folder, whose files move into `path` if the block ends well.
-
-    `marker` is the file that moves last, and so shows that the others are there. A folder that
-    holds anything must hold it.
-    """
-    if path.is_file() or (path.is_dir() and any(path.iterdir()) and not (path / marker).exists()):
-        raise AvttsError(f"{path} already holds something else. Choose a new or empty folder.")
-    with draft_folder(path) as draft:
-        yield draft
-        for name in sorted(names_in(draft), key=lambda name: name == marker):
-            (path / name).parent.mkdir(parents=True, exist_ok=True)
-            put_in_place(draft / name, path / name)
-
-
-@contextmanager
 def draft_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder beside `path`, which is gone after the block."""
     draft = _draft_name(path)

@@ -32,18 +32,18 @@ _REPORTS = {
 """By the start of the report's title: the kind of output, and its tables."""
 
 
-class Unrecorded(NamedTuple):
+class EarlierOutput(NamedTuple):
     name: str
     kind: str
     unchanged: bool
 
 
-def unrecorded_outputs(folder: Path) -> Iterator[Unrecorded]:
+def unrecorded_outputs(folder: Path) -> Iterator[EarlierOutput]:
     """The files that the release wrote in `folder`."""
     for kind, witness, names in (*_batch(folder), *_report(folder), *_sets(folder)):
         for name in names:
             if (folder / name).is_file():
-                yield Unrecorded(name, kind, _is_unchanged(folder / name, witness))
+                yield EarlierOutput(name, kind, _is_unchanged(folder / name, witness))
 
 
 _Found = Iterator[tuple[str, Path, list[str]]]

@@ -11,7 +11,6 @@ from avtts import AvttsError
 from avtts.files import OutputFolder, folders, output_folder
 from avtts.files.folders import RECORD
 from avtts.lab.perception.mcgurk.analyse import analyse
-from avtts.lab.perception.results import results_folder
 from avtts.lab.perception.simulation import Plan
 from avtts.lab.study.answered import replacing_set
 from avtts.lab.study.design import open_study
@@ -99,8 +98,8 @@ def test_fits_of_different_kinds_never_mix(tmp_path):
     fill(tmp_path / "mine", {"fits.csv": "mine"})
     with pytest.raises(AvttsError, match="holds something else"):
         analyse(Plan(1), tmp_path / "mine")
-    for kind, source in (("a ventriloquism fit", Plan(1)), ("a McGurk fit", tmp_path / "t.csv")):
-        with results_folder(tmp_path / kind, kind, source) as draft:
+    for kind in ("a ventriloquism fit of simulated observers", "a McGurk fit"):
+        with output_folder(tmp_path / kind, kind) as draft:
             fill(draft, {"fits.csv": ""})
         with pytest.raises(AvttsError, match=f"holds {kind}.*, not a McGurk fit of simulated"):
             analyse(Plan(1), tmp_path / kind)

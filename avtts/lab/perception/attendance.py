@@ -1,5 +1,6 @@
 """Which trials are fitted: not missed ones, nor those of incomplete or excluded participants."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from pathlib import Path
 from statistics import median_high
 
 from avtts.errors import AvttsError
-from avtts.lab.exclusion import excluded
-from avtts.lab.perception.labels import names_in, parse_column
+from avtts.lab.labels import Spellings, excluded
+from avtts.lab.perception.columns import parse_column
 from avtts.tables import Row, read_rows
 
 MAX_PARTICIPANTS = 5000
@@ -17,6 +18,8 @@ MAX_STRAY_SHARE = 0.1
 
 _MISSED = {"miss", "missed", "missing", "timeout", "no response", "[]", "."}
 _MARKS = ("planned", "interrupted", "approximation")
+_YES = {"1", "1.0", "1,0", "true", "yes"}
+_COUNT = re.compile(r"\d+([.,]0)?")  # Statistics programs save whole numbers with a decimal.
 _ALIASES = {
     "participant": ("subject", "participant_id", "subject_id"),
     "asynchrony": ("soa", "asynchrony_ms"),
@@ -76,7 +79,7 @@ def read_answered(
     """
     rows = read_rows(path, columns, _MARKS, aliases=_ALIASES)
     rows = [row for row in rows if row["response"] or row["auditory"] or row["visual"]]  # No notes.
-    trials = list(zip(rows, names_in(rows, "participant"), strict=True))
+    trials = list(zip(rows, parse_column(rows, "participant", Spellings()), strict=True))
     people = dict.fromkeys(name for _, name in trials)
     if len(people) > MAX_PARTICIPANTS:
         raise AvttsError(f"{path} has over {MAX_PARTICIPANTS} participants, the limit. Split it.")
@@ -103,7 +106,7 @@ def read_answered(
 
 def _planned(trials: Sequence[tuple[Row, str]]) -> dict[str, float]:
     """Each participant's number of trials, where the file says it."""
-    rows = {name: row for row, name in trials if row["planned"].isdecimal()}
+    rows = {name: row for row, name in trials if _COUNT.fullmatch(row["planned"])}
     return {name: row.number("planned") for name, row in rows.items()}
 
 
@@ -136,7 +139,7 @@ def _incomplete(
 
 def _marked(rows: Sequence[Row]) -> list[str]:
     interrupted, approximate = (
-        sum(row[mark].casefold() in ("1", "true", "yes") for row in rows) for mark in _MARKS[1:]
+        sum(row[mark].casefold() in _YES for row in rows) for mark in _MARKS[1:]
     )
     warnings = {
         f"The stimuli of {approximate} of the {len(rows)} trials are an approximation: they come "

@@ -1,18 +1,13 @@
-"""What both analyses do around their models: share out participants, and write the results."""
+"""What both analyses do around their models: share out participants, and hold the results."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from avtts.errors import AvttsError
-from avtts.files import output_folder
 from avtts.jobs import Crashed, open_workers
 from avtts.lab.perception.attendance import Attendance
-from avtts.pages import render_page
 from avtts.progress import Progress
-from avtts.tables import write_table
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -70,24 +65,6 @@ def fit_each(
             found[number] = result
             progress("Fitting participants", len(found), len(items))
     return [found[number] for number in range(len(items))]
-
-
-def results_folder(output: Path, kind: str, source: object) -> AbstractContextManager[Path]:
-    """A draft of `output`. Results replace only those of the same experiment and sort of data."""
-    simulated = "" if isinstance(source, Path) else " of simulated observers"
-    return output_folder(output, kind + simulated, [source])
-
-
-def write_results(
-    folder: Path, results: Results, template: str, values: Mapping[str, object]
-) -> None:
-    """Write each table as CSV, and the report. A table with no rows becomes an empty file."""
-    for name, table in results.tables.items():
-        write_table(folder / f"{name}.csv", columns_of(table), table)
-    page = render_page(
-        template, tables=results.tables, note=results.note, warnings=results.warnings, **values
-    )
-    (folder / "report.html").write_text(page, encoding="utf-8")
 
 
 def _brief(value: object) -> str:

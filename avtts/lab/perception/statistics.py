@@ -22,7 +22,7 @@ class Effect(NamedTuple):
     p: float
 
 
-class Selection(NamedTuple):
+class ModelSelection(NamedTuple):
     frequency: np.ndarray  # (models,) each one's expected share of the population
     exceedance: np.ndarray  # The probability that its share is the greatest.
     protected_exceedance: np.ndarray
@@ -72,7 +72,7 @@ def permutation_test(differences: np.ndarray) -> Effect:
     return Effect(count, effect, low, high, p)
 
 
-def select_model(log_evidence: np.ndarray) -> Selection:
+def select_model(log_evidence: np.ndarray) -> ModelSelection:
     """Random-effects selection from (participants, models), with a flat Dirichlet prior.
 
     The variational scheme is that of Stephan and others (2009), and the protection against
@@ -95,7 +95,9 @@ def select_model(log_evidence: np.ndarray) -> Selection:
     if_equal = special.logsumexp(log_evidence, axis=1).sum() - participants * np.log(models)
     risk = float(special.expit(if_equal - if_unequal))
     exceedance = _exceedance(alpha)
-    return Selection(alpha / alpha.sum(), exceedance, (1 - risk) * exceedance + risk / models, risk)
+    return ModelSelection(
+        alpha / alpha.sum(), exceedance, (1 - risk) * exceedance + risk / models, risk
+    )
 
 
 def _exceedance(alpha: np.ndarray) -> np.ndarray:

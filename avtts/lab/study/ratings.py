@@ -1,14 +1,13 @@
 """Ratings, from a study's results or from any table of them."""
 
 import time
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from avtts.errors import AvttsError
-from avtts.lab.exclusion import excluded
+from avtts.lab.labels import Spellings, excluded, label_key
 from avtts.lab.study.listening import GROUPS, LAYOUT, QUESTIONS, TASKS
 from avtts.lab.study.live_table import EDITED, lacking_bytes
 from avtts.lab.study.store import DATABASE, DEFAULT_FOLDER, stored_results
@@ -30,8 +29,8 @@ _ALIASES = {
     "gender": ("sex",),
 }
 _SYNONYMS = {
-    **dict.fromkeys(("y", "true", "1"), "yes"),
-    **dict.fromkeys(("n", "false", "0"), "no"),
+    **dict.fromkeys(("y", "true", "1", "1.0"), "yes"),
+    **dict.fromkeys(("n", "false", "0", "0.0"), "no"),
     **dict.fromkeys(("f", "woman"), "female"),
     **dict.fromkeys(("m", "man"), "male"),
 }
@@ -123,27 +122,12 @@ def _from_table(path: Path) -> Ratings:
     experiments: dict[str, dict[tuple[str, str, str], int | None]] = {}
     traits: dict[str, dict[str, str]] = {}
     lines: dict[tuple[str, ...], int] = {}
-    spellings: dict[str, dict[str, str]] = {
-        "rater": {},
-        "sentence": {},
-        "group": {group.casefold(): group for group in GROUPS},
-        "experiment": {task: task for task in TASKS},
-    }
-
-    def label(row: Row, column: str) -> str:
-        """A label in its first spelling, so that a slip of typing makes no second one."""
-        if not row[column]:
-            raise row.error(f"{column} is empty. Fill it in, or remove the row.")
-        return spellings[column].setdefault(_folded(row[column]), row[column])
-
-    columns = ["rater", "sentence", "group", "rating"]
-    for row in read_rows(path, columns, ["experiment", *TRAITS], aliases=_ALIASES):
-        experiment = label(row, "experiment") if "experiment" in row else "ratings"
-        key = rater, sentence, group = (
-            label(row, "rater"),
-            label(row, "sentence"),
-            label(row, "group"),
-        )
+    labels = {"rater": Spellings(), "sentence": Spellings(), "group": Spellings(GROUPS)}
+    task = Spellings(TASKS)
+    for row in read_rows(path, [*labels, "rating"], ["experiment", *TRAITS], aliases=_ALIASES):
+        experiment = task(row, "experiment") if "experiment" in row else "ratings"
+        rater, sentence, group = (label(row, column) for column, label in labels.items())
+        key = rater, sentence, group
         if (first := lines.setdefault((experiment, *key), row.line)) != row.line:
             raise row.error(
                 f"{rater} has already rated {sentence} in {group}, on line {first}. Remove one "
@@ -159,17 +143,13 @@ def _from_table(path: Path) -> Ratings:
                         "Correct one of them."
                     )
     kinds = {"experiment": set(experiments), "group": {key[3] for key in lines}}
-    for column, labels in (kinds | {t: set(a.values()) for t, a in traits.items()}).items():
-        if len(labels) > MAX_LABELS:
+    for column, found in (kinds | {t: set(a.values()) for t, a in traits.items()}).items():
+        if len(found) > MAX_LABELS:
             raise AvttsError(
-                f"{path} has {len(labels)} different values of {column}, and the limit is "
+                f"{path} has {len(found)} different values of {column}, and the limit is "
                 f"{MAX_LABELS}. Check that the header names the right column."
             )
     return Ratings(experiments, traits)
-
-
-def _folded(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def _rating(row: Row) -> int | None:
@@ -181,7 +161,7 @@ def _rating(row: Row) -> int | None:
 
 
 def _trait(row: Row, trait: str) -> str:
-    answer = "" if row.missing(trait) else _folded(row[trait])
+    answer = "" if row.missing(trait) else label_key(row[trait])
     if trait == "age" and answer.replace(".", "").replace(",", "").isdecimal():
         years = row.number(trait)
         return QUESTIONS[TRAITS.index(trait)].answers[(years >= 30) + (years >= 50)]

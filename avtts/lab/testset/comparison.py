@@ -8,13 +8,20 @@ from random import Random
 from statistics import mean
 from typing import Unpack
 
-from avtts.building.level import active_level, levelled
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.lab.study.answered import replacing_set
 from avtts.lab.study.listening import PRACTICE_SAMPLES, TASKS
 from avtts.lab.study.ratings import MAX_LABELS
 from avtts.lab.testset.make import COMMENT, FORMAT, KIND, MANIFEST, SENTENCES, SETTINGS, MadeSet
-from avtts.lab.testset.systems import MAX_SECONDS, SAMPLE_RATE, Files, System, read_systems
+from avtts.lab.testset.speech import equally_loud
+from avtts.lab.testset.systems import (
+    MAX_SECONDS,
+    SAMPLE_RATE,
+    Files,
+    Rendition,
+    System,
+    read_systems,
+)
 from avtts.media.encode import Encoder
 from avtts.media.formats import FINE_MP4
 from avtts.progress import Progress, no_progress
@@ -118,18 +125,9 @@ def _write_samples(
     folder: Path, item: Item, systems: Mapping[str, System], filmed: bool
 ) -> Iterator[dict[str, object]]:
     """Write one text's files, all equally loud and coded alike, and yield their rows."""
-    renditions, levels = {}, {}
-    for name, system in systems.items():
-        with _blaming(name, item):
-            rendition = system.render(item)
-            if len(rendition.sound) > MAX_SECONDS * SAMPLE_RATE:
-                raise UnusableRecording(f"it lasts over {MAX_SECONDS} s")
-            if not rendition.sound.any():
-                raise UnusableRecording("it is silent")
-        renditions[name] = rendition._replace(sound=levelled(rendition.sound, SAMPLE_RATE))
-        levels[name] = active_level(renditions[name].sound, SAMPLE_RATE)
-    for name, (sound, film) in renditions.items():
-        sound = sound * (min(levels.values()) / levels[name])
+    renditions = {name: _rendition(name, system, item) for name, system in systems.items()}
+    sounds = equally_loud((each.sound for each in renditions.values()), SAMPLE_RATE)
+    for (name, (_, film)), sound in zip(renditions.items(), sounds, strict=True):
         files = {
             kind: f"{name}/{kind}/{item.name}.mp4" for kind in ["sound", "video"][: 1 + filmed]
         }
@@ -142,6 +140,16 @@ def _write_samples(
         path, duration = files.get("video", files["sound"]), round(len(sound) / SAMPLE_RATE, 4)
         cells = item.name, name, item.text, path, files["sound"], duration
         yield dict(zip(COLUMNS, cells, strict=True))
+
+
+def _rendition(name: str, system: System, item: Item) -> Rendition:
+    with _blaming(name, item):
+        rendition = system.render(item)
+        if len(rendition.sound) > MAX_SECONDS * SAMPLE_RATE:
+            raise UnusableRecording(f"it lasts over {MAX_SECONDS} s")
+        if not rendition.sound.any():
+            raise UnusableRecording("it is silent")
+    return rendition
 
 
 @contextmanager

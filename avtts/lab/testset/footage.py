@@ -25,14 +25,14 @@ _LONGEST_GAP = 0.45
 
 def find_view(original: Original, pictures: Pictures) -> NDArray[np.float64]:
     """The 3x3 map into the recording that shows its face where the voice has its own."""
-    stretch, poses, times = original.stretch, [], []
-    frames = read_frames(original.pictures, stretch.start, stretch.end)
+    segment, poses, times = original.segment, [], []
+    frames = read_frames(original.pictures, segment.start, segment.end)
     for seen in follow(islice(frames, 0, None, _LOOK_EVERY)):
         if seen.points is None:
             raise UnusableRecording(f"its face is not seen at {seen.frame.time:.1f} s")
         poses.append(seen.pose)
         times.append(seen.frame.time)
-    if not times or np.diff([stretch.start, *times, stretch.end]).max() > _LONGEST_GAP:
+    if not times or np.diff([segment.start, *times, segment.end]).max() > _LONGEST_GAP:
         raise UnusableRecording("some of its pictures are missing")
     return view_for(seen.frame.size, np.mean(poses, 0), pictures.size, pictures.poses.mean(0))
 
@@ -54,8 +54,8 @@ def footage(
     original: Original, view: NDArray[np.float64], pictures: Pictures, count: int
 ) -> Iterator[NDArray[np.uint8]]:
     """`count` yuv420p frames at the voice's rate, each the recording's nearest in time."""
-    start, gap = original.stretch.start, float(1 / pictures.fps)
-    frames = read_frames(original.pictures, start - gap / 2, original.stretch.end + gap)
+    start, gap = original.segment.start, float(1 / pictures.fps)
+    frames = read_frames(original.pictures, start - gap / 2, original.segment.end + gap)
     for frame in at_steady_rate(frames, start, pictures.fps, count):
         yield frame.crop(view, pictures.size)
 

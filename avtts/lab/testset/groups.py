@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avtts.building.level import active_level, levelled
+from avtts.building.level import levelled
+from avtts.lab.testset.held_out import HeldOutVoice
 from avtts.lab.testset.sentences import Original
-from avtts.lab.testset.speaker import Speaker
-from avtts.lab.testset.speech import Spoken, Warp, fitted
+from avtts.lab.testset.speech import Spoken, Warp, equally_loud, fitted
 from avtts.media.decode_sound import read_sound, resample
 from avtts.phonetics import PAUSE
 from avtts.render.passage import Passage
@@ -36,20 +36,24 @@ class Groups:
 
 
 def make_groups(
-    original: Original, speaker: Speaker, other: Speaker, presets: Presets, first_frame: int
+    original: Original,
+    speaker: HeldOutVoice,
+    other: HeldOutVoice,
+    presets: Presets,
+    first_frame: int,
 ) -> Groups:
     """The five sounds. The synthetic pictures start at `first_frame` of the clock."""
-    media, stretch = speaker.voice.media, original.stretch
+    media, segment = speaker.voice.media, original.segment
     assert media.pictures
     # The narrower of the two bands, or its hiss would tell one voice from the other.
     rate = min(media.sample_rate, other.voice.media.sample_rate)
     video = speaker.say(original, presets.video, first_frame)
     audio, foreign = speaker.say(original, presets.audio), other.say(original, presets.audio)
 
-    samples = levelled(read_sound(original.recording.sound, rate, stretch.start, stretch.end), rate)
+    samples = levelled(read_sound(original.recording.sound, rate, segment.start, segment.end), rate)
     count = int(len(samples) * media.pictures.fps / rate)
     samples = samples[: frame_start(count, media.pictures.fps, rate)]
-    recorded = Spoken.of_recording(samples, rate, stretch.alignment)
+    recorded = Spoken.of_recording(samples, rate, segment.alignment)
 
     room, other_room = (
         resample(s.voice.index.room, s.voice.media.sample_rate, rate) for s in (speaker, other)
@@ -63,7 +67,10 @@ def make_groups(
         "SVO": Sample(fitted(Spoken.of_passage(foreign, rate), joint, other_room)[0], 0.0),
         "RES": Sample(fitted(recorded, joint, room)[0], 0.0),
     }
-    return Groups(_equally_loud(groups, rate), video, count)
+    sounds = equally_loud([sample.spoken.samples for sample in groups.values()], rate)
+    for (name, sample), sound in zip(groups.items(), sounds, strict=True):
+        groups[name] = sample._replace(spoken=replace(sample.spoken, samples=sound))
+    return Groups(groups, video, count)
 
 
 def own_sound(video: Passage, audio: Passage, warp: Warp) -> float:
@@ -76,13 +83,3 @@ def own_sound(video: Passage, audio: Passage, warp: Warp) -> float:
     filmed = np.interp(times, seen.map.output, seen.map.source)
     sounding = np.interp(np.interp(times / rate, *warp) * rate, heard.output, heard.source)
     return float(np.sum(np.abs(filmed - sounding) <= gap) / max(len(times), 1))
-
-
-def _equally_loud(groups: dict[str, Sample], rate: int) -> dict[str, Sample]:
-    """All at the usual level of speech, or at the highest at which none of them clips."""
-    sounds = [levelled(sample.spoken.samples, rate) for sample in groups.values()]
-    levels = [active_level(sound, rate) for sound in sounds]
-    return {
-        name: sample._replace(spoken=replace(sample.spoken, samples=sound * (min(levels) / level)))
-        for (name, sample), sound, level in zip(groups.items(), sounds, levels, strict=True)
-    }

@@ -16,8 +16,8 @@ from avtts.export.marks import as_json
 from avtts.lab.study.answered import replacing_set
 from avtts.lab.testset.footage import find_view, footage
 from avtts.lab.testset.groups import Groups, Presets, make_groups
+from avtts.lab.testset.held_out import HeldOutVoice
 from avtts.lab.testset.sentences import Original, drawn, named, wording
-from avtts.lab.testset.speaker import Speaker
 from avtts.media.formats import FINE_MP4
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress, no_progress
@@ -82,7 +82,7 @@ def make_test_set(
     voices, found = _voices(voice, other_voice), find_corpus(Path(corpus))
     if not any(recording.pictures for recording in found.recordings):
         raise AvttsError(f"{corpus} has no videos with their words. Name a folder that does.")
-    speaker, other = (Speaker(each, lexicon) for each in voices)
+    speaker, other = (HeldOutVoice(each, lexicon) for each in voices)
     pictures, scene = voices[0].media.pictures, voices[0].scene(video)
     assert pictures
     originals = named(found, names, lexicon) if names else drawn(found, seed, lexicon)
@@ -105,7 +105,7 @@ def make_test_set(
             try:
                 if isinstance(original, LeftOut):
                     raise UnusableRecording(original.reason)
-                words = wording(original.stretch.alignment)
+                words = wording(original.segment.alignment)
                 if original.name in made or (not names and words in made.values()):
                     continue
                 view = find_view(original, pictures)
@@ -194,5 +194,5 @@ def _write_samples(
                 key: list(map(as_json, records)) for key, records in lists.items()
             }
             (folder / name).with_suffix(".json").write_text(json.dumps(marks), encoding="utf-8")
-            cells = original.name, group, original.stretch.text, name, duration, round(own_sound, 3)
+            cells = original.name, group, original.segment.text, name, duration, round(own_sound, 3)
             yield dict(zip(COLUMNS, cells, strict=False))

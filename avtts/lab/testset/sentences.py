@@ -19,7 +19,7 @@ class Original:
     name: str
     """The recording's, with a number after it if the recording holds several sentences."""
     recording: Recording
-    stretch: Segment
+    segment: Segment
 
     @property
     def pictures(self) -> Path:
@@ -31,7 +31,7 @@ class Original:
         """What a voice must not use of the sentence's own recording."""
         if self.name == self.recording.name:
             return Block(self.name)
-        return Block(self.recording.name, self.stretch.start, self.stretch.end)
+        return Block(self.recording.name, self.segment.start, self.segment.end)
 
 
 def wording(alignment: Alignment) -> str:
@@ -76,9 +76,9 @@ def _parts(recording: Recording, lexicon: Lexicon | None) -> list[Original | Lef
     if not recording.pictures:
         return [LeftOut(recording.name, "it has no pictures")]
     parts = list(align_recording(recording, lexicon))
-    stretches = [part for part in parts if isinstance(part, Segment)]
+    segments = [part for part in parts if isinstance(part, Segment)]
     originals = [
-        Original(recording.name + f"-{number:03}" * (len(stretches) > 1), recording, stretch)
-        for number, stretch in enumerate(stretches, 1)
+        Original(recording.name + f"-{number:03}" * (len(segments) > 1), recording, segment)
+        for number, segment in enumerate(segments, 1)
     ]
     return [*originals, *(part for part in parts if isinstance(part, LeftOut))]

@@ -1,6 +1,6 @@
 """Sound with its marks, and fitting it to the phone boundaries of another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple, Self
@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.building.level import active_level, levelled
 from avtts.errors import UnusableRecording
 from avtts.lab.wsola import wsola
 from avtts.media.decode_sound import Samples, resample
@@ -60,6 +61,13 @@ class Spoken:
 
     def words(self) -> Iterator[TimedWord]:
         return timed_words(self.phrases, self.bounds.tolist())
+
+
+def equally_loud(sounds: Iterable[Samples], sample_rate: int) -> list[Samples]:
+    """All at the usual level of speech, or at the highest at which none of them clips."""
+    sounds = [levelled(sound, sample_rate) for sound in sounds]
+    levels = [active_level(sound, sample_rate) for sound in sounds]
+    return [sound * (min(levels) / level) for sound, level in zip(sounds, levels, strict=True)]
 
 
 def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, Warp]:

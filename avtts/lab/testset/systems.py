@@ -101,10 +101,12 @@ System = Speaking | Files
 def read_systems(
     specs: Iterable[str], voice: Path | None, options: Mapping[str, Any]
 ) -> dict[str, System]:
-    """From each NAME=PART,PART. A system has `voice` and `options` but for what its parts say."""
+    """From each [NAME=]PART,PART. A system has `voice` and `options`, but for its parts."""
     systems: dict[str, System] = {}
     for spec in specs:
         name, _, parts = (piece.strip() for piece in spec.partition("="))
+        if "=" not in spec:
+            name, parts = Path(name).name, name
         if not parts or "/" in name or name_problem(name):
             raise AvttsError(
                 f"Cannot read --system {spec}. Write a plain name, =, and a voice, a preset or a "
@@ -136,6 +138,8 @@ def _value(name: str, text: str) -> object:
     """An option's value, as it would be read on the command line."""
     if name not in OPTIONS:
         raise AvttsError(f"A system has no option {name!r}. Choose from {', '.join(OPTIONS)}.")
+    if name in ("loudness", "mute"):
+        raise AvttsError(f"A system cannot set {name}: all are heard at one level. Leave it out.")
     kind = OPTIONS[name].typed
     kinds, value = get_args(kind) or [kind], text
     with suppress(ValueError):

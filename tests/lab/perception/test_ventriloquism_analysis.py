@@ -238,7 +238,7 @@ def test_an_impossible_plan_is_refused(plan, message):
         simulate(plan)
 
 
-@pytest.mark.parametrize("planned", [[], [144]])
+@pytest.mark.parametrize("planned", [[], [144], ["144.0"]])
 def test_those_who_quit_are_left_out_and_named(tmp_path, planned):
     rows = trials(["p1"]) + trials(["p2"])[:1] + trials(["p3"])[:115] + trials(["p4"])[:116]
     rows += [["p5", "slip", 0, 0, "auditory", 0]] * 2 + [["pilot", "?", 0, 0, "?", "?"]] * 100
@@ -251,7 +251,7 @@ def test_those_who_quit_are_left_out_and_named(tmp_path, planned):
 
 
 def test_the_top_of_the_report_names_who_is_left_out_and_an_approximation(tmp_path, cli):
-    rows = [[*row, 1] for row in trials(["p1", "me"]) + trials(["p2"])[:3]]
+    rows = [[*row, "1.0"] for row in trials(["p1", "me"]) + trials(["p2"])[:3]]
     path = saved(tmp_path, rows, [*COLUMNS, "approximation"])
     result = cli("fit", "ventriloquism", path, "-o", tmp_path / "out", "--exclude", "me")
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")

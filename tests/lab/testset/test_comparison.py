@@ -52,7 +52,8 @@ def test_sounds_of_any_system_are_equally_loud_and_rated_without_a_picture(make)
 
 def test_faces_are_rated_too_where_every_system_has_one(make):
     speak_batch("texts.txt", "videos", voice=TINY_VOICE, approximate=True, jobs=1)
-    study = make("ours=paper", "tool=videos", names=["0002"])
+    study = make("paper", "./videos/", names=["0002"])
+    assert {sample.cells["group"] for sample in study.samples} == {"paper", "videos"}
     plan = study.plan(0, 0)
     assert [(t.task, t.block) for t in plan] == [("sound", 0)] * 4 + [("naturalness", 1)] * 4
     assert all((probe(study.folder / t.file).size is None) == (t.task == "sound") for t in plan)
@@ -76,6 +77,7 @@ def test_a_session_takes_under_ten_minutes_and_over_five(tasks, systems, seconds
         (["a=paper", "../b=learned"], {}, "plain name"),
         (["a=paper", "b=rate=fast"], {}, "rate cannot be 'fast'"),
         (["a=paper", "b=head=wobbly"], {}, "head cannot be 'wobbly'"),
+        (["a=paper", "b=mute=true"], {}, "cannot set mute"),
         (["a=paper", "b=speed=2"], {}, "no option 'speed'"),
         (["a=paper", "b=."], {}, r"no file such as 0001\.wav"),
         (["a=paper", "b=other"], {"tasks": ["synchrony"]}, "b has no face"),

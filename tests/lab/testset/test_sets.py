@@ -106,7 +106,7 @@ def test_the_synthetic_groups_have_identical_frames_and_ori_has_the_recordings(m
         np.testing.assert_array_equal(other, joint)
     assert real.shape[1:] == joint.shape[1:]
     assert len(real) == round(25 * marks(made, "ORI", name)["duration"])
-    time = next(named(find_corpus(work / "corpus"), [name], None)).stretch.start + 1
+    time = next(named(find_corpus(work / "corpus"), [name], None)).segment.start + 1
     shown = next(read_frames(made / "ORI" / f"{name}.mp4", 0.99)).rgb().astype(int)
     filmed = list(read_frames(work / f"corpus/{name}.mp4", time - 0.2, time + 0.2))
     nearest = min(filmed, key=lambda frame: abs(shown - frame.rgb()).mean())

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import wilcoxon
 
-from avtts.lab.perception import results
+from avtts.lab.perception.analysis import run_analysis
 from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Inclusion
 from avtts.lab.perception.mcgurk import figures
 from avtts.lab.perception.mcgurk.fit import Fit, fit_models
 from avtts.lab.perception.mcgurk.simulate import simulate
 from avtts.lab.perception.mcgurk.trials import Experiment, read_experiment
-from avtts.lab.perception.results import Results, Table
+from avtts.lab.perception.results import Results, Table, attendance_table, fit_each
 from avtts.lab.perception.simulation import Plan
 from avtts.lab.perception.statistics import denoised, mean_and_error
 from avtts.progress import Progress, no_progress
@@ -32,13 +32,10 @@ def analyse(
     progress: Progress = no_progress,
 ) -> Results:
     """Fit the trials of a file, or of a simulated study, and write the results into `output`."""
-    with results.results_folder(output, "a McGurk fit", source) as folder:
-        simulation = None
-        if isinstance(source, Plan):
-            simulation = simulate(source)
-            source = simulation.write_trials(folder)
-        experiment = read_experiment(source, responses, inclusion)
-        by_participant = results.fit_each(fit_models, experiment.participants, jobs, progress)
+
+    def fit_trials(trials: Path) -> tuple[Results, dict]:
+        experiment = read_experiment(trials, responses, inclusion)
+        by_participant = fit_each(fit_models, experiment.participants, jobs, progress)
         fits = {each[0].model.name: list(each) for each in zip(*by_participant, strict=True)}
         errors = {model: np.array([fit.rmse for fit in each]) for model, each in fits.items()}
         tables = {
@@ -49,13 +46,12 @@ def analyse(
                 for other, model in combinations(errors, 2)
             ],
             "predictions": list(_predictions(experiment, by_participant)),
-            "participants": results.attendance_table(experiment.attendance),
+            "participants": attendance_table(experiment.attendance),
         }
-        if simulation:
-            tables |= simulation.tables(tables["fits"])
         found = Results(tables, experiment.attendance.describe(), experiment.attendance.warnings)
-        results.write_results(folder, found, "fit_mcgurk.html", figures.draw(experiment, fits))
-    return found
+        return found, figures.draw(experiment, fits)
+
+    return run_analysis(source, output, "McGurk", simulate, fit_trials)
 
 
 def _fit_table(experiment: Experiment, by_participant: list[list[Fit]]) -> Table:

@@ -11,7 +11,7 @@ import numpy as np
 
 from avtts.errors import AvttsError
 from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Attendance, Inclusion, read_answered
-from avtts.lab.perception.labels import check_levels, parse_column
+from avtts.lab.perception.columns import check_levels, parse_column
 from avtts.lab.perception.mcgurk.model import Condition
 from avtts.tables import Row
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from avtts.lab.perception import results
+from avtts.lab.perception.analysis import run_analysis
 from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Inclusion
-from avtts.lab.perception.results import Results, Table
+from avtts.lab.perception.results import Results, Table, attendance_table, fit_each
 from avtts.lab.perception.simulation import Plan
 from avtts.lab.perception.statistics import correlation, permutation_test, select_model
 from avtts.lab.perception.ventriloquism import figures
@@ -22,7 +22,7 @@ from avtts.lab.perception.ventriloquism.fit import (
 from avtts.lab.perception.ventriloquism.simulate import simulate
 from avtts.lab.perception.ventriloquism.trials import REPORTS, Experiment, read_experiment
 from avtts.lab.perception.ventriloquism.weights import (
-    Weights,
+    WeightIndex,
     weight_index,
     weight_table,
     weight_tests,
@@ -39,13 +39,10 @@ def analyse(
     progress: Progress = no_progress,
 ) -> Results:
     """Fit the trials of a file, or of a simulated study, and write the results into `output`."""
-    with results.results_folder(output, "a ventriloquism fit", source) as folder:
-        simulation = None
-        if isinstance(source, Plan):
-            simulation = simulate(source)
-            source = simulation.write_trials(folder)
-        experiment = read_experiment(source, inclusion)
-        by_participant = results.fit_each(fit_models, experiment.participants, jobs, progress)
+
+    def fit_trials(trials: Path) -> tuple[Results, dict]:
+        experiment = read_experiment(trials, inclusion)
+        by_participant = fit_each(fit_models, experiment.participants, jobs, progress)
         fits = {each[0].model: list(each) for each in zip(*by_participant, strict=True)}
         weights = weight_index(experiment)
         tables = {
@@ -55,14 +52,12 @@ def analyse(
             "weights": weight_table(weights, experiment),
             "weight-tests": weight_tests(weights, experiment.conditions),
             "predictions": list(_predictions(experiment, by_participant)),
-            "participants": results.attendance_table(experiment.attendance),
+            "participants": attendance_table(experiment.attendance),
         }
-        if simulation:
-            tables |= simulation.tables(tables["fits"])
         found = Results(tables, experiment.describe(), experiment.attendance.warnings)
-        drawn = figures.draw(experiment, fits, weights, tables["comparison"])
-        results.write_results(folder, found, "fit_ventriloquism.html", drawn)
-    return found
+        return found, figures.draw(experiment, fits, weights, tables["comparison"])
+
+    return run_analysis(source, output, "ventriloquism", simulate, fit_trials)
 
 
 def _fit_table(experiment: Experiment, by_participant: list[list[Fit]]) -> Table:
@@ -93,7 +88,7 @@ def _comparison(fits: dict[str, list[Fit]]) -> Table:
 
 
 def _parameter_tests(
-    experiment: Experiment, fits: dict[str, list[Fit]], weights: Weights
+    experiment: Experiment, fits: dict[str, list[Fit]], weights: WeightIndex
 ) -> Iterator[dict[str, object]]:
     """Each parameter between each two conditions, and how its change goes with the weight's."""
     for model in (model for model in fits if model.endswith("separated")):

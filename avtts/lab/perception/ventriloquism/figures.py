@@ -10,7 +10,7 @@ from avtts.lab.perception.results import Table
 from avtts.lab.perception.statistics import correlation
 from avtts.lab.perception.ventriloquism.fit import PARAMETERS, Fit, free_parameters
 from avtts.lab.perception.ventriloquism.trials import REPORTS, Experiment
-from avtts.lab.perception.ventriloquism.weights import Weights
+from avtts.lab.perception.ventriloquism.weights import WeightIndex
 from avtts.pages import figure_html
 from avtts.pages.labels import plot_labels
 
@@ -19,7 +19,7 @@ _TITLES = ("Prior of a common cause", "σ prior (°)", "σ auditory (°)", "σ v
 
 
 def draw(
-    experiment: Experiment, fits: dict[str, list[Fit]], weights: Weights, comparison: Table
+    experiment: Experiment, fits: dict[str, list[Fit]], weights: WeightIndex, comparison: Table
 ) -> dict[str, object]:
     """What the report's template needs beside the tables. A figure that cannot be made is None."""
     best = max(comparison, key=lambda row: (row["protected_exceedance"], -row["bic"]))
@@ -45,7 +45,7 @@ def draw(
     }
 
 
-def _weights(weights: Weights, conditions: tuple[str, ...]) -> Figure:
+def _weights(weights: WeightIndex, conditions: tuple[str, ...]) -> Figure:
     figure, grid = plots.panels(2, 2, 2.8, share=True)
     ticks = [f"{disparity:g}°" for disparity in weights.disparities]
     for report, axes in enumerate(grid):
@@ -103,7 +103,7 @@ def _parameters(model: str, values: np.ndarray, conditions: tuple[str, ...]) -> 
     return figure
 
 
-def _changes(model: str, values: np.ndarray, weights: Weights) -> Figure:
+def _changes(model: str, values: np.ndarray, weights: WeightIndex) -> Figure:
     names = [name for name in free_parameters(model) if name != "sigma_prior"]
     figure, grid = plots.panels(len(names), len(names), 2.4, share=True)
     for axes, name in zip(grid, names, strict=True):

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from avtts.errors import AvttsError
+from avtts.lab.labels import Spellings
 from avtts.lab.perception.attendance import EVERYONE_COMPLETE, Attendance, Inclusion, read_answered
-from avtts.lab.perception.labels import check_levels, names_in, parse_column
+from avtts.lab.perception.columns import check_levels, parse_column
 from avtts.lab.perception.ventriloquism.model import Design
 from avtts.tables import Row
 
@@ -43,7 +44,7 @@ class Experiment:
 def read_experiment(path: Path, inclusion: Inclusion = EVERYONE_COMPLETE) -> Experiment:
     rows, names, attendance = read_answered(path, COLUMNS, inclusion, _degrees)
     labelled = any(row["condition"] for row in rows)
-    labels = names_in(rows, "condition") if labelled else ["all"] * len(rows)
+    labels = parse_column(rows, "condition", Spellings()) if labelled else ["all"] * len(rows)
     check_levels("condition", zip(rows, labels, strict=True), MAX_CONDITIONS)
     conditions = sorted(set(labels), key=str.casefold)
     condition = np.array([conditions.index(label) for label in labels])

@@ -15,7 +15,7 @@ _Contrast = tuple[str, np.ndarray]  # A name, and a weight for each level of a f
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class WeightIndex:
     disparities: list[float]  # Degrees, ascending.
     index: np.ndarray  # (participants, conditions, REPORTS, disparities); NaN without trials
 
@@ -24,7 +24,7 @@ class Weights:
         return mean_and_error((self.index[:, first, 0] - self.index[:, second, 0]).T)[0]
 
 
-def weight_index(experiment: Experiment) -> Weights:
+def weight_index(experiment: Experiment) -> WeightIndex:
     """The paper's equation 1 for each pair of positions, averaged over those equally far apart."""
     seems = _congruent_means(experiment)
     found = defaultdict(list)
@@ -43,10 +43,10 @@ def weight_index(experiment: Experiment) -> Weights:
     index = np.full(shape, np.nan)
     for (number, report, disparity), cells in found.items():
         index[number, :, report, disparities.index(disparity)] = mean_and_error(np.array(cells))[0]
-    return Weights(disparities, index)
+    return WeightIndex(disparities, index)
 
 
-def weight_table(weights: Weights, experiment: Experiment) -> Table:
+def weight_table(weights: WeightIndex, experiment: Experiment) -> Table:
     names = [participant.name for participant in experiment.participants]
     cells = product(names, experiment.conditions, REPORTS, weights.disparities)
     return [
@@ -57,7 +57,7 @@ def weight_table(weights: Weights, experiment: Experiment) -> Table:
     ]
 
 
-def weight_tests(weights: Weights, conditions: tuple[str, ...]) -> Table:
+def weight_tests(weights: WeightIndex, conditions: tuple[str, ...]) -> Table:
     """Every main effect and interaction, then those of the other factors within each report."""
     if not weights.disparities:
         return []

@@ -19,7 +19,7 @@ _SHORTEST_SILENCE = 0.1
 """Seconds in which the mouth can leave its rest or return to it."""
 
 
-class Speaker:
+class HeldOutVoice:
     def __init__(self, voice: Voice, lexicon: Lexicon | None) -> None:
         self.voice, self._lexicon = voice, lexicon
         self._wordings = [wording(voice.media.utterance(n)[1]) for n in range(len(voice.media))]
@@ -27,7 +27,7 @@ class Speaker:
     def takes(self, original: Original) -> Iterator[Block]:
         """The sentence's own recording, and each utterance that says all or most of it."""
         yield original.block
-        media, words = self.voice.media, wording(original.stretch.alignment)
+        media, words = self.voice.media, wording(original.segment.alignment)
         for number, said in enumerate(self._wordings):
             if words in said or (said in words and 2 * len(said) >= len(words)):
                 start = float(media.offsets[number])
@@ -36,7 +36,7 @@ class Speaker:
 
     def say(self, original: Original, settings: Settings, first_frame: int = 0) -> Passage:
         """The sentence from its text, with the silence that the recording has on each side."""
-        voice, text, bounds = self.voice, original.stretch.text, original.stretch.alignment.bounds
+        voice, text, bounds = self.voice, original.segment.text, original.segment.alignment.bounds
         blocks = [*voice.stored.blocked, *self.takes(original)]
         inventory = make_inventory(voice.media, voice.index, blocks)
         if SILENCE not in inventory.phones:

@@ -1,6 +1,5 @@
-"""What the two kinds of trial file share: reading labels, and checks on them."""
+"""What the two kinds of trial file share: reading a column, and checks on its levels."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -8,18 +7,6 @@ from typing import TypeVar
 from avtts.tables import Row
 
 Label = TypeVar("Label", bound=Hashable)
-
-
-def names_in(rows: Sequence[Row], column: str) -> list[str]:
-    """Free labels. Those that differ only in case or spacing take their first spelling."""
-    spellings: dict[str, str] = {}
-
-    def name(row: Row, column: str) -> str:
-        if not (words := " ".join(unicodedata.normalize("NFC", row[column]).split())):
-            raise row.error(f"{column} is empty. Fill it in on every row.")
-        return spellings.setdefault(words.casefold(), words)
-
-    return parse_column(rows, column, name)
 
 
 def parse_column(
