@@ -34,6 +34,8 @@ WORST_PHONE, WORST_WORD = 0.15, 0.7
 """Shortfalls times seconds. An accent spoils one phone, and a wrong word several in a row."""
 ONE_SENTENCE = 10.0
 """Seconds. A longer sound has more chances of an odd word, so each must be odder to count."""
+SUSPECT_ALLOWANCE, SUSPECT_PHONE, SUSPECT_WORD = 1.5, 0.2, 0.31
+"""The same three limits, for when a false alarm costs only a second listening."""
 
 ALLOWANCE = 1.3
 """By how much a phone's score may fall short of the usual before that counts."""
@@ -83,11 +85,15 @@ def check_all_said(alignment: Alignment, samples: Samples) -> None:
 
 def check_each_word(alignment: Alignment, duration: float) -> None:
     """Raise `WrongWords` if one fits far worse than the rest, in a sound of `duration` seconds."""
-    spoken, scores = np.array(alignment.phones) != SILENCE, alignment.scores
-    shortfalls = (np.median(scores[spoken]) - OWN_ALLOWANCE - scores) * np.diff(alignment.bounds)
-    worst, phone = _worst_run(np.minimum(shortfalls, WORST_PHONE) * spoken)
+    worst, phone = _worst_misfit(alignment, OWN_ALLOWANCE, WORST_PHONE)
     if worst > WORST_WORD * max(duration / ONE_SENTENCE, 1) ** (1 / 3):
         raise _wrong_near(alignment, phone)
+
+
+def suspect_word(alignment: Alignment) -> str:
+    """A word of one sentence that may be wrong, or "". It errs often, so let a person decide."""
+    worst, phone = _worst_misfit(alignment, SUSPECT_ALLOWANCE, SUSPECT_PHONE)
+    return _word_at(alignment, phone) if worst > SUSPECT_WORD else ""
 
 
 def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
@@ -134,6 +140,13 @@ def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
     return usual
 
 
+def _worst_misfit(alignment: Alignment, allowance: float, most: float) -> tuple[float, int]:
+    """The worst run of phones that fit less well than the rest. Each counts for `most` at most."""
+    spoken, scores = np.array(alignment.phones) != SILENCE, alignment.scores
+    shortfalls = (np.median(scores[spoken]) - allowance - scores) * np.diff(alignment.bounds)
+    return _worst_run(np.minimum(shortfalls, most) * spoken)
+
+
 def _worst_run(values: Floats) -> tuple[float, int]:
     """The greatest sum of neighbouring values, and the place of the greatest among those."""
     totals = np.cumsum(np.append([0], values))
@@ -145,8 +158,11 @@ def _worst_run(values: Floats) -> tuple[float, int]:
 
 def _wrong_near(alignment: Alignment, place: int) -> WrongWords:
     """The error for when the phone at `place` fits worst."""
+    return WrongWords(f'{WrongWords()} near "{_word_at(alignment, place)}"')
+
+
+def _word_at(alignment: Alignment, place: int) -> str:
     words = [word for phrase in alignment.phrases for word in phrase.words]
     spoken = sum(phone != SILENCE for phone in alignment.phones[:place])
     ends = np.cumsum([len(word.phones) for word in words])
-    word = words[min(int(ends.searchsorted(spoken, "right")), len(words) - 1)]
-    return WrongWords(f'{WrongWords()} near "{word.text}"')
+    return words[min(int(ends.searchsorted(spoken, "right")), len(words) - 1)].text

@@ -40,6 +40,8 @@ PathName = str | PathLike[str]
 
 LONGEST_SOUND_DELAY = 10_000
 """Milliseconds."""
+INDEXING = "Indexing"
+"""The last stage. It reads no recording, and the voice changes only once its end is reported."""
 
 
 @dataclass(frozen=True)
@@ -132,8 +134,9 @@ def build_voice(
         utterances = [u for place, u in enumerate(utterances) if place not in reasons]
         folder = revision.new_folder("media")
         _write_media(folder, utterances, clip, cache, progress)
-        progress("Indexing", 0, 1)
+        progress(INDEXING, 0, 1)
         write_index(Media(folder), revision.new_folder("index"))
+        progress(INDEXING, 1, 1)
         revision.commit()
         save_left_out(voice, usable.left_out)
         used = {part.key for source in sources for part in (source, *source.pieces)}

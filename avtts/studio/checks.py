@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from avtts.aligner import SAMPLE_RATE
+from avtts.aligner import SAMPLE_RATE, suspect_word
 from avtts.analysis.levels import is_clipped, is_silent, levels
 from avtts.analysis.tracking import CHIN, Tracker, eye_distance, opening
 from avtts.building.mouths import SLOWEST_RATE, SMALLEST_FACE
@@ -28,6 +28,7 @@ MOST_FRAMES = 3600
 SHORTEST_BACKGROUND = 2.0  # seconds
 LOOK_EVERY = 0.2  # seconds
 LEAST_SEEN = 0.9  # the share of the looks that must find the whole face
+LONGEST_FREEZE = 1.0  # seconds by which the pictures may end before the speech does
 GOOD_FACE = 60  # pixels between the outer corners of the eyes
 GOOD_RATE = 20  # frames a second
 GOOD_LEVEL = -42.0  # dBFS of the loud vowels
@@ -37,9 +38,12 @@ MOST_SWAY = 0.08  # eye distances, as the standard deviation of the head's place
 
 @dataclass(frozen=True)
 class Check:
-    subject: Literal["face", "level", "words", "stillness"]
+    subject: Literal["face", "person", "level", "words", "stillness"]
     result: Literal["good", "advice", "failed"]
     message: str
+
+
+_FROZEN = Check("face", "failed", "The picture stopped. Check the camera, or choose another.")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,16 @@ class Verdict:
     @property
     def usable(self) -> bool:
         return all(check.result != "failed" for check in self.checks)
+
+    @property
+    def shows_face(self) -> bool:
+        return any(check.subject == "face" and check.result != "failed" for check in self.checks)
+
+    @property
+    def doubt(self) -> str:
+        """Why the speaker should listen to the take before it is kept, if they should."""
+        doubts = (c.message for c in self.checks if (c.subject, c.result) == ("words", "advice"))
+        return next(doubts, "")
 
 
 class _Looks(NamedTuple):
@@ -78,9 +92,11 @@ def check_take(path: Path, text: str) -> Verdict:
         advice = "Read just the sentence shown, with a moment's silence before and after."
         words = Check("words", "failed", f"The take does not match: {reason}. {advice}")
         return Verdict((_face(_look(path, 0, LONGEST_TAKE)), level, words))
-    face = _face(_look(path, said[0].start, said[-1].end))
+    start, end = said[0].start, said[-1].end
+    looks = _look(path, start, end)
+    face = _FROZEN if looks.seconds < end - start - LONGEST_FREEZE else _face(looks)
     seconds = sum(segment.end - segment.start for segment in said)
-    return Verdict((face, level, Check("words", "good", "The words match.")), seconds)
+    return Verdict((face, level, _words(said)), seconds)
 
 
 def check_background(path: Path) -> Verdict:
@@ -94,6 +110,13 @@ def check_background(path: Path) -> Verdict:
 def _check_size(path: Path) -> None:
     if max(probe(path).size or (0,)) > LONGEST_SIDE:
         raise UnusableRecording(f"its pictures are over {LONGEST_SIDE} pixels on a side")
+
+
+def _words(said: list[Segment]) -> Check:
+    """No check can show that every word is right, so the message does not say that."""
+    if word := next(filter(None, (suspect_word(segment.alignment) for segment in said)), ""):
+        return Check("words", "advice", f'Something else may have been said near "{word}".')
+    return Check("words", "good", "No wrong word was noticed. Retake if you slipped.")
 
 
 def _level(samples: Samples) -> Check:

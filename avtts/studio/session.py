@@ -1,27 +1,26 @@
 """One speaker's recordings: an ordinary corpus folder, which grows by a take at a time.
 
-The folder's files are the record of what has been read. Its hidden `.studio` folder, which builds
-pass over, holds the background, the latest take that failed, and some notes.
+The folder's files are the record of what has been read. Notes hold only what they cannot show.
 """
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
-from itertools import count
 from math import inf
 from pathlib import Path
 
 from avtts.corpus.prompts import SECONDS_PER_PHONE, choose_prompts, coverage
 from avtts.corpus.takes import read_transcript
-from avtts.corpus.texts import read_words
-from avtts.errors import AvttsError, UnusableRecording
-from avtts.files import whole_file
+from avtts.errors import AvttsError
 from avtts.studio.checks import Verdict, check_background, check_take
+from avtts.studio.clips import BACKGROUND, PLACES, Clip, ClipStore, Place
+from avtts.studio.contents import load_contents
+from avtts.studio.likeness import check_person
 from avtts_frontend import Phrase
 
-NOTES_FORMAT = 1
-_SUFFIXES = (".webm", ".mp4")
+NOTES_FORMAT = 2
+"""Format 1 has no doubts."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,18 @@ class NumberedPrompt:
 
 
 @dataclass(frozen=True)
+class ListedClip:
+    name: str
+    place: Place
+    text: str
+    """Empty for the background."""
+    problem: str
+    """Why the build left out a kept take, or why the words of a held one are in doubt."""
+
+
+@dataclass(frozen=True)
 class Standing:
-    """How far a speaker has come."""
+    """How far a speaker has come. A take that the build could not use counts for nothing."""
 
     name: str
     folder: str
@@ -45,6 +54,8 @@ class Standing:
     background: bool
     prompt: NumberedPrompt | None
     """The next to read, if any is left."""
+    clips: tuple[ListedClip, ...]
+    skipped: tuple[NumberedPrompt, ...]
 
 
 @dataclass
@@ -52,6 +63,7 @@ class _Notes:
     format: int = NOTES_FORMAT
     seconds: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 @cache
@@ -63,19 +75,23 @@ def script() -> tuple[str, ...]:
 class RecordingSession:
     """Use all sessions from one thread: they share an aligner."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._own = folder, folder / ".studio"
+    def __init__(self, folder: Path, voice: Path) -> None:
+        self.folder, self.voice, self.clips = folder, voice, ClipStore(folder)
 
     @property
     def background(self) -> Path | None:
-        return _clip(self._own / "background")
+        clip = self.clips.find("kept", BACKGROUND)
+        return clip.path if clip else None
 
     def standing(self) -> Standing:
-        takes, notes = self._takes(), self._notes()
-        passed = {*takes.values(), *notes.skipped}
-        left = (NumberedPrompt(*prompt) for prompt in enumerate(script(), 1))
+        notes, clips = self._notes(), {place: self.clips.at(place) for place in PLACES}
+        unusable = self._unusable(clips["kept"])
+        takes = {n: c.text for n, c in clips["kept"].items() if c.text and n not in unusable}
+        read, prompts = {*takes.values()}, enumerate(script(), 1)
+        unread = [NumberedPrompt(number, text) for number, text in prompts if text not in read]
         covered = coverage(map(_phrases, takes.values()))
         seconds = sum(notes.seconds.get(name) or _estimate(text) for name, text in takes.items())
+        problems = {"kept": unusable, "held": notes.doubts, "removed": {}}
         return Standing(
             name=self.folder.name,
             folder=str(self.folder),
@@ -83,82 +99,94 @@ class RecordingSession:
             minutes=seconds / 60,
             coverage=covered.running_diphones,
             missing_phones=covered.missing_phones,
-            background=self.background is not None,
-            prompt=next((prompt for prompt in left if prompt.text not in passed), None),
+            background=BACKGROUND in clips["kept"],
+            prompt=next((prompt for prompt in unread if prompt.text not in notes.skipped), None),
+            clips=tuple(
+                ListedClip(name, place, clip.text, problems[place].get(name, ""))
+                for place in PLACES
+                for name, clip in clips[place].items()
+            ),
+            skipped=tuple(prompt for prompt in unread if prompt.text in notes.skipped),
         )
 
-    def add_take(self, number: int, clip: bytes) -> Verdict:
-        """Save and check a reading of a prompt. Only a usable one replaces an earlier one."""
-        text, notes = _prompt(number), self._notes()
-        held = self._hold(clip)
-        verdict = check_take(held, text)
-        if verdict.usable:
-            name = self._name_for(text)
-            with whole_file(self.folder / f"{name}.txt") as draft:
-                draft.write_text(f"{text}\n", encoding="utf-8")
-            _move(held, self.folder / name)
-            notes.seconds[name] = round(verdict.seconds, 2)
-            self._save(notes)
-        return verdict
+    def add_take(self, number: int, content: bytes) -> Verdict:
+        """Save and check a reading of a prompt."""
+        text = _prompt(number)
+        return self._add(self.clips.name_for(text), text, content)
 
-    def set_background(self, clip: bytes) -> Verdict:
-        """Save and check some still seconds. Only usable ones replace earlier ones."""
-        verdict = check_background(held := self._hold(clip))
-        if verdict.usable:
-            _move(held, self._own / "background")
-        return verdict
+    def set_background(self, content: bytes) -> Verdict:
+        """Save and check some still seconds."""
+        return self._add(BACKGROUND, "", content)
 
-    def skip(self, number: int) -> None:
-        """Never offer this prompt again."""
-        notes = self._notes()
-        notes.skipped = sorted({*notes.skipped, _prompt(number)})
+    def redo(self, name: str, content: bytes) -> Verdict:
+        """Save and check another recording of a clip, whether or not its text is a prompt."""
+        return self._add(name, self.clips.get(name, *PLACES).text, content)
+
+    def move(self, name: str, source: Place, place: Place) -> None:
+        """Accept, delete or bring back a clip."""
+        clip = self.clips.get(name, source)
+        if place == source:
+            return
+        if place == "kept" and (stranger := check_person(clip.path, self._faces())):
+            raise AvttsError(stranger.message)
+        self.clips.put(clip, place, name)
+
+    def skip(self, number: int, skipped: bool = True) -> None:
+        """Stop offering this prompt, or offer it again."""
+        notes, text = self._notes(), _prompt(number)
+        notes.skipped = sorted({*notes.skipped, text} if skipped else {*notes.skipped} - {text})
         self._save(notes)
 
-    def _takes(self) -> dict[str, str]:
-        texts = sorted(self.folder.glob("take-*.txt"))
-        return {path.stem: read_words(path) for path in texts if _clip(path.with_suffix(""))}
+    def _add(self, name: str, text: str, content: bytes) -> Verdict:
+        """A usable clip is kept, unless it is in doubt or would replace a good one: then held."""
+        notes, clip = self._notes(), self.clips.receive(content, text)
+        verdict = check_take(clip.path, text) if text else check_background(clip.path)
+        if verdict.shows_face and (stranger := check_person(clip.path, self._faces())):
+            verdict = replace(verdict, checks=(stranger, *verdict.checks))
+        if not verdict.usable:
+            return verdict
+        kept = self.clips.at("kept")
+        held = bool(verdict.doubt) or (name in kept and name not in self._unusable(kept))
+        if passed_over := self.clips.find("held", name):
+            self.clips.put(passed_over, "removed", name)
+        notes.seconds[name], notes.doubts[name] = round(verdict.seconds, 2), verdict.doubt
+        self._save(notes)
+        self.clips.put(clip, "held" if held else "kept", name)
+        return verdict
 
-    def _name_for(self, text: str) -> str:
-        """That of the earlier take of this text, or else one that no file has."""
-        earlier = (name for name, said in self._takes().items() if said == text)
-        used = {path.stem for path in self.folder.iterdir()}
-        fresh = (name for number in count(1) if (name := f"take-{number:04}") not in used)
-        return next(earlier, None) or next(fresh)
+    def _faces(self) -> list[Path]:
+        """The clips that show who the speaker is: the takes or, until there is one, the rest."""
+        kept = self.clips.at("kept")
+        unusable = self._unusable(kept)
+        good: list[Clip] = [clip for name, clip in kept.items() if name not in unusable]
+        return [clip.path for clip in good if clip.text] or [clip.path for clip in good]
 
-    def _hold(self, clip: bytes) -> Path:
-        # No other kind is opened: a playlist, for one, would make the decoder read further files.
-        if not (clip.startswith(b"\x1a\x45\xdf\xa3") or clip[4:8] == b"ftyp"):
-            raise UnusableRecording("it is not a WebM or MP4 file")
-        path = self._own / ("latest.mp4" if clip[4:8] == b"ftyp" else "latest.webm")
-        self._write(path, clip)
-        return path
+    def check_one_person(self) -> None:
+        """Stop if the background would give the takes another person's head."""
+        if self.background and check_person(self.background, self._faces()):
+            raise AvttsError("The background shows another person than the takes. Record it again.")
+
+    def _unusable(self, kept: dict[str, Clip]) -> dict[str, str]:
+        contents = load_contents(self.clips, self.voice)
+        return contents.unusable(kept) if contents else {}
 
     def _notes(self) -> _Notes:
-        path = self._own / "notes.json"
+        path = self.clips.own / "notes.json"
         try:
             notes = _Notes(**json.loads(path.read_bytes()))
         except FileNotFoundError:
             return _Notes()
         except (ValueError, TypeError):
             notes = _Notes(format=0)
-        if notes.format != NOTES_FORMAT:
+        if notes.format not in range(1, NOTES_FORMAT + 1):
             raise AvttsError(
                 f"{path} is damaged, or from a newer avtts. Delete it: no take is lost."
             )
-        return notes
+        return replace(notes, format=NOTES_FORMAT)
 
     def _save(self, notes: _Notes) -> None:
-        self._write(self._own / "notes.json", json.dumps(asdict(notes), indent=1).encode())
-
-    def _write(self, path: Path, content: bytes) -> None:
-        try:
-            self._own.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise AvttsError(
-                f"Cannot make {self.folder}: {error.strerror}. Choose another place with --home."
-            ) from error
-        with whole_file(path) as draft:
-            draft.write_bytes(content)
+        content = json.dumps(asdict(notes), indent=1).encode()
+        self.clips.write(self.clips.own / "notes.json", content)
 
 
 def _prompt(number: int) -> str:
@@ -175,14 +203,3 @@ def _phrases(text: str) -> Sequence[Phrase]:
 def _estimate(text: str) -> float:
     """The seconds of a take that came into the folder some other way."""
     return SECONDS_PER_PHONE * sum(len(w.phones) for p in _phrases(text) for w in p.words)
-
-
-def _clip(stem: Path) -> Path | None:
-    return next(filter(Path.is_file, (Path(f"{stem}{suffix}") for suffix in _SUFFIXES)), None)
-
-
-def _move(clip: Path, stem: Path) -> None:
-    """Put a clip in the place of the one named `stem`, which may be of the other kind."""
-    clip.replace(stem.with_suffix(clip.suffix))
-    for suffix in {*_SUFFIXES} - {clip.suffix}:
-        stem.with_suffix(suffix).unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.speak.registry import UnknownVoice
-from avtts.studio.home import Building
+from avtts.studio.builder import Building
 from avtts_frontend import TextError
 
 _MEANINGS = {
