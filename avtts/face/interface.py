@@ -11,6 +11,9 @@ from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.timeline import Timeline
 
+WORTH_REDUCING = 0.85
+"""A face that is shown at more of its size than this is drawn whole."""
+
 Mouths = TypeVar("Mouths")
 """A face's own account of its mouth in each frame."""
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.face.upper_face import Box
-from avtts.geometry import Pose
+from avtts.face.upper_face import Box, upper_box
+from avtts.geometry import Pose, view_between
 from avtts.media.colour import Planes, joined
+from avtts.media.frames import DOUBLE, HALF, Frame, warp
 from avtts.media.h264 import PacketDecoder
 from avtts.store.background import StoredPerson
 from avtts.store.packets import Packets
@@ -34,6 +35,30 @@ class Person(NamedTuple):
     movement: NDArray[np.float32]
     """As `head_movement` gives it, for each upper face of a stretch."""
     new_reader: Callable[[], Reader]
+
+    def reduced(self, zoom: float) -> "Person":
+        """The same person in a smaller picture."""
+        height, width = self.matte.shape
+        size = 2 * round(width * zoom / 2), 2 * round(height * zoom / 2)
+        offset = (zoom - 1) / 2
+        pose = self.pose[0] * zoom, self.pose[1] * zoom + complex(offset, offset)
+        view, box = view_between(pose, self.pose), upper_box(pose, size)
+        in_box = view_between(box.pose(pose), self.box.pose(self.pose))
+
+        def read(whole: Reader, run: range, number: int) -> Planes:
+            y, *chroma = whole(run, number)
+            half = box.width // 2, box.height // 2
+            u, v = (warp(plane, HALF @ in_box @ DOUBLE, half) for plane in chroma)
+            return warp(y, in_box, box[2:]), u, v
+
+        return self._replace(
+            picture=Frame.from_yuv(self.picture).crop(view, size),
+            pose=pose,
+            landmarks=self.landmarks * zoom + offset,
+            matte=warp(self.matte, view, size),
+            box=box,
+            new_reader=lambda: partial(read, self.new_reader()),
+        )
 
 
 def stored_person(pictures: Pictures, stored: StoredPerson) -> Person:

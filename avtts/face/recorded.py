@@ -1,6 +1,7 @@
 """The face of a voice that was built from video."""
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import repeat, starmap
 from typing import Self
 
@@ -10,12 +11,15 @@ from numpy.typing import NDArray
 from avtts.errors import AvttsError
 from avtts.face.expression import Expression
 from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
-from avtts.face.interface import Cutout, FacePlan
+from avtts.face.interface import WORTH_REDUCING, Cutout, FacePlan
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.timeline import Timeline
+
+LEAST_ZOOM = 0.55
+"""A mouth that was drawn smaller would alias. The scene halves the frames instead."""
 
 
 def pictures_of(media: Media) -> Pictures:
@@ -29,17 +33,27 @@ def pictures_of(media: Media) -> Pictures:
 
 class RecordedFace:
     def __init__(self, media: Media) -> None:
+        self._pictures = pictures_of(media)
+        self._draw_at(1)
+
+    def _draw_at(self, zoom: float) -> None:
         from avtts.face.renderer import FrameRenderer  # Sound alone needs neither OpenCV nor PyAV.
 
-        self._pictures = pictures = pictures_of(media)
-        self._renderer, self.screen = FrameRenderer(pictures), Screen(*pictures.size, pictures.fps)
+        self._renderer = FrameRenderer(self._pictures, zoom)
+        self.screen = Screen(*self._renderer.size, self._pictures.fps)
 
     @property
     def pose(self) -> Pose:
         return self._renderer.pose
 
     def reduced(self, zoom: float) -> Self:
-        return self
+        while zoom < LEAST_ZOOM:
+            zoom *= 2
+        if zoom > WORTH_REDUCING:
+            return self
+        face = copy(self)
+        face._draw_at(zoom)
+        return face
 
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
         return plan_frames(self._pictures, timeline)

@@ -39,17 +39,23 @@ def _background(pictures: Pictures) -> tuple[Person, Figure]:
             from avtts.face.loop import person_in_loop  # Only format 1 needs the models.
 
             person = person_in_loop(pictures)
-        face = Landmarks.from_pixels(person.landmarks)
-        _backgrounds[pictures] = person, Figure(person.picture, face, person.matte)
+        _backgrounds[pictures] = _with_figure(person)
     return _backgrounds[pictures]
+
+
+def _with_figure(person: Person) -> tuple[Person, Figure]:
+    return person, Figure(person.picture, Landmarks.from_pixels(person.landmarks), person.matte)
 
 
 class FrameRenderer:
     """Draws a voice's frames. Use one for each thread."""
 
-    def __init__(self, pictures: Pictures) -> None:
+    def __init__(self, pictures: Pictures, zoom: float = 1) -> None:
         self._pictures, self._patches = pictures, PatchReader(pictures)
         person, figure = _background(pictures)
+        if zoom < 1:
+            person, figure = _with_figure(person.reduced(zoom))
+        self.size = person.matte.shape[1], person.matte.shape[0]
         self._head, self.pose = figure.head, person.pose
         self._puppet = cache(partial(Puppet, figure))
         self._replay = Replay(person, float(pictures.fps))
@@ -59,7 +65,7 @@ class FrameRenderer:
         left, right = used.real.min() - FURTHEST, used.real.max() + FURTHEST
         top, bottom = used.imag.min() - FURTHEST, used.imag.max() + FURTHEST + WIDEST_JAW
         corners = np.add.outer([left, right], [1j * top, 1j * bottom])
-        grid = Grid(corners * scale + shift, abs(scale), pictures.size)
+        grid = Grid(corners * scale + shift, abs(scale), self.size)
         places = (grid.nodes[0] + 1j * grid.nodes[1] - shift) / scale
         # Per node: its pixel's x and y, then the terms of an utterance's shift.
         terms = np.concatenate([grid.nodes, np.moveaxis(quadratic(places), -1, 0)])

@@ -27,6 +27,7 @@ def read_upright(
     """The same in its own colours, and their profile: a large one is best converted once scaled."""
     too_large = AvttsError(f"{name} has over {MOST_PIXELS // 10**6} megapixels. Scale it down.")
     file = io.BytesIO(source) if isinstance(source, bytes) else source
+    Image.preinit()  # Otherwise a choice of formats loads every reader, for a tenth of a second.
     try:
         with (
             warnings.catch_warnings(action="ignore"),  # Of odd EXIF, and of Pillow's own limit.

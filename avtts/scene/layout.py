@@ -15,7 +15,7 @@ _MOUTH_VIEW = -0.6 + 0.33j, 0.6 + 1.23j
 _LOWEST_LIP = 1.08j
 """With the mouth wide open and the head bowed."""
 
-CORNER, SIDE, UPRIGHT = 0.34, 0.25, 0.44
+CORNER, SIDE, UPRIGHT = 0.31, 0.25, 0.44
 """The presenter's share of the height in a corner, the width beside, and the height below."""
 _LINE_EMS, _BAND_EMS = 24, 3.4
 """A full line of a caption is this wide, and two with their margins are this high."""

@@ -53,8 +53,10 @@ class Presenter:
 
 def _resized(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     """Averaging over areas is slow except by halves, and a linear step does the rest."""
-    while len(plane) * 0.6 > height > 1:
+    while len(plane) * 0.55 > height > 1:
         plane = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    if plane.shape == (height, width):
+        return plane
     method = cv2.INTER_CUBIC if height > len(plane) else cv2.INTER_LINEAR
     return cv2.resize(plane, (width, height), interpolation=method)
 

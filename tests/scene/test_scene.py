@@ -1,14 +1,18 @@
 import io
 
+import cv2
 import numpy as np
 import pysubs2
 import pytest
 from PIL import Image
 
 from avtts import AvttsError, Voice
+from avtts.face.interface import plan_face
+from avtts.media.colour import planes
 from avtts.scene.composition import Canvas
 from avtts.speak.settings import make_settings
 from tests import decoding
+from tests.small_builds import TINY_VOICE_2
 
 TEXT = "Pay me."
 
@@ -107,3 +111,16 @@ def test_what_cannot_be_is_refused(voice, tmp_path, name, options, message):
     with pytest.raises(AvttsError, match=message):
         voice.write(TEXT, tmp_path / name, **options)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("path", [None, TINY_VOICE_2])
+def test_a_reduced_face_looks_like_the_whole_one_made_smaller(path):
+    voice, settings = Voice.load(path), make_settings(approximate=True)
+    timeline = next(voice.passages("Pay me a map, Bob.", settings)).timeline
+    faces = whole, small = voice.face(settings), voice.face(settings).reduced(0.75)
+    assert small.screen.width == pytest.approx(0.75 * whole.screen.width, abs=1)
+    for large, drawn in zip(*(f.cut_out(plan_face(f, timeline, True)) for f in faces), strict=True):
+        size = drawn.matte.shape[::-1]
+        luma, matte = (cv2.resize(p, size) for p in (planes(large.picture)[0], large.matte))
+        assert cv2.absdiff(matte, drawn.matte).mean() < 2
+        assert cv2.absdiff(luma, planes(drawn.picture)[0])[matte == 255].mean() < 3

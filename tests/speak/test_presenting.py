@@ -58,7 +58,7 @@ def test_sound_and_lips_are_in_step_at_the_end(lesson):
     def movement(pictures):
         return abs(np.diff(np.array(pictures, float), axis=0)).mean(axis=(1, 2, 3))
 
-    due, shown = movement(list(alone.frames())), movement(frames[:, 322:338, 570:590])
+    due, shown = movement(list(alone.frames())), movement(frames[:, 324:340, 574:594])
     first, count = round(start * 25), len(due) - 3
     fits = [np.corrcoef(due[:count], shown[first + lag :][:count])[0, 1] for lag in range(-3, 4)]
     assert np.argmax(fits) == 3
@@ -66,7 +66,7 @@ def test_sound_and_lips_are_in_step_at_the_end(lesson):
 
 def test_the_presenter_idles_across_a_change_of_slide(lesson):
     _, frames, marks = lesson
-    steps = abs(np.diff(frames[:, 290:330, 560:600].astype(int), axis=0)).mean(axis=(1, 2, 3))
+    steps = abs(np.diff(frames[:, 295:335, 565:605].astype(int), axis=0)).mean(axis=(1, 2, 3))
     changes = [round(25 * slide["start"]) - 1 for slide in marks["slides"][1:]]
     assert steps[changes].max() < 5 and steps[changes[0] + 1 : changes[1]].mean() > 0.05
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.face.interface import Cutout, FacePlan
+from avtts.face.interface import WORTH_REDUCING, Cutout, FacePlan
 from avtts.face.photo.animator import Animator
 from avtts.face.photo.articulation import Articulation, articulate
 from avtts.media.formats import Screen
@@ -15,7 +15,6 @@ from avtts_frontend.features import phone_sequence
 
 LEAD = 0.5
 """Frames by which the mouth is ahead of the sound, as a recorded one is on average."""
-WORTH_REDUCING = 0.8
 
 
 class PhotoFace:
