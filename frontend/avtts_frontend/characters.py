@@ -16,7 +16,7 @@ GREEK = table("""α alpha, β beta, γ gamma, δ delta, ε epsilon, ζ zeta, η 
     χ chi, ψ psi, ω omega""")
 
 _KEPT = "–—°±×÷≤≥≠≈√∞§¶©→′″¢‰⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_MATHS = "¬⇒⇔⟹⟺↦⇌ℝℕℤℚℂ⩽⩾⟂"
+_MATHS = "←↔↑↓¬⇒⇔⟹⟺↦⇌ℝℕℤℚℂ⩽⩾⟂"
 _FOLDED = {
     **dict.fromkeys("‘’‚‛ʼʻʹ´", "'"),
     **dict.fromkeys("“”„‟«»‹›「」", '"'),
@@ -39,6 +39,7 @@ _FOLDED = {
     "‼": "!",
     "⁉": "?",
 }
+_VERDICTS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘✕✖❌", "no")
 _UNACCENTED = table("ß ss, æ ae, œ oe, þ th, ð th, ı i, ŋ ng, ə e, ĸ k")
 _UNUSUAL = re.compile(
     r"\\?_\(ツ\)_/|\(ツ\)|(?:[A-Za-z](?=[\u0300-\u036f])|[^ -~])[\u0300-\u036f]*+",
@@ -129,8 +130,17 @@ def unreadable(text: str, token: Token) -> TextError:
     )
 
 
+def _fills_cell(match: re.Match[str]) -> bool:
+    before = match.string[max(0, match.start() - 40) : match.start()].rstrip(" ")
+    after = match.string[match.end() : match.end() + 40].lstrip(" \ufe0f")
+    return before.endswith("\x1f") and after[:1] in "\x1f"
+
+
 def _edits(text: str) -> Iterator[Edit]:
     for match in _UNUSUAL.finditer(text):
+        if match[0] in _VERDICTS and _fills_cell(match):
+            yield *match.span(), _VERDICTS[match[0]]
+            continue
         new = _fold(match[0][:4] if match[0][0].isalpha() else match[0][:7])
         if new != match[0]:
             yield *match.span(), " " if new is None else new

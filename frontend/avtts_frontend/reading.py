@@ -22,7 +22,8 @@ Notify = Callable[[Notice], object]
 _KINDS_OF_SIGN = {"Sm", "No", "Lm", "Mn"}
 _SIGN_OF_FORMULA = re.compile(
     r"[-=<>^|+*·△(!/](?:(?<![-(!/])|(?<=\b[fghPOΘΩ]\()|(?<=['′nsg]\()|(?<=[\dn)]!)"
-    r"|(?:(?<=\b[b-z] [-/])|(?<=[\d)Α-ω][a-z] [-/])|(?<=[)Α-ω] [-/])) |(?<=\d[a-z]-)\d|(?<=\bd./)d)"
+    r"|(?:(?<=\b[b-z] [-/])|(?<=[\d)Α-ω][a-z] [-/])|(?<=[)Α-ω] [-/])) |(?<=\d[a-z]-)\d|(?<=\bd./)d"
+    r"|(?<=[\da] -) [b-z]\b|(?<=Δ./)|(?<=\)/)|(?<=/\())|[′‖⌊⌈]"
 )
 _FUNCTIONS = (" sin ", " cos ", " tan ", " log ", " ln ")
 
@@ -68,11 +69,12 @@ def _with_formulas(excerpt: Excerpt, text: str) -> Excerpt:
     ):
         return excerpt
     from avtts_frontend.markup.spans import formula_tokens
-    from avtts_frontend.maths.formulas import formulas
+    from avtts_frontend.maths.formulas import formulas, with_signs
 
     tokens: list[Token] = []
-    for start, end in formulas(excerpt.masked("\0")):
-        formula = excerpt.text[start:end]
+    prose = with_signs(excerpt.masked("\0"))
+    for start, end in formulas(prose):
+        formula = prose[start:end]
         if not re.search(r"[_^]\{", formula):  # Where they group nothing, braces hold a set.
             formula = formula.replace("{", "⦃").replace("}", "⦄")
         span = excerpt.span(start, end)

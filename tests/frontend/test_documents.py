@@ -12,6 +12,7 @@ from avtts_frontend.markup.transcripts import spoken_part
 NAMESPACES = 'xmlns:w="urn:w" xmlns:m="urn:m"'
 STYLES = f"""<w:styles {NAMESPACES}>
 <w:style w:styleId="Titre1"><w:name w:val="heading 1"/></w:style>
+<w:style w:styleId="Key"><w:basedOn w:val="Answer"/></w:style>
 <w:style w:styleId="Answer"><w:rPr><w:vanish/></w:rPr></w:style></w:styles>"""
 
 
@@ -142,3 +143,66 @@ def test_any_markup_is_read_or_refused(frame, markup):
 @given(st.characters(min_codepoint=0x2200, max_codepoint=0x22FF), st.sampled_from(["{}", "${}$"]))
 def test_no_mathematical_sign_is_dropped(sign, frame):
     assert len(said(frame.format(f"x {sign} y")).split()) > 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<style>.a, b{display: none}</style>One <span class='b a'>secret</span> two",
+        "<html><p class=c3>secret<p>One two<style>.c3{text-decoration:line-through}</style>",
+        "<html><style>.quiz p{display:none}</style><p>One<div class=quiz><p>secret</div><p>two",
+        "<html><style>.a .b{display:none}</style><body class=a><main>One <i class=b>secret</i> two",
+        "<html><style>.t.on{display:block}.t{display:none}</style><p class='t on'>One two</p>",
+        "<html><style>@media print{.a{display:none}}body{display:none}</style><p class=a>One two",
+        "<html><style>#k{visibility:hidden}</style><p>One two<p id=k>secret</p>",
+        "One <span style='font-size:0'>secret</span><i style='opacity: 0'>secret</i> two",
+        "<html><div style='font-size:0'><p style='opacity:0;transform:none'>One two</p></div>",
+        "<html><div>One <span hidden>secret</div> two",
+        "One <span data-x hidden>secret</span> two <span style='display:none'>secret",
+        "One <div hidden><!-- </div> -->secret</div> two",
+        "<html>One<ul><li hidden>secret<ul><li>secret</ul>secret</ul>two",
+        "<html><div hidden><main>secret</main></div><main hidden>secret</main><main>One two</main>",
+        "<html><pre>One<!-- secret --><b hidden>secret</b></pre><code>two<!-- secret --></code>",
+        "$$1 <!-- secret --> % secret\n$$ two",
+        "One two\n\n<think>secret\n\nsecret",
+        "<!-- secret -->\n---\nmy key: secret\n---\nOne two",
+        "One\n\n%%\nsecret\n\nsecret\n%%\n{/* secret\n\nsecret */} two",
+        "One {--secret--} {>>secret<<} s̶e̶c̶r̶e̶t̶ ~~secret ~~ <?php secret ?> two",
+        "<speak>One <del>secret</del> two</speak>",
+        r"\documentclass{a}\begin{document}One \iffalse secret \fi two\end{document} secret",
+        "WEBVTT\n\n00:01.000 --> 00:02.000\nOne two\n \nNOTE secret\n",
+    ],
+)
+def test_ways_of_hiding(text):
+    assert said(text) == "one two"
+    assert "secret" not in str(list(written_words(text)))
+
+
+def test_hidden_text_between_dollar_signs():
+    assert "secret" not in said("From $5 <!-- secret --> or $6 <b hidden>secret</b> to x$ each")
+
+
+def test_a_macro_that_never_ends_is_refused():
+    with pytest.raises(TextError, match="expands too far"):
+        said(r"\def\a{\a\a} $\a$")
+
+
+def test_word_lists_are_numbered_and_styles_inherit(tmp_path):
+    def item(text, level=0, number=1):
+        listed = f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{number}"/></w:numPr>'
+        return f"<w:p><w:pPr>{listed}</w:pPr>{run(text)}</w:p>"
+
+    hidden = f'<w:p><w:pPr><w:pStyle w:val="Key"/></w:pPr>{run("secret")}</w:p>'
+    body = item("Mix") + item("Flour", 1) + item("Salt", 1) + item("Bake") + item("Stir", 0, 2)
+    path = word_file(tmp_path / "a.docx", body + hidden + item("Eat", 0, 0))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(
+            "word/numbering.xml",
+            f"""<w:numbering {NAMESPACES}><w:abstractNum w:abstractNumId="7">
+            <w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>
+            <w:lvl w:ilvl="1"><w:numFmt w:val="lowerLetter"/><w:lvlText w:val="%2)"/></w:lvl>
+            </w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num>
+            <w:num w:numId="2"><w:abstractNumId w:val="7"/><w:lvlOverride w:ilvl="0">
+            <w:startOverride w:val="1"/></w:lvlOverride></w:num></w:numbering>""",
+        )
+    assert said(read_document(path)) == "one mix a flour b salt two bake one stir eat"

@@ -7,6 +7,7 @@ from html import unescape
 from avtts_frontend.errors import TextError
 from avtts_frontend.excerpts import MAX_EXCERPT, Event, Piece, cell_edge
 from avtts_frontend.markup import html
+from avtts_frontend.markup.outline import Outline
 from avtts_frontend.markup.spans import code_events, formula_events
 from avtts_frontend.markup.tags import Tags
 from avtts_frontend.tokens import Token
@@ -18,7 +19,7 @@ Found = tuple[int, Iterable[Event]]
 _SPEECH = word_set("speak break prosody emphasis say-as phoneme voice lang w bookmark")
 _NEVER_CLOSED = word_set("br hr wbr p li td th tr dt dd")
 _AUTOLINK = re.compile(r"<([a-z]{2,8}://[^\s<>]{1,2000}|[\w.+-]{1,64}@[\w.-]{1,200})>")
-_DECLARATION = re.compile(r"<(?:![A-Za-z[]|\?xml)[^<>]{0,500}>")
+_DECLARATION = re.compile(r"<(?:![A-Za-z[]|\?xml|\?php)[^<>]{0,500}>")
 _PART_OF_TAG = re.compile(
     r"<(?:/?[A-Za-z][\w:.-]*+(?:\s++[\w:-]*+(?:\s*+=[^>]*+|\s[^<>\n.,]{0,40})?|\S*+)|[!/?][^>]*+)?\Z"
 )
@@ -31,9 +32,8 @@ class Elements:
     def __init__(self, text: str, whole: bool, in_page: bool) -> None:
         self._text, self._whole, self._in_page = text, whole, in_page
         self.tags = Tags()
-        self._absent: set[str] = set()
-        self._unbalanced: set[str] = set()
-        """Elements for which a search has failed, so that it is not made again and again."""
+        self.outline = Outline(text, whole, in_page)
+        self._comments_close = True
 
     def at(self, at: int) -> Found | None:
         """What stands for the markup that starts with a "<", or None if that is text."""
@@ -49,6 +49,7 @@ class Elements:
             return self._undecided(at) if not self._whole and _PART_OF_TAG.match(text, at) else None
         name, attributes = tag["name"].lower(), html.attributes_of(tag)
         if tag["closing"]:
+            self.outline.sheet.leave(name)
             return tag.end(), self._end(name, at)
         is_bare = not (self._in_page or tag["empty"] or any(attributes.values()))
         is_tag = self._is_tag(tag, name, attributes) if is_bare else True
@@ -61,13 +62,14 @@ class Elements:
         text, (at, end) = self._text, tag.span()
         if not self._whole and re.fullmatch(r"[ ,a-z<>]{0,24}", text[end : end + 25]):
             return None
-        if not attributes.keys() <= html.FLAGS or _MENTION.match(text, end):
+        is_flagged = "hidden" in attributes and name in html.KNOWN
+        if not (is_flagged or attributes.keys() <= html.FLAGS) or _MENTION.match(text, end):
             return False
         opens_line = not text[max(0, at - 40) : at].rstrip(" \t")[-1:].strip(">\r\n")
-        if name in _SPEECH | _NEVER_CLOSED or (name in html.KNOWN and opens_line):
+        if is_flagged or name in _SPEECH | _NEVER_CLOSED or (name in html.KNOWN and opens_line):
             return True
-        if html.is_hidden(name, attributes, in_page=False):
-            return bool(self._closing(name, end)) or None
+        if self.outline.is_hidden(name, attributes):
+            return bool(self.outline.closing(name, end)) or None
         paragraph = re.split(r"\n\s*\n", text[at : at + MAX_EXCERPT], maxsplit=1)[0]
         if f"</{name}>" in paragraph.lower():
             return True
@@ -93,33 +95,15 @@ class Elements:
         return None if self._whole else (len(self._text), [Token("open", "", (at, at))])
 
     def _comment(self, at: int) -> Found | None:
-        end = -1 if "--" in self._absent else self._text.find("-->", at + 2)
+        end = self._text.find("-->", at + 2) if self._comments_close else -1
         if end >= 0:
             return end + 3, []
-        self._absent.add("--")
+        self._comments_close = False
         if self._whole and not _MENTION.match(self._text, at + 4):
             raise TextError(
                 "this comment is never closed. End it with -->, or put it in backticks."
             )
         return self._undecided(at)
-
-    def _closing(self, name: str, start: int) -> tuple[int, int] | None:
-        """Where the tag is that closes an element whose content begins at `start`."""
-        if name in self._absent:
-            return None
-        tags = re.compile(rf"(?i)<(/?){re.escape(name)}(?=[\s/>])[^<>]*+>").finditer(
-            self._text, start
-        )
-        depth, first = 1, None
-        for tag in tags:
-            if not tag[1] and name in ("p", "li", "td", "tr"):  # The next one closes it.
-                return tag.start(), tag.start()
-            first = first or (tag.span() if tag[1] else None)
-            depth += -1 if tag[1] else not tag[0].endswith("/>")
-            if not depth or (first and (name in html.RAW or name in self._unbalanced)):
-                return tag.span()
-        (self._unbalanced if first else self._absent).add(name)
-        return first if self._whole else None
 
     def _start(self, tag: re.Match[str], name: str, attributes: dict[str, str]) -> Found | None:
         at, end = tag.span()
@@ -136,11 +120,13 @@ class Elements:
                 "break",
                 "mark",
             ) else events
-        is_hidden = html.is_hidden(name, attributes, self._in_page)
+        is_hidden = self.outline.is_hidden(name, attributes)
         if is_empty:
             return end, [] if is_hidden else _empty(name, attributes, at, end)
         if is_hidden or name in html.CODE or name in ("math", "sup", "sub"):
-            if closing := self._closing(name, end):
+            if closing := self.outline.closing(name, end):
+                if name == "style" and not self._in_page:
+                    self.outline.sheet.add(self._text[end : closing[0]])
                 is_formula = attributes.get("type", "").startswith("math/tex")
                 if is_hidden and not is_formula:
                     return closing[1], []
@@ -150,6 +136,9 @@ class Elements:
                 return self._undecided(at)
             elif name in html.RAW and (self._in_page or self._text[at - 1 : at] in "\r\n"):
                 raise TextError(f"this <{name}> is never closed. End it with </{name}>.")
+            elif is_hidden and (self._in_page or attributes or name.startswith("think")):
+                return self.outline.hidden_end(name, end), []
+        self.outline.sheet.enter(name, attributes)
         if name in html.EMPHASIS:
             return end, self.tags.start(
                 "emphasis", {"level": html.EMPHASIS[name], "html": name}, at
@@ -176,21 +165,23 @@ class Elements:
         self, tag: re.Match[str], name: str, attributes: dict[str, str], closing: tuple[int, int]
     ) -> Iterable[Event] | None:
         """For an element that is read as a whole, or None if it is read as usual after all."""
-        span, source = (tag.start(), closing[1]), self._text[tag.end() : closing[0]]
+        span = tag.start(), closing[1]
         if name == "script":
-            return formula_events(source, span)
+            return formula_events(self._text[tag.end() : closing[0]], span)
         if name == "math":
             latex = attributes.get("alttext") or _latex(self._text[slice(*span)])
             return (
                 formula_events(latex, span, attributes.get("display") == "block") if latex else None
             )
+        source = self.outline.seen(tag.end(), closing[0])
         if name == "pre":
-            return _lines_of_code(self._text, tag.end(), closing[0])
+            return _lines_of_code(source, tag.end())
         plain = unescape(html.TAG.sub("", source))
         if name in html.CODE:
             return code_events(plain, (tag.end(), closing[0])) if plain else []
         if name == "sup" and ("href" in source or plain.startswith("[")):
             return []  # It points to a footnote.
+        plain = plain.strip()
         moved = plain.translate(_RAISED if name == "sup" else _LOWERED)
         if 0 < len(plain) < 8 and not any(character.isascii() for character in moved):
             return [Piece(moved, span)]
@@ -209,12 +200,12 @@ def _empty(name: str, attributes: dict[str, str], at: int, end: int) -> list[Eve
     return [Piece(f" {described} ", (at, end))] if described else []
 
 
-def _lines_of_code(text: str, start: int, end: int) -> Iterator[Event]:
-    for line in re.compile(r"(?:<[^<>]*+>|[^\r\n]){1,2000}").finditer(text, start, end):
-        yield Token("stop", "", (line.start(),) * 2)
+def _lines_of_code(source: str, start: int) -> Iterator[Event]:
+    for line in re.finditer(r"(?:<[^<>]*+>|[^\r\n]){1,2000}", source):
+        yield Token("stop", "", (start + line.start(),) * 2)
         if code := unescape(html.TAG.sub("", line[0])):
-            yield from code_events(code, line.span())
-    yield Token("paragraph", "", (end, end))
+            yield from code_events(code, (start + line.start(), start + line.end()))
+    yield Token("paragraph", "", (start + len(source),) * 2)
 
 
 def _latex(mathml: str) -> str:

@@ -34,9 +34,9 @@ KNOWN = (
 FLAGS = word_set("hidden open controls autoplay loop muted checked disabled async defer nowrap")
 """Attributes that need no value."""
 
-_HIDDEN_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|line-through|mso-hide")
 _HIDDEN_CLASSES = word_set("""sr-only visually-hidden screen-reader-text d-none headerlink noprint
-    mw-editsection reference skip-link navbox katex-html""")
+    mw-editsection reference skip-link navbox katex-html line-through
+    invisible is-hidden visuallyhidden""")
 _HIDDEN_ROLES = word_set("navigation banner contentinfo search dialog doc-noteref")
 
 
@@ -46,17 +46,14 @@ def attributes_of(tag: re.Match[str]) -> dict[str, str]:
 
 
 def is_hidden(name: str, attributes: Mapping[str, str], in_page: bool) -> bool:
-    """Whether an element is unseen, struck out, or no part of what a page has to say."""
+    """Whether an element is unseen, struck out, or no part of what a page says, CSS apart."""
     classes = attributes.get("class", "").split()
-    if any("mathml" in name for name in classes):
-        return False  # It is hidden from the eye, which is given a picture of it.
     return (
         name in _HIDDEN
         or (in_page and name in _AROUND_PAGES)
         or "hidden" in attributes
         or attributes.get("aria-hidden") == "true"
         or attributes.get("role") in _HIDDEN_ROLES
-        or bool(_HIDDEN_STYLE.search(attributes.get("style", "")))
         or not _HIDDEN_CLASSES.isdisjoint(classes)
         or ("hidden" in classes and not any(":" in name for name in classes))
     )

@@ -7,6 +7,7 @@ line breaks, which is why it is found before lines are.
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from html import unescape
 
 from avtts_frontend.errors import TextError
@@ -14,12 +15,13 @@ from avtts_frontend.excerpts import MAX_EXCERPT, Event, Piece, cell_edge
 from avtts_frontend.markup.elements import Elements, Found
 from avtts_frontend.markup.spans import code_events, formula_events
 from avtts_frontend.markup.tags import STRENGTHS, pause, seconds
+from avtts_frontend.maths.macros import DEFINITION, Macros
 from avtts_frontend.source import BREAKS, place
 from avtts_frontend.tokens import Token
 
 _SPECIAL = {
-    True: re.compile(f"[][<&$\\\\`~|{{}}\x1b{BREAKS}]|!\\[|%%"),
-    False: re.compile(f"[\\[<&$\\\\\x1b{BREAKS}]"),
+    True: re.compile(f"[][<&$\\\\`~|{{}}\x1b{BREAKS}]|!\\[|%%|.\u0336"),
+    False: re.compile(f"[\\[<&$\\\\\x1b{BREAKS}]|.\u0336"),
 }
 _IN_PARAGRAPH = r"(?!\r?\n[ \t>]*+\r?\n|\r\r)"
 _ENTITY = re.compile(r"&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
@@ -28,7 +30,12 @@ _PAUSE = re.compile(
     r"(?i)\[ ?(?:(short|brief|long) )?(?:pause|break(?=[ :=]+\d)|silence(?=[ :=]+\d))"
     r"(?:[ :=-]+(?:for )?([\d.][^][\n]{0,20}?))? ?\](?!\()"
 )
-_NOTE = re.compile(r"\[\^[\w-]{1,30}\]|(?<=[.,;\"”])(?:\[[1-9]\d{0,2}\])+(?![(\[])|\[![A-Z]+\]")
+_NOTE = re.compile(
+    r"\[\^[\w-]{1,30}\]|(?<=[.,;\"”])(?:\[[1-9]\d{0,2}\])+(?![(\[])|\[![A-Z]+\]"
+    r"|\[(?:(?:citation|clarification) needed|(?<=\S\[)edit|note \d+)\](?!\()"
+    r"|(?<![^\r\n])\[\d\d?:\d\d(?::\d\d)?(?:\.\d+)?\](?!\()"
+)
+_WIKI_LINK = re.compile(r"\[\[(?:[^][|\n]{1,200}\|)?([A-Za-z][^][|\n,]{1,200})\]\]")
 _LABEL = r"(?:[^][]|\[[^][]{0,300}+\]){0,1000}+"
 _TARGET = r"\( ?(?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:\s+(?:\"[^\"]*+\"|'[^']*+'))? ?\)"
 _LINK = re.compile(rf"!?\[{_LABEL}(\](?:{_TARGET}|\[[\w -]{{0,40}}\]))")
@@ -41,14 +48,27 @@ _TICKS = re.compile("`+")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=(?:t|s|m|d|ll|re|ve|clock|all|am)\b(?!`))|(?<=\bO)`")
 # "$5 and" is money, since prose follows the amount before any sign of a formula does.
 _MONEY = re.compile(
-    r"\$(?:[\d\s.(][^$\\=^_<>]*?(?<![A-Za-z])"
+    r"\$(?!\d++[a-z]{1,3}\Z)(?:[\d\s.(][^$\\=^_<>]*?(?<![A-Za-z])"
     r"(?!(?:sin|cos|tan|log|mod|[a-d]{3}|xyz?)\b)(?:[A-Za-z]{3}|(?:to|or|in|is|on|of|at|if|so)\b)"
     r"|[\d.,]+[kKmMbB]?(?:[.?!;]\s|</)|[A-Z_]{3,}+[\s/.,:]++[A-Za-z$]|\{[A-Za-z_]{2})"
 )
 _DOLLARS = re.compile(rf"\$((?:{_IN_PARAGRAPH}(?:[^$\\`]|\\.)){{1,500}}+)(\$|\\?\Z)", re.DOTALL)
 _DISPLAYS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)"}
-_COMMENT = re.compile(r"\{/\*|\{#\s|(?<!\S)%%(?!%)|\{%-? ?comment")
-_COMMENT_ENDS = {"{/": r"\*/\}", "{#": r"#\}", "%%": "%%", "{%": r"endcomment ?-?%\}"}
+_COMMENT = re.compile(
+    r"(?P<long>\{/\*|\{%-? ?comment|\{>>|(?<![^\r\n])%%(?=[ \t]*+[\r\n]))"
+    r"|\{#(?:\s|(?=[\w-]++\}))|(?<!\S)%%(?!%)|\{--"
+)
+_COMMENT_ENDS = {
+    "{/": r"\*/\}",
+    "{#": r"#\}",
+    "%%": "%%",
+    "{%": r"endcomment ?-?%\}",
+    "{>": r"<<\}",
+    "{-": r"--\}",
+}
+_STRUCK_LETTERS = re.compile("(?:.\u0336++)++")
+_HTML_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_NOT_IN_FORMULAS = re.compile(r"<!--|</[A-Za-z]++>|<[a-z]++ [^<>]*?(?:=[\"']|hidden)|~~[A-Za-z]{3}")
 _ESCAPED = re.compile(r"\\[][*_`#|~<>(){}.!+$&%-]")
 
 
@@ -65,6 +85,16 @@ class Inline:
         """What ends the links and the commands that are open, by where it starts."""
         self._searched: dict[str, int] = {}
         """For each closing mark, how far it has been looked for in vain."""
+
+    @cached_property
+    def macros(self) -> Macros:
+        return Macros(self.text)
+
+    def reopening(self) -> str:
+        """The definitions, rules of style and open tags that bear on text after this one."""
+        css = "".join(self.elements.outline.sheet.source)
+        tags = self.elements.tags.reopening(self.text)
+        return self.macros.source + (css and f"<style>{css}</style>") + tags
 
     def line(self, at: int, in_row: bool = False) -> tuple[int, list[Event]]:
         """What stands from `at` to a line break outside all markup, or to the limit of length."""
@@ -95,6 +125,8 @@ class Inline:
             yield from self.elements.tags.text(event) if isinstance(event, Piece) else [event]
 
     def _markup(self, at: int, in_row: bool) -> Found | None:
+        if struck := _STRUCK_LETTERS.match(self.text, at):
+            return struck.end(), []
         match self.text[at]:
             case "<":
                 return self.elements.at(at)
@@ -127,14 +159,16 @@ class Inline:
             None if self.whole or not may_close else (len(self.text), [Token("open", "", (at, at))])
         )
 
-    def _closer(self, at: int, pattern: str, limit: int) -> tuple[re.Match[str] | None, bool]:
+    def _closer(
+        self, at: int, pattern: str, limit: int, within: str = _IN_PARAGRAPH
+    ) -> tuple[re.Match[str] | None, bool]:
         """The next match in the paragraph, and whether the text ends before that does."""
-        if at < self._searched.get(pattern, 0):
+        if at < self._searched.get(pattern + within, 0):
             return None, False
-        end = re.compile(rf"({pattern})|(?!{_IN_PARAGRAPH})|\Z").search(self.text, at, at + limit)
+        end = re.compile(rf"({pattern})|(?!{within})|\Z").search(self.text, at, at + limit)
         assert end is not None
         if not end[1] and end.start() < at + limit:
-            self._searched[pattern] = end.start()
+            self._searched[pattern + within] = end.start()
         return end if end[1] else None, end.start() == len(self.text)
 
     def _entity(self, at: int) -> Found | None:
@@ -154,6 +188,8 @@ class Inline:
             return asked.end(), pause(seconds(asked[2], "a pause") if asked[2] else usual, at)
         if note := _NOTE.match(text, at):
             return note.end(), []
+        if self.markdown and (page := _WIKI_LINK.match(text, at)):
+            return page.end(), [Piece(page[1], page.span(1))]
         is_index = text[at] == "[" and text[at - 1 : at].isalnum()
         link = _LINK.match(text, at) if self.markdown else None
         if not link or (is_index and "/" not in link[1]):
@@ -177,15 +213,17 @@ class Inline:
     def _struck(self, at: int) -> Found | None:
         if self.text[at + 2 : at + 3] in (" ", "~"):
             return None
-        closer, may_close = self._closer(at + 2, r"(?<![\s~])~~", len(self.text))
+        closer, may_close = self._closer(at + 2, r"(?<![\s~])~~|(?<= )~~(?![\w~])", len(self.text))
         return (closer.end(), []) if closer else self._undecided(at, may_close)
 
     def _comment(self, at: int) -> Found | None:
-        """A comment of MDX, Obsidian, Jinja or Liquid."""
+        """A comment of MDX, Obsidian, Jinja, Liquid or CriticMarkup, or a heading's anchor."""
         opener = _COMMENT.match(self.text, at)
         if not opener:
             return None
-        closer, may_close = self._closer(opener.end(), _COMMENT_ENDS[opener[0][:2]], len(self.text))
+        ending = r"\}" if opener[0] == "{#" else _COMMENT_ENDS[opener[0][:2]]
+        within = "" if opener["long"] else _IN_PARAGRAPH
+        closer, may_close = self._closer(opener.end(), ending, len(self.text), within)
         return (closer.end(), []) if closer else self._undecided(at, may_close)
 
     def _dollar(self, at: int) -> Found | None:
@@ -197,6 +235,8 @@ class Inline:
         if match[2] != "$":
             return self._undecided(at)
         formula, after = match[1], text[match.end() : match.end() + 1]
+        if _NOT_IN_FORMULAS.search(formula):
+            return None
         if after.isdigit() or formula[0].isspace() != formula[-1].isspace() or formula.isspace():
             return None
         if formula[0].isspace() and not re.search(r"[\\=^_+<>]|^ [A-Za-z] $", formula):
@@ -209,6 +249,7 @@ class Inline:
 
     def _formula(self, formula: str, start: int, end: int, displayed: bool) -> list[Event]:
         formula = _ENTITY.sub(lambda entity: unescape(entity[0]), formula)
+        formula = self.macros.expanded(formula) if "\\" in formula else formula
         return formula_events(
             formula, (start, end), displayed, self.text[max(0, start - 30) : start]
         )
@@ -224,6 +265,10 @@ class Inline:
         if end < 0:
             return self._undecided(at, len(self.text) < start + 5 * MAX_EXCERPT)
         formula = self.text[start:end]
+        if "-->" in formula:
+            formula = _HTML_COMMENT.sub(" ", formula)
+        if _NOT_IN_FORMULAS.search(formula):
+            return None
         if opener != "$$" and re.fullmatch(r"[A-Za-z ,.']*[a-z]{3}[A-Za-z ,.']*", formula):
             return None  # They are escaped brackets.
         return end + 2, self._formula(formula, at, end + 2, displayed=opener != r"\(")
@@ -236,9 +281,11 @@ class Inline:
             return at + 2, [Piece(text[at + 1], (at, at + 2))]
         if not text[at + 1 : at + 2].isalpha() or re.match(r"[:\\]", text[at - 1 : at]):
             return None
+        if definition := DEFINITION.match(text, at, at + MAX_EXCERPT):
+            return definition.end(), []
         from avtts_frontend.markup.latex import command_at
 
-        found, closer = command_at(text, at, self._is_latex)
+        found, closer = command_at(text, at, self._is_latex, self.macros)
         if found and found[0] > len(text):
             return self._undecided(at)
         if closer:

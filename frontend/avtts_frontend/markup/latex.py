@@ -7,6 +7,7 @@ from avtts_frontend.markup.elements import Found
 from avtts_frontend.markup.spans import code_events, formula_events
 from avtts_frontend.maths import signs
 from avtts_frontend.maths.latex import GROUP
+from avtts_frontend.maths.macros import Macros
 from avtts_frontend.tokens import Token
 from avtts_frontend.vocabulary import table, word_set
 
@@ -14,6 +15,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]+)\*?(\[[^][\n]{0,100}\])?")
 _ARGUMENT = re.compile(r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}")
 _BARE_FORMULA = re.compile(rf"\\[A-Za-z]+(?:\[\w\])?(?:{GROUP}|[_^](?:{GROUP}|\w)){{0,4}}")
 _DISPLAYS = re.compile(r"equation|align|gather|multline|eqnarray|displaymath|math|cases|\w?matrix")
+_END_OF_IF = re.compile(r"\\(?:fi|else)\b")
 _UNSEEN = word_set("comment tikzpicture")
 _TITLED = word_set("theorem lemma proof definition example exercise corollary remark solution")
 _HEADINGS = word_set("title chapter section subsection subsubsection paragraph frametitle caption")
@@ -26,7 +28,9 @@ _WORDS = table("ldots ..., dots ..., LaTeX LaTeX, newline ;, par .")
 _OF_FORMULAS = {*signs.COMMANDS, *signs.FRACTIONS, *signs.FUNCTIONS, "binom", "vec", "boxed", "ce"}
 
 
-def command_at(text: str, at: int, in_document: bool) -> tuple[Found | None, Found | None]:
+def command_at(
+    text: str, at: int, in_document: bool, macros: Macros
+) -> tuple[Found | None, Found | None]:
     """What stands for a command, and for its closing brace. One cut short ends past `text`.
 
     In a whole LaTeX document, an unknown command is taken to set only the look of its argument.
@@ -39,6 +43,9 @@ def command_at(text: str, at: int, in_document: bool) -> tuple[Found | None, Fou
     cut_short: Found = len(text) + 1, []
     if not argument and text.startswith("{", end):
         return cut_short if len(text) < end + MAX_EXCERPT else None, None
+    if name == "iffalse":
+        closing_mark = _END_OF_IF.search(text, end)
+        return (closing_mark.end() if closing_mark else len(text), []), None
     if name == "item":
         return (
             end,
@@ -59,7 +66,7 @@ def command_at(text: str, at: int, in_document: bool) -> tuple[Found | None, Fou
     start, stop = argument.start() + 1, argument.end() - 1
     if name in ("begin", "end"):
         return _environment(
-            text, at, stop + 1, text[start:stop], name == "begin"
+            text, at, stop + 1, text[start:stop], name == "begin", macros
         ) or cut_short, None
     if name == "texttt":
         return (stop + 1, code_events(text[start:stop].replace("\\", ""), (start, stop))), None
@@ -76,14 +83,20 @@ def command_at(text: str, at: int, in_document: bool) -> tuple[Found | None, Fou
     return (start, opening), (stop + 1, closing)
 
 
-def _environment(text: str, at: int, end: int, name: str, begins: bool) -> Found | None:
+def _environment(
+    text: str, at: int, end: int, name: str, begins: bool, macros: Macros
+) -> Found | None:
     """None for one whose end is needed and missing."""
+    if name == "document" and not begins:
+        return len(text), []
     if begins and (_DISPLAYS.match(name) or name in _UNSEEN):
         closing = f"\\end{{{name}}}"
         stop = text.find(closing, end, end + 5 * MAX_EXCERPT) + len(closing)
         if stop < end:
             return None
-        return stop, [] if name in _UNSEEN else formula_events(text[at:stop], (at, stop), True)
+        if name in _UNSEEN:
+            return stop, []
+        return stop, formula_events(macros.expanded(text[at:stop]), (at, stop), True)
     if begins and name in ("verbatim", "lstlisting"):
         stop = text.find(f"\\end{{{name}}}", end, end + 5 * MAX_EXCERPT)
         return (stop, code_events(text[end:stop], (end, stop))) if stop > end else None

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 
 _LINE = re.compile(rf"[^{BREAKS}]{{0,{MAX_EXCERPT}}}")
 _BREAK = re.compile(rf"\r\r?\n|[{BREAKS}]|")
-_MARKUP = re.compile(r"[][<&\\`|}\x1b]|~~|%%|\{[/#%]")
+_MARKUP = re.compile(r"[][<&\\`|}\x1b\u0336]|~~|%%|\{[-/#%>]")
 _FRONT_MATTER = re.compile(
-    r"(?s)[\s\ufeff]*+(?:(---|\+\+\+)[ \t]*+[\r\n]\s*+(?:#[^\r\n]*+\s++)*+(?=[\"\w.-]++ ?[:=]"
-    r"|\[\w+\]\s|\S*+\Z)"
+    r"(?s)[\s\ufeff]*+(?:(?:<!--.*?-->\s*+){0,9}+(---|\+\+\+)[ \t]*+[\r\n]\s*+(?:#[^\r\n]*+\s++)*+"
+    r"(?=[\"'\w.-]++(?: [\w\"'-]++){0,3} ?[:=]|\[\w+\]\s|[^\r\n]{0,80}+\Z)"
     r".*?(?:(?P<end>[\r\n](?:\1|\.\.\.)[ \t]*+(?![^\r\n]))|\Z)"
     r"|(?:(?:%|\\(?!documentclass))[^\n]*+\s++){0,99}+(?P<latex>\\documentclass).*?(?:(?P<body>\\begin\{document\})|\Z))"
 )
@@ -34,7 +34,7 @@ _UNDERLINE = re.compile(r"(?:\r\n?|\n)(?:===+|---+)[ \t]*+(?![^\r\n])")
 _QUOTING = re.compile(r"[\s\ufeff]*+(?:>(?![=\d])\s*+)*+")
 _BLOCK = re.compile(
     r"(?P<fence>(?:```++|~~~++)(?=\s*+(?P<language>[\w+#-]*+)[^`~]*+$))"
-    r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.])\S*+(?:\s++[\"'(].*)?\s*+$"
+    r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.]|[\w/-]++\.[a-z]{2})\S*+(?:\s++[\"'(].*)?\s*+$"
     r"|\[[^\]]*+\]:\s*+(?:<>|#\s)|:::|\[\[?_?TOC_?\]\]?\s*+$)"
     r"|(?P<heading>#{1,6}\s++)"
     r"|(?P<item>(?:[-*+]\s++|[•◦▪▫‣⁃●○■□➤►✓✔\uf0b7]\s*+|[·–]\s++)(?:\[[ xX]\]\s++)?|\[\^\w++\]:)"
@@ -79,11 +79,11 @@ def markdown_excerpts(text: str, whole: bool) -> Iterator[Excerpt]:
 
 
 def markdown_reopening(text: str) -> str:
-    """A short text that leaves open the same tags and block of code. It has no front matter."""
+    """A short text that leaves open the same markup and block of code. It has no front matter."""
     lines = _Lines(text, whole=True)
     deque(lines, maxlen=0)
     start = "\\documentclass\\begin{document}\n" if lines.is_latex else "***\n"
-    tags = lines.inline.elements.tags.reopening(text) if lines.has_markup else ""
+    tags = lines.inline.reopening() if lines.has_markup else ""
     return start + (tags and tags + "\n") + (lines.fence and f"{lines.fence}{lines.language}\n")
 
 

@@ -8,22 +8,29 @@ from avtts_frontend.markup.inline import Inline
 from avtts_frontend.source import BREAKS
 
 _SPACE = re.compile(r"\s*+")
-_MAIN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|template)\b.*?(?:</\1|\Z)|(<main[\s>])")
+_STYLE = re.compile(
+    r"(?is)<!--.*?(?:-->|\Z)|<(script|template|noscript)\b.*?(?:</\1|\Z)"
+    r"|<style(?![^<>]*media=.?print)[^<>]*+>(.*?)(?:</style|\Z)"
+)
 
 
 def page_excerpts(text: str) -> Iterator[Excerpt]:
     """The excerpts of a web page: of its `main` element, if it has one."""
-    start = next((match.start() for match in _MAIN.finditer(text) if match[2]), 0)
-    end = re.compile(r"(?i)</main\s*>").search(text, start) if start else None
-    return flowing_excerpts(text[: end.start()] if end else text, start)
-
-
-def flowing_excerpts(text: str, start: int = 0) -> Iterator[Excerpt]:
-    return gather(_events(text, start))
-
-
-def _events(text: str, at: int) -> Iterator[Event]:
     inline = Inline(text, whole=True, markdown=False)
+    outline = inline.elements.outline
+    outline.sheet.add("\n".join(match[2] for match in _STYLE.finditer(text) if match[2]))
+    tags = outline.walk(0, len(text)) if re.search(r"(?i)<main[\s>]", text) else ()
+    main = next((span for span, name in tags if name == "main"), None)
+    closing = main and outline.closing("main", main[1])
+    return gather(_events(inline, main[0] if main else 0, closing[0] if closing else len(text)))
+
+
+def flowing_excerpts(text: str) -> Iterator[Excerpt]:
+    return gather(_events(Inline(text, whole=True, markdown=False), 0, len(text)))
+
+
+def _events(inline: Inline, at: int, end: int) -> Iterator[Event]:
+    text = inline.text = inline.text[:end]
     while at < len(text):
         at, events = inline.line(at)
         yield from events

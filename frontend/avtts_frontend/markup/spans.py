@@ -8,6 +8,10 @@ from avtts_frontend.records import Span
 from avtts_frontend.scanning import checked_tokens
 from avtts_frontend.tokens import Token
 
+_LATEX_COMMENT = re.compile(
+    r"(?<!\S)%(?! of\b)(?=[^\r\n%]{0,80}?(?<![\\A-Za-z])[A-Za-z]{3})[^\r\n]*+"
+)
+
 
 def code_events(code: str, span: Span) -> Iterator[Event]:
     """Where the code is as long as its span, each word keeps its own place."""
@@ -33,5 +37,6 @@ def formula_events(
     """A formula in LaTeX. One that is displayed on a line of its own ends a phrase."""
     from avtts_frontend.maths.latex import shown
 
+    formula = _LATEX_COMMENT.sub("", formula)
     after = [Token("break", "", (span[1] - 1,) * 2)] if displayed else []
     return [*formula_tokens(formula, span, before), Piece(shown(formula) or " ", span), *after]

@@ -24,7 +24,7 @@ STRENGTHS = {"none": 0, "x-weak": 0.1, "weak": 0.2, "medium": 0.4, "strong": 0.7
 
 _REQUIRED = table("say-as interpret-as, sub alias, phoneme ph, mark name, bookmark mark")
 _REPLACING = word_set("say-as sub phoneme w token")
-_UNSPOKEN = word_set("meta metadata desc")
+_UNSPOKEN = word_set("meta metadata desc del strike style script think")
 _FOLLOWED = word_set("speak p s break prosody emphasis seq media amazon:breath") | {*_REQUIRED}
 _BLOCKS = word_set("p s voice media")
 _ALPHABETS = {"ipa": from_ipa, "x-sampa": from_sampa, "sapi": from_sapi, "cmu": from_arpabet}

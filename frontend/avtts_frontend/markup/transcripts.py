@@ -13,7 +13,8 @@ _BLOCK = r"(?:[^\r\n]++(?:\r\n?|\n|\Z))*+"
 _LINE_START = r"(?:\A\ufeff?|(?<=[\r\n]))[ \t]*+"
 _CUES = re.compile(
     rf"\A\s*+\ufeff?WEBVTT(?:(?![^\r\n]*-->)[^\r\n]*+(?:\r\n?|\n|\Z)(?![\r\n]))*+[^\r\n>]*+(?![^\r\n])"
-    rf"|(?:(?<=\n\n)|(?<=\n\r\n)|(?<=\r\r))(?:(?:NOTE|STYLE|REGION)\b[^\r\n]*+(?:\r\n?|\n)?{_BLOCK}"
+    rf"|(?:(?<=\n\n)|(?<=\n\r\n)|(?<=\r\r)|(?<=[\r\n])[ \t]++(?:\r\n?|\n)(?=NOTE\s))"
+    rf"(?:(?:NOTE|STYLE|REGION)\b[^\r\n]*+(?:\r\n?|\n)?{_BLOCK}"
     rf"|[^\r\n]++(?=(?:\r\n?|\n){_TIME} *+-->))"
     rf"|{_LINE_START}(?:\d++[ \t]*+(?:\r\n?|\n)\s*+)?{_TIME} *+--?> *+{_TIME}[^\r\n]*+"
     rf"|\[{_TIME} *+--> *+{_TIME}\]|<{_TIME}>|</?(?:v|c|lang)(?:[ .][^<>\r\n]*+)?>"
@@ -25,9 +26,11 @@ _TIMES = re.compile(
     rf"|]? *+(?![AP]\.?M\b)[A-Z]))"
 )
 _NOTES = re.compile(
-    r"(?i)(?<!\x1b)\[(?!(?:short |long )?pause)[^][\r\n]{1,60}\](?!\():?|[♪♫]++|&gt;&gt;|>>"
+    r"(?i)(?<!\x1b)(?!(?<=\w)\[\w\])\[(?!(?:short |long )?pause)"
+    r"[^][\r\n]{1,60}\](?!\():?|[♪♫]++|&gt;&gt;|>>"
     r"|[(*](?:\w+ ){0,2}(?:music|laugh|applau|cough|sigh|inaudible|cheer|chuckl|silence|crosstalk"
-    r"|gasp|clears|noise|groan|whisper)\w*+(?: \w+){0,2}[)*]"
+    r"|gasp|clears|noise|groan|whisper|slams|rings|ringing|knocking|beep"
+    r"|sobbing|screams|sniff|giggl|grunt|indistinct|unintelligible)\w*+(?: \w+){0,2}[)*]"
 )
 _NAME = r"[A-Z][\w.'’-]{0,20}(?: (?:[A-Z][\w.'’-]{0,20}|\d\d?)){0,2}"
 _LABEL = re.compile(

@@ -55,6 +55,8 @@ def from_omml(element: Element) -> str:
     name = local_name(element)
     if name == "t":
         return (element.text or "").translate(_ESCAPES)
+    if element.find("{*}rPr/{*}vanish") is not None:
+        return ""
     children = [(local_name(c), from_omml(c)) for c in element if local_name(c) != "del"]
     parts = dict.fromkeys(("e", "num", "den", "sup", "sub", "lim", "deg"), "") | dict(children)
     cells = [text for child, text in children if child in ("e", "mr")]

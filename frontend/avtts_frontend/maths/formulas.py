@@ -10,7 +10,7 @@ from avtts_frontend.normalise.measures import unit_name
 from avtts_frontend.records import Span
 from avtts_frontend.vocabulary import FUNCTION_WORDS, SHORT_WORDS, word_set
 
-_BINARY = "".join({*signs.RELATIONS, *signs.OPERATORS, "^", "|"} - {*"#&@¬∀∃∄∠∡△∂∇∴∵~"})
+_BINARY = "".join({*signs.RELATIONS, *signs.OPERATORS, "^", "|"} - {*"#&@¬∀∃∄∠∡△∂∇∴∵~↑↓"})
 _LEADING = "".join({*signs.LARGE, *signs.ROOTS, *"¬∀∃∄∠∡△∂∇"})
 _ONLY_IN_MATHS = "".join({*_BINARY, *_LEADING} - {*"-–−+/⁄*×·|→←↔⇒^<>="})
 _NAMES = signs.FUNCTIONS.keys() | signs.BOUNDS.keys() | {"mod"}
@@ -21,16 +21,24 @@ _FORMULA = re.compile(
     rf"{re.escape(_BINARY + _LEADING + ''.join(signs.CONSTANTS).replace('$', ''))}]+"
 )
 _TELLING = re.compile(
-    rf"[{re.escape(_ONLY_IN_MATHS)}{LOWERED}ℝℕℤℚℂ∅\u0302-\u0307]"
+    rf"[{re.escape(_ONLY_IN_MATHS)}{LOWERED}ℝℕℤℚℂ∅⌊⌈‖\u0302-\u0307]"
     r"|[\w)\]|!'′°%] ?(?:[<>!:]?=|[<>]) ?[-−+(\[{|.\w∞]|[\w)] ?[<>]?=$|(?<![\w|])\|[^|\s][^"
     r"|]*\|(?![\w|])"
     rf"|(?:(?<![^\W\d])[A-Za-zΑ-ω]|\))[\^{RAISED}]|\^[({{]|\b[fghPOΘΩ]['′]*\([^)]|\b(?:sin|cos|tan|log|ln)\("
     r"|(?:\b\d*[b-z]|[Α-ω)]) [-+−×·*/] [\w(]|[\w)] [+−×·*] (?:\d*[b-z]\b|\()|"
     r"(?<![A-Za-z])[a-z] [→⇒] |\bn!|\d − \d"
     r"|\b(?:sin|cos|tan|log|ln) (?:\d*[b-zΑ-ω]\b|\d+°)|\b\d+[a-z][-+−]\d+\b|\bd[a-z]/d[a-z]\b"
+    r"|\d[⁻⁺]?[ⁿⁱˣʸᵏ]|[A-Za-z][²³⁴]?[⁺⁻](?![⁰-⁹¹²³])|[A-Za-z]′|Δ[A-Za-z]/|[-+−]\w+\)/|/\(\w+[-+−]|^lim\b"
+    r"|\d!(?:[/(]\(?|| [-+−×*/] )\d+!"
+    r"|(?:\d|\ba) [-−] [b-z]$|\b[a-z] [←↔] [a-z]\b"
 )
 _WORDS = word_set("is it of or to in on if as be by so we no an at do")
 _DIFFERENTIAL = re.compile(r"d[a-zθ]")
+_ION = re.compile(r"\d?(?:[A-Z][a-z]?[₀-₉]*+)++[²³⁴]?[⁺⁻]")
+_AFTER_FACTORIAL = re.compile(
+    r"[,.?)]| (?:is|equals|means|and|or|grows|ways|arrangements|permutations|order(?:ing)?s"
+    r"|possible|different)\b"
+)
 _MAX_BRACKET = 24
 """Written words."""
 
@@ -52,11 +60,18 @@ def formulas(text: str) -> Iterator[Span]:
         if not (joins and is_maths):
             yield from _trimmed(run, text)
             run, depth = [], 0
-            is_maths = _is_maths(chunk[0], bool(_OPERATOR.match(text, chunk.end() + 1)))
+            has_sign = _OPERATOR.match(text, chunk.end() + 1) and chunk[0].lower() not in _WORDS
+            is_maths = _is_maths(chunk[0], bool(has_sign))
         if is_maths:
             run.append(chunk)
             depth += _opened(chunk[0])
     yield from _trimmed(run, text)
+
+
+def with_signs(text: str) -> str:
+    """A text with the proper signs for those of a keyboard in "2 x 3 = 6" and "△ABC ~ △DEF"."""
+    text = text.replace(" ~ △", " ∼ △")
+    return re.sub(r"(?<=[\d)] )x(?= [\d(][-+x\d ().]{0,40}=)", "×", text)
 
 
 def _opened(text: str) -> int:
@@ -78,6 +93,7 @@ def _joins(run: list[re.Match[str]], chunk: str) -> bool:
         _wants_more(run[-1][0])
         or _OPERATOR.fullmatch(chunk)
         or _DIFFERENTIAL.fullmatch(chunk)
+        or (len(run) > 1 and run[-2][0] == "lim")
         or re.match(r"(?:sin|cos|tan|log|ln)\b|\(mod$", chunk)
     )
 
@@ -92,6 +108,8 @@ def _is_maths(chunk: str, beside_sign: bool) -> bool:
         r"°[CF]|\d[eE][-+]?\d|[Α-ω]{3}|[a-z]['’][a-z]|==|[a-z]_[a-z]{2}|^<[A-Za-z/].*>", chunk
     ):
         return False
+    if _ION.fullmatch(chunk.strip("()")):
+        return True
     if re.fullmatch(r"[\d.]+[A-Za-z]{2,4}[²³]?", chunk) and unit_name(chunk.lstrip("0123456789.")):
         return False
     for letters in re.findall("[A-Za-z]{2,}", chunk):
@@ -123,7 +141,7 @@ def _trimmed(run: list[re.Match[str]], text: str) -> Iterator[Span]:
         and run[-1][0] in FUNCTION_WORDS
         and re.match(" [a-z]{3}", text[run[-1].end() :][:4])
     ):
-        run = run[:-1] if run[-1][0] != "a" or run[-2][0] in "-–" else run
+        run = run[:-1] if run[-1][0] not in ("a", "i") or run[-2][0] in "-–" else run
     while run and run[-1][0] in "-–|":
         run = run[:-1]
     if not run:
@@ -147,7 +165,7 @@ def _is_unit(text: str, at: int) -> bool:
 
 def _exclaims(text: str, start: int, end: int) -> bool:
     """Whether the "!" that ends a formula is punctuation, as in "So x = 5!"."""
-    goes_on = re.match(r"[,.?)]| (?:is|equals|means|ways|and|or|grows)\b", text[end : end + 9])
+    goes_on = _AFTER_FACTORIAL.match(text, end)
     return not (
         goes_on or "!" in text[start : end - 1] or re.search(r"(?:\b[nk]|\))!$", text[start:end])
     )

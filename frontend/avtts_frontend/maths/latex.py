@@ -27,6 +27,8 @@ _LEXEME = re.compile(
     re.DOTALL,
 )
 _SCRIPTS = re.compile(f"([{RAISED}]+)|[{LOWERED}]+")
+_REPEATING = re.compile(r"(\d\.\d*+)\\(?:overline|bar|dot)\{(\d+)\}")
+_UNSHOWN = ("ce", "underbrace", "overbrace")
 _COMBINING = table("\u0304 bar, \u0305 bar, \u0302 hat, \u0303 tilde, \u0307 dot, \u20d7 vec")
 
 
@@ -41,6 +43,7 @@ def lexemes(formula: str) -> list[str]:
         lambda match: f"\\{_COMBINING[match[2]]}{{{match[1]}}}",
         re.sub("[ȳŷẋẏ]", lambda match: unicodedata.normalize("NFD", match[0]), formula),
     )
+    formula = _REPEATING.sub(r"\1\2 \\text{repeating}", formula)
     found = []
     for match in _LEXEME.finditer(formula.replace("~", " ") if "\\" in formula else formula):
         command, plain = match["command"], match["plain"]
@@ -87,4 +90,8 @@ def _shown_command(match: re.Match[str]) -> str:
     name = match[1] or ""
     if not name.isalpha() or name in ("quad", "qquad"):
         return COMMANDS.get(name, " " if name else "")
-    return "" if name in UNSAID or name in PROSE or name == "ce" else COMMANDS.get(name, f"{name} ")
+    return (
+        ""
+        if name in UNSAID or name in PROSE or name in _UNSHOWN
+        else COMMANDS.get(name, f"{name} ")
+    )

@@ -15,14 +15,20 @@ RELATIONS = table("""= equals, ≠ is not equal to, < is less than, > is greater
     ⊥ is perpendicular to, ⟂ is perpendicular to, ∥ is parallel to, ∣ divides, ∤ does not divide,
     ≔ is defined as, ≜ is defined as, → to, ↦ maps to, ← gets, ⇒ implies, ⟹ implies,
     ⇐ is implied by, ⇔ if and only if, ⟺ if and only if, ↔ if and only if,
-    ⇌ is in equilibrium with, ⊢ proves, ⊨ entails, ≺ precedes, ≻ succeeds""")
+    ⇌ is in equilibrium with, ⊢ proves, ⊨ entails, ≺ precedes, ≻ succeeds,
+    ≮ is not less than, ≯ is not greater than, ≰ is not less than or equal to,
+    ≱ is not greater than or equal to, ≉ is not approximately, ≇ is not congruent to,
+    ∦ is not parallel to, ⊋ is a proper superset of, ≲ is at most about, ≳ is at least about,
+    ≦ is less than or equal to, ≧ is greater than or equal to, ≐ is approximately,
+    ≒ is approximately, ⇏ does not imply, ⪯ precedes or equals, ⪰ succeeds or equals""")
 OPERATORS = table("""+ plus, - minus, − minus, – minus, ± plus or minus, ∓ minus or plus, × times,
     · times, ⋅ times, * times, ∗ times, ÷ divided by, / over, ⁄ over, ∪ union, ∩ intersect,
     ∖ minus, ∘ composed with, ∧ and, ∨ or, ¬ not, ⊕ direct sum, ⊗ tensor, ∀ for all,
     ∃ there exists, ∄ there is no, ∴ therefore, ∵ because, ∠ angle, ∡ angle, △ triangle,
-    ∂ partial, ∇ del, # the number of, & and, @ at""")
+    ∂ partial, ∇ del, ⊻ exclusive or, ⊙ circle dot, ↑ up arrow, ↓ down arrow,
+    # the number of, & and, @ at""")
 LARGE = table("""∑ sum, ∏ product, ∫ integral, ∬ double integral, ∭ triple integral,
-    ∮ contour integral, ⋃ union, ⋂ intersection""")
+    ∮ contour integral, ⋃ union, ⋂ intersection, ⨁ direct sum, ⨂ tensor product""")
 ROOTS = table("√ square, ∛ cube, ∜ fourth")
 CONSTANTS = table("""∞ infinity, ∅ the empty set, ℝ the real numbers, ℕ the natural numbers,
     ℤ the integers, ℚ the rational numbers, ℂ the complex numbers, ℏ H. bar, ħ H. bar, ℓ L.,
@@ -61,6 +67,10 @@ COMMANDS = table(r"""ne ≠, neq ≠, lt <, gt >, le ≤, leq ≤, leqslant ≤,
     varepsilon ε, varphi φ, vartheta θ, varrho ρ, top ⊤, intercal ⊤, square □, Box □, prime ′,
     degree °, dagger †, vert |, lvert |, rvert |, Vert ‖, lVert ‖, rVert ‖, | ‖, lfloor ⌊, rfloor ⌋,
     lceil ⌈, rceil ⌉, langle ⟨, rangle ⟩, { ⦃, } ⦄, lbrace ⦃, rbrace ⦄, colon :, % %, # #, $ $,
+    nless ≮, ngtr ≯, nleq ≰, ngeq ≱, ncong ≇, nparallel ∦, supsetneq ⊋, lesssim ≲, gtrsim ≳, leqq ≤,
+    geqq ≥, doteq ≐, preceq ⪯, succeq ⪰, nRightarrow ⇏, impliedby ⇐, longmapsto ↦, uparrow ↑,
+    downarrow ↓, longleftarrow ←, longleftrightarrow ↔, leftrightharpoons ⇌, bot ⊥, bullet ·,
+    odot ⊙, veebar ⊻, bigoplus ⨁, bigotimes ⨂, smallsetminus ∖, dotsc …, dotsb …, varsigma σ,
     R ℝ, N ℕ, Z ℤ, Q ℚ, C ℂ""")
 COMMANDS |= {name: letter for letter, name in GREEK.items()}
 COMMANDS |= {name.title(): letter.upper() for letter, name in GREEK.items()}
@@ -68,10 +78,13 @@ FRACTIONS = word_set("frac dfrac tfrac cfrac sfrac nicefrac")
 PROSE = word_set("text textrm textbf textit textsf texttt mbox mathrm operatorname emph si unit")
 UNSAID = word_set("""left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr limits
     nolimits displaystyle textstyle scriptstyle nonumber notag hline mathbf mathit mathsf mathcal
-    mathscr mathfrak mathtt mathop boldsymbol bm rm bf boxed underline underbrace overbrace cancel
-    qed ! , ; : >""")
+    mathscr mathfrak mathtt mathop boldsymbol bm rm bf boxed underline cancel
+    bcancel xcancel ensuremath mathrel mathbin pmb substack Biggl Biggr small large Large qed
+    ! , ; : >""")
 """Commands that change only how what follows them looks."""
-UNSAID_WITH_ARGUMENT = word_set("label tag color textcolor phantom hspace vspace")
+UNSAID_WITH_ARGUMENT = word_set(
+    "label tag color textcolor phantom hphantom vphantom hspace vspace sout"
+)
 
 
 def sign_name(sign: str) -> str:

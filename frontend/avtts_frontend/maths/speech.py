@@ -22,13 +22,19 @@ MAX_DEPTH = 40
 """Of brackets, fractions and the like, one inside another."""
 
 _FUNCTION_LETTERS = word_set("f g h F G H P E O o T L N Q V W Γ Θ Ω φ ϕ ψ σ ζ")
-_ARROW = {"limit": "approaches", "reaction": "yields"}
+_ARROW = {"limit": "approaches", "reaction": "yields", "logic": "implies"}
 _BAR = {"set": "such that", "arguments": "given"}
 _POWERS = table("""2 squared, 3 cubed, ∘ degrees, ° degrees, T transpose, ⊤ transpose, ′ prime,
     * star, ∗ star, † dagger, c complement, + plus, - minus, − minus, ⊥ perp""")
+_SCALES = {
+    written: name
+    for name in ("Celsius", "Fahrenheit")
+    for written in (name[0], rf"\text{{{name[0]}}}", rf"\mathrm{{{name[0]}}}")
+}
 _ELEMENT = r"(?:[A-Z][a-z]?|\((?:[A-Z][a-z]?(?:_?\{?\d\}?)?)+\))(?:_\{?\d+\}?|[₀-₉]+)?"
 _MOLECULE = re.compile(rf"(?<![\w\\])\d*(?=\S*[_₀-₉])(?:{_ELEMENT}){{2,}}+(?![a-z=])")
 
+_CHARGE = re.compile(r"[A-Z][a-z]?(?:[²³⁴]?[⁺⁻](?![⁰-⁹¹²³ⁿ])|\}?\^\{\d[-+]\})")
 _QUALIFYING = re.compile(r"(?i)\b(?:for|all|every|each|any|some|with|given|choose|pick) $")
 """After these, "x > 0" is "x greater than zero", with no verb."""
 
@@ -44,8 +50,11 @@ class Term(NamedTuple):
 def spoken_formula(formula: str, before: str = "") -> str:
     """What is said for a formula in LaTeX, Unicode or both, after the prose `before`."""
     is_reaction = _MOLECULE.search(formula[:200]) and not re.search(r"[=a-z]_|=", formula)
+    is_reaction = is_reaction or bool(_CHARGE.search(formula))
     setting = "reaction" if is_reaction else "bound" if _QUALIFYING.search(before) else ""
     spoken = _words(_Reading(formula).row((), setting)).strip(" ,")
+    if re.search(r"(?i)\blet $", before):
+        spoken = re.sub(r"^((?:(?!equals)\S+ ){1,3}?)is ", r"\1be ", spoken)
     named = re.search(
         r"(?i)\b(?:the|an?) (?:\w+ )?(set|vector|interval|integral|sum|limit) $", before
     )
@@ -67,6 +76,11 @@ def _written(terms: Sequence[Term]) -> str:
 def _is_sum(terms: Sequence[Term]) -> bool:
     """Whether a listener needs to be told where some terms end."""
     return any(term.kind == "operator" and term.written not in "∂∇" for term in terms[1:])
+
+
+def _is_single(terms: Sequence[Term]) -> bool:
+    """Whether a power after some terms can only be that of them all."""
+    return len(terms) < 2 and " over " not in _words(terms)
 
 
 def _closed(terms: Sequence[Term]) -> str:
@@ -122,7 +136,7 @@ class _Reading:
             self._left[-1:] = first[1:], first[0]
         sign = [Term("minus", "operator", "-")] if whole and self._take("-", "−") else []
         is_sign = sign and not self._next()[:1].isalnum() and self._next() != "("
-        return sign if is_sign else [*sign, self._term(Term("", "mark"), setting, ())]
+        return sign if is_sign else [*sign, self._term(Term("", "mark", "/"), setting, ())]
 
     def _inside(self, ends: Sequence[str], setting: str) -> tuple[list[Term], str]:
         terms = self.row([*ends, "}"], setting)
@@ -136,7 +150,7 @@ class _Reading:
         if lexeme[0] == "\\":
             term = self._command(lexeme, last, setting)
         elif lexeme[-1].isdecimal():
-            term = Term(decimal(lexeme), "number", lexeme)
+            term = self._number(lexeme, last)
         elif lexeme.isascii() and lexeme.isalpha():
             term = self._letters(lexeme, setting)
         elif lexeme == "{":
@@ -145,9 +159,24 @@ class _Reading:
         elif lexeme in signs.CLOSERS and (lexeme != "|" or self._is_paired(last, ends)):
             term = self._brackets(lexeme, last, setting)
         else:
-            term = self._sign(lexeme, last, setting)
+            term = self._greek_unit(lexeme, last) or self._sign(lexeme, last, setting)
         self._depth -= 1
         return term
+
+    def _number(self, written: str, last: Term) -> Term:
+        """A number, or a simple fraction such as "3/4" that nothing else binds."""
+        slash, below, following = [*self._left[:-4:-1], "", "", ""][:3]
+        is_free = last.written not in ("/", "÷") and following not in ("/", "^", "!", "(")
+        is_free = is_free and (len(written), written) < (len(below), below)
+        if (
+            slash == "/"
+            and is_free
+            and not following.isalpha()
+            and (words := _simple_fraction(written, below))
+        ):
+            del self._left[-2:]
+            return Term(words, "value")
+        return Term(decimal(written), "number", written)
 
     def _is_paired(self, last: Term, ends: Sequence[str]) -> bool:
         """Whether a bar opens an absolute value."""
@@ -193,14 +222,20 @@ class _Reading:
             return Term("comma" if setting == "tuple" and self._left else ",", "mark", sign)
         if sign in (".", ";", "&"):
             return Term({".": ".", ";": ";,"}.get(sign, ""), "mark", sign)
+        if sign == ":" and last.written == "H":  # It names a hypothesis.
+            return Term(",", "value")
         if sign in ("|", "∣", ":"):
             is_ratio = sign == ":" and "→" not in self._left[-12:] and setting != "set"
             usual = "from" if sign == ":" else "divides"
             if sign == "|" and self._next() == "_":
                 return self._large("", "evaluated")
             return Term("to" if is_ratio else _BAR.get(setting, usual), "operator", sign)
-        if sign == "→" and self._next() in ("∞", "0", "-", "+"):
+        if sign == "→" and (self._next() in ("∞", "0", "-", "+") or " sub N." in last.words):
             setting = "limit"
+        if sign == "→" and {last.written, self._next()} <= {*"pqrPQ¬"}:
+            setting = "logic"
+        if sign in "∼~" and re.match(r"[NUχt]$|.*(?:Bin|Pois|Exp|Unif|Norm|Ber)", self._next()):
+            return Term("is distributed as", "operator", sign)
         if sign == "→" and setting in _ARROW:
             return Term(_ARROW[setting], "operator", sign)
         if sign == "≡" and {r"\pmod", r"\mod", r"\bmod", "mod"} & {*self._left[-12:]}:
@@ -219,6 +254,15 @@ class _Reading:
             words = words.removeprefix("is ")
         return Term(words, "operator", sign)
 
+    def _greek_unit(self, letter: str, last: Term) -> Term | None:
+        """Ohms after a number, or a unit whose "μ" stands before its braces."""
+        if last.kind != "number":
+            return None
+        if letter == "μ" and (unit := re.fullmatch(r"\\(?:text|mathrm)\{(\w+)\}", self._next())):
+            self._left.pop()
+            return self._prose("text", letter + unit[1], last)
+        return self._prose("text", letter, last) if letter == "Ω" else None
+
     def _constant(self, sign: str) -> Term:
         if sign == "$" and self._next()[-1:].isdecimal():
             return Term(spoken_text(sign + self._left.pop()), "value")
@@ -233,6 +277,8 @@ class _Reading:
         bounds: dict[str, str] = {}
         while script := self._take("_", "^"):
             bounds[script] = _words(self._argument("limit" if "limit" in name else "bound", True))
+        if name == "limit" and not bounds and len(self._left) > 3 and self._left[-2] == "→":
+            bounds["_"] = _words([term for _ in range(3) for term in self._argument("limit", True)])
         words = opening or f"the {name}"
         if "_" in bounds:
             link = (
@@ -256,6 +302,8 @@ class _Reading:
         inner_setting = "set" if opener == "⦃" else "arguments" if is_call else "tuple"
         closers = (")", "]") if opener in "([" else (signs.CLOSERS[opener],)
         inner, closer = self._inside(closers, setting if setting == "reaction" else inner_setting)
+        if self._next() == "^" and _is_sum(inner) and last.written in ("", "P"):
+            is_call = False  # A sum of squares, or compound interest.
         joint = "times " * (last.kind in ("number", "letter", "value") and not is_call)
         commas = [place for place, term in enumerate(inner) if term.written == ","]
         if opener in signs.FENCES:
@@ -271,7 +319,7 @@ class _Reading:
             words = f"the {kind} interval from {low} to {high}"
         elif commas or setting == "reaction" or _written(inner).startswith("mod"):
             words = _words(inner)
-        elif not _is_sum(inner) and (len(inner) < 2 or self._next() != "^"):
+        elif not _is_sum(inner) and (self._next() != "^" or _is_single(inner)):
             words = joint + _words(inner)
         else:
             words = f"{joint}the quantity {_words(inner)} ,"
@@ -285,8 +333,16 @@ class _Reading:
                 words += f" {signs.SUFFIXES[mark]}"
                 written = "f" if "prime" in signs.SUFFIXES[mark] else "#"
                 continue
+            if mark == "_" and (label := self._label()):
+                words += f" {label}"
+                continue
             script = self._argument(whole=True)
-            if mark == "_":
+            if mark == "^" and _written(script) in ("th", "st", "nd", "rd"):
+                words = spoken_text(written + _written(script))
+            elif _written(script) in ("∘", "°") and (scale := _SCALES.get(self._next())):
+                self._left.pop()
+                words += f" degrees {scale}"
+            elif mark == "_":
                 is_count = term.kind == "name" or setting == "reaction"
                 link = "base" if term.written == "log" else "" if is_count else "sub"
                 words += f" {link} {_closed(script)}"
@@ -302,6 +358,14 @@ class _Reading:
                 )
                 written = "#"
         return Term(words, term.kind, written)
+
+    def _label(self) -> str:
+        """A subscript that is a word, as in "v_{max}"."""
+        ahead = "".join(self._left[:-4:-1])
+        label = re.fullmatch(r"\{(?:\\(?:text|mathrm)\{|\\)?(max|min)\}{1,2}", ahead)
+        if label:
+            del self._left[-3:]
+        return label[1] if label else ""
 
     def _command(self, lexeme: str, last: Term, setting: str) -> Term:
         name, _, rest = lexeme[1:].partition("{")
@@ -332,6 +396,13 @@ class _Reading:
         if name in ("overset", "underset", "stackrel"):
             self._argument()
             return Term("", "mark")
+        if name == "xrightarrow":
+            arrow = _ARROW.get(setting, "goes to")
+            return Term(f", with {_words(self._argument())} , {arrow}", "operator")
+        if name in ("underbrace", "overbrace"):
+            inner = _words(self._argument())
+            label = f", that is {_words(self._argument())} ," if self._take("_", "^") else ""
+            return Term(f"{inner} {label}", "value")
         if name == "not" and self._left:
             words = signs.sign_name(self._left.pop()[0]).replace("equals", "is equal to")
             return Term("is not " + words.removeprefix("is "), "operator")
@@ -369,15 +440,9 @@ class _Reading:
     def _fraction(self, last: Term) -> Term:
         top, bottom = self._argument(), self._argument()
         above, below = _written(top), _written(bottom)
-        if (
-            above.isdecimal()
-            and below.isdecimal()
-            and len(above + below) < 5
-            and int(above) < 20
-            and 1 < int(below) <= 12
-        ):
+        if words := _simple_fraction(above, below):
             is_mixed = last.kind == "number" and int(above) < int(below)
-            return Term("and " * is_mixed + fraction(int(above), int(below)), "value")
+            return Term("and " * is_mixed + words, "value")
         if above in ("d", "∂") and below[:1] == above and len(bottom) == 2:
             kind = "partial derivative" if above == "∂" else "derivative"
             return Term(f"the {kind} with respect to {bottom[1].words}", "function")
@@ -408,6 +473,13 @@ class _Reading:
         return f"the {'determinant of the ' * (name == 'vmatrix')}{size} matrix , {listed} ,"
 
 
+def _simple_fraction(above: str, below: str) -> str:
+    """Such as "three quarters", or nothing for a fraction that is better read with "over"."""
+    is_short = above.isdecimal() and below.isdecimal() and len(above + below) < 5
+    is_simple = is_short and int(above) < 20 and 1 < int(below) <= 12
+    return fraction(int(above), int(below)) if is_simple else ""
+
+
 def _case(cells: list[str]) -> str:
     has_word = len(cells) < 2 or re.match("(?i)if|for|when|otherwise|else", cells[1])
     return (" " if has_word else " if ").join(cell.strip(" ,") for cell in cells)
@@ -417,6 +489,8 @@ def _is_function(last: Term, left: list[str]) -> bool:
     """Whether brackets after a term hold its arguments. `left` has their content, backwards."""
     if last.kind == "name":
         return len(last.written) > 2 and " " not in last.written
+    if last.written == ")":
+        return " composed with " in last.words
     ahead = left[:-8:-1]
     is_brief = ahead[1:2] in ([")"], [","])
     return last.kind == "letter" and (last.written in _FUNCTION_LETTERS or is_brief)

@@ -22,7 +22,8 @@ _MODULES = {
 }
 # What stands at a place. A "sign" has a digit close after it, and a "symbol" has none.
 _START = re.compile(
-    r"""(?P<digit>\d)|(?P<letter>[^\W_¹²³⁰-⁹])|(?P<punctuation>[.,;:!?")](?![^ ".])|"[A-Za-z])"""
+    r"""(?P<digit>\d)|(?P<letter>[^\W_¹²³⁰-⁹])"""
+    r"""|(?P<punctuation>(?!(?<=\d)\.\.\.)[.,;:!?")](?![^ ".])|"[A-Za-z])"""
     r"|(?P<sign>.[ .a-fA-F-]{0,5}\d)|(?P<symbol>.)"
 )
 

@@ -142,7 +142,7 @@ def _title(match: Match, short: str) -> str | None:
 
 def _day_or_month(match: Match, short: str) -> str | None:
     name = MONTHS.get(short) or (match[1][0].isupper() and DAYS.get(short))
-    if not name:
+    if not name or (short == "sun" and word_before(match).lower() == "the"):
         return None
     in_date = (
         followed(match, rf"[ -]'?\d|, \d\d?(?:/|\w{{0,2}} [A-Z])|{_LINK}(?:{_NEIGHBOURS})")

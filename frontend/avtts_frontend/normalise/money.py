@@ -20,6 +20,7 @@ _SHORT_SCALES = table(
     """k thousand, m million, mm million, mn million, b billion, bn billion, t trillion,
     tn trillion, lakhs lakh, crores crore, cr crore"""
 )
+_COINS = {"pound": ("penny", "pence"), "rupee": ("paisa", "paise")}
 _CODES = "|".join(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
 _SIGN = "[$£€¥₩₹₽₿₺₪₱₦฿₫₴]"
 _SCALE = rf"(?i:[ -]?({SCALES}|lakhs?|crores?|cr|mm|[mbt]n|[kmbt])\b(?!['-][a-z]{{1,2}}\b|-shirt))?"
@@ -39,14 +40,14 @@ def _sum(amount: str, scale: str | None, currency: str, singular: bool) -> str:
         return f"{decimal(amount)} {_SHORT_SCALES.get(scale.lower(), scale)} {name}"
     whole, _, part = amount.replace(",", "").partition(".")
     whole, part = whole.lstrip("0") or "0", part.rstrip("0")
-    has_cents = currency.endswith(("dollar", "euro", "pound", "peso", "franc"))
+    has_cents = currency.endswith(("dollar", "euro", "pound", "peso", "franc", "rupee"))
     if part and (len(part) > 2 or not has_cents):
         return f"{decimal(amount)} {name}"
     words = f"{decimal(whole)} {currency if whole == '1' else name}"
     if not part:
         return words
     cents = int(part.ljust(2, "0"))
-    coin = ("penny", "pence") if currency == "pound" else ("cent", "cents")
+    coin = _COINS.get(currency, ("cent", "cents"))
     small = f"{cardinal(cents)} {coin[cents != 1 and (not singular or currency == 'pound')]}"
     return small if whole == "0" else f"{words} {'and' * (not singular)} {small}"
 
@@ -82,7 +83,7 @@ def _currency_first(match: Match) -> str | None:
     return f"{'minus' * len(minus)} {words} {'plus' * len(plus)} {per(unit)}"
 
 
-@rule("digit", rf"{_AMOUNT} ?((?:{_SIGN}|¢)(?! ?\.?\d)|(?:{_CODES})\b){PER}")
+@rule("digit", rf"{_AMOUNT} ?((?:{_SIGN}|¢)(?! ?\.?\d)|(?:{_CODES}|kr|Rs)\b){PER}")
 def _currency_last(match: Match) -> str | None:
     currency = CURRENCIES.get(match[3])
     return currency and f"{_sum(match[1], match[2], currency, is_attribute(match))} {per(match[4])}"

@@ -59,7 +59,8 @@ CODE_WORDS = table("""stdin standard in, stdout standard out, stderr standard er
     ids I. D. -s, chmod C. H. mod, etc et see, usr user, src source, tmp temp, std standard,
     cli C. L. I., ui U. I., os O. S., io I. O., ip I. P., api A. P. I., url U. R. L., py py,
     uri U. R. I., utf U. T. F., uuid U. U. I. D., stdio standard I. O., img image, msg message,
-    btn button, cfg config, pkg package, fmt format, sqrt square root, str string, ok okay""")
+    btn button, cfg config, pkg package, fmt format, sqrt square root, str string, ok okay,
+    arr array, ptr pointer, vec vec, idx index, ctx context, nan nan""")
 """As programmers say them."""
 
 INITIALISMS = word_set("""aka asap phd tv fyi api url cpu gpu usa uk usb faq diy ceo dna fbi suv

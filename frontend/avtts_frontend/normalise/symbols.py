@@ -22,10 +22,13 @@ _SIGNS = table("""& and, && and, @ at, % percent, ‰ per mille, + plus, ++ plus
     ≤ less than or equal to, >= greater than or equal to, ≥ greater than or equal to,
     ± plus or minus, +/- plus or minus, ÷ divided by, √ the square root of, ∞ infinity, ° degrees,
     § section, §§ sections, ¶ paragraph, °C degrees Celsius, °F degrees Fahrenheit""")
+_BETWEEN_VALUES = table(r"** to the power of, || or, % mod, ~ is similar to, \ minus")
+_ARROWS = table("← left arrow, ↔ to and from, ↑ up arrow, ↓ down arrow")
 _ALTERNATIVES = PRONOUNS | word_set("his her hers yes no true false either or sir madam")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _ELIDED = table("n and, til till, em 'em, cause 'cause")
 _PERIODS = word_set("h hr hour day week month year s sec second min minute")
+_RESULT = r" ?[\d.]+ ?=| [\d.]+ (?:equals|makes|is [-\d]+(?:[.,?!]| and\b|$))"
 _AMOUNT = r"[$£€¥]?\.?\d"
 _END_OF_AMOUNT = r"""(?:\d(?:[%°"']|°[CF]|'s| ?[AaPp]\.?[Mm]\.?|[a-zA-Z]{1,2})?|noon)"""
 _DAY_OR_MONTH = (
@@ -37,6 +40,17 @@ _DAY_OR_MONTH = (
 def _in_equation(match: Match) -> bool:
     """Whether a sign stands between the words of such as "speed = distance / time"."""
     return preceded(match, r" = (?:[\w()]+ (?:[\w()]+ )?[-+*/×] )*[\w()]+ (?:[\w()]+ )?")
+
+
+def _negates_letter(match: Match) -> bool:
+    """Whether such as "-x" is a value, where no command comes before it and no option is meant."""
+    is_value = preceded(
+        match,
+        r"\b(?i:is|equals|be|becomes|gives|get|add|subtract|by|of|to|from|then|and|or|so) |\(",
+    )
+    cues = r"(?i)\b(?:flags?|options?|switch|commands?|run|pass|use|type)\b| --?[a-z]{2}"
+    around = re.split(r"[.?!] ", before(match))[-1] + re.split(r"[.?!] ", after(match))[0]
+    return is_value and followed(match, r"[abckmnpqtxyz]\b") and not re.search(cues, around)
 
 
 @rule("sign", r"(?<![^ ])(?:[:;=][-']?[()DPpO/|\]]+|</?3+|\^_*\^|-_-)(?![^ .,!?])")
@@ -71,6 +85,8 @@ def _of_a_command(match: Match) -> str | None:
     """An option, a home folder or a wildcard, though no backticks mark it as code."""
     if match[0][0] != "-":
         return "tilde" if match[0] == "~" else "star"
+    if match[0] == "-" and _negates_letter(match):
+        return "minus"
     is_option = followed(match, r"[a-z]{1,2}\b(?<!\bs)" if match[0] == "-" else "[a-z]{2}")
     is_aside = word_after(match) in FUNCTION_WORDS - {"a", "i"} or followed(match, r"[\w -]*\w--")
     return "dash " * len(match[0]) if is_option and not is_aside and before(match) else None
@@ -99,7 +115,7 @@ def _low_grade(_: Match) -> str:
 @rule("sign", r"(?<![^\d ])[-–](?=[\d ])")
 def _subtraction(match: Match) -> str | None:
     is_asked = preceded(match, r"\b(?i:what is|what's|calculate|compute|evaluate|out) [\d.]+ ?")
-    is_sum = preceded(match, r"\d ?") and (is_asked or followed(match, r" ?[\d.]+ ?="))
+    is_sum = preceded(match, r"\d ?") and (is_asked or followed(match, _RESULT))
     is_algebra = preceded(match, r"\b[b-z] |= ?[\w.]+ ") and followed(match, r" (?:[b-z]\b|\d)")
     return "minus" if is_sum or is_algebra or _in_equation(match) else None
 
@@ -135,6 +151,38 @@ def _power(match: Match) -> str:
     return f"to the power of {'minus' * exponent.startswith('-')} {size}"
 
 
+@rule("sign", r"(?<=[\w)] )(?:\*\*|\|\||[%~\\])(?= [\w(])")
+def _between_values(match: Match) -> str | None:
+    """Signs that are operators only between two single letters or numbers."""
+    value = r"(?:\d+|[A-Za-z])"
+    if not (
+        preceded(match, rf"(?<!\w){value} ") and followed(match, rf" {value}(?!\w| [a-z]{{4}})")
+    ):
+        return None
+    is_range = match[0] == "~" and preceded(match, r"\d ")
+    return "to" if is_range else _BETWEEN_VALUES[match[0]]
+
+
+@rule("sign", r"(?<![^ (])!(?=[a-z])")
+def _not(match: Match) -> str | None:
+    is_test = preceded(match, r"\b(?:if|while|return) \(?|&& |\|\| |= ")
+    return "not" if is_test or followed(match, r"[a-z]\b|[a-z]+[A-Z_(]") else None
+
+
+@rule("sign", r"(?<=\d{3})\.\.\.(?= [a-z=≈])")
+def _endless(match: Match) -> str | None:
+    return "and so on ," if preceded(match, r"\d\.\d+") else None
+
+
+@rule("sign", "[←↔↑↓]")
+def _other_arrow(match: Match) -> str:
+    """Arrows that open or end a line only point the way."""
+    if match[0] in "↑↓" and not preceded(match, r"(?i:press|the) "):
+        is_trend = followed(match, r" ?\d") or preceded(match, r"\w ?")
+        return ("up" if match[0] == "↑" else "down") * is_trend
+    return _ARROWS[match[0]] * bool(before(match).strip() and after(match).strip())
+
+
 @rule("sign", r"[-=]{1,2}>|[→⇒]")
 def _arrow(match: Match) -> str:
     return "to" if before(match).strip() and after(match).strip() else ""
@@ -163,6 +211,8 @@ def _per_period(match: Match) -> str | None:
 @rule("sign", r"/(?=(\w*))")
 def _slash(match: Match) -> str:
     left, right = re.split(r"\W", before(match))[-1], match[1]
+    if left.isdigit() and followed(match, r"-(?!\w)"):
+        return ""  # It closes a sum of rupees.
     if _in_equation(match) or (preceded(match, r"\d ?") and followed(match, r" ?[\d.]+ ?=")):
         return "divided by"
     if left.lower() in _ALTERNATIVES and right.lower() in _ALTERNATIVES:
