@@ -9,6 +9,7 @@ MANNER = np.array([articulation.manner for articulation in ARTICULATION.values()
 PLACE = np.array([articulation.place for articulation in ARTICULATION.values()])
 VOICED = np.array([articulation.voiced for articulation in ARTICULATION.values()])
 VOCALIC = np.isin(MANNER, ["vowel", "diphthong"])
+SONORANT = VOCALIC | np.isin(MANNER, ["glide", "liquid", "nasal"])
 BILABIAL = PLACE == "bilabial"
 CLOSING = ("stop", "affricate")
 """The manners that start with a silent closure."""

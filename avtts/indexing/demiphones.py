@@ -21,6 +21,8 @@ _HOP_SECONDS = 0.005
 _PAUSE_EDGE_SECONDS = 0.1
 """Only so much of a pause, next to the speech, describes it."""
 _TRANSITION_CEPSTRA = ACOUSTIC_TARGETS["transition"].stop - ACOUSTIC_TARGETS["transition"].start
+_CONTOUR_SECONDS, _TREND_SECONDS = np.array([-0.025, 0.025]), np.array([-0.015, 0.015])
+_TREND_WIDTH = JOIN_FEATURES["trend"].stop - JOIN_FEATURES["trend"].start
 _DIPHTHONG_CUT = 0.35
 _CLOSURE = np.linspace(0.2, 0.6, 9)
 """The parts of a stop among which its quietest moment is sought."""
@@ -37,9 +39,9 @@ class Demiphones(NamedTuple):
     acoustic_targets: NDArray[np.float16]
     """(2P, columns) log seconds, log Hz, dB, a share, MFCC and mouth shape."""
     envelopes: NDArray[np.float16]
-    """(2P, parts, timbre) as in `ENVELOPE`."""
+    """(2P, parts, envelope) as in `ENVELOPE`."""
     join_features: NDArray[np.float16]
-    """(2P, edge features) as in `JOIN_FEATURES`, at each demiphone's start."""
+    """(2P, join features) as in `JOIN_FEATURES`, at each demiphone's start."""
     context_frames: NDArray[np.float16]
     """(P, measures) the course of each phone's sound."""
     scores: NDArray[np.float32]
@@ -117,7 +119,10 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
     seconds = np.where(manner == "pause", np.minimum(length[:, 0] / rate, 0.2), length[:, 0] / rate)
     duration = np.log(np.maximum(seconds, _HOP_SECONDS))
     context_frames = track[frames(left + length * _CONTEXT_FRAMES), 1:].reshape(len(features), -1)
-    at_starts = np.column_stack([voiced, pitch, energy, mfcc])[frames(starts)]
+    contour = pitch[frames(starts[:, None] + _CONTOUR_SECONDS * rate)]
+    sides = np.column_stack([energy, mfcc])[frames(starts[:, None] + _TREND_SECONDS * rate)]
+    trend = (sides[:, 1] - sides[:, 0])[:, :_TREND_WIDTH]
+    at_cuts = np.column_stack([voiced, pitch, energy, mfcc])[frames(starts)]
     transitions = mfcc[frames(bounds.repeat(2)[1:-1]), :_TRANSITION_CEPSTRA]
     acoustic_targets = np.column_stack(
         [duration.repeat(2), _means(track, first, last), transitions]
@@ -129,7 +134,7 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
         starts=start + starts,
         acoustic_targets=acoustic_targets.astype(np.float16),
         envelopes=envelopes.astype(np.float16),
-        join_features=at_starts.astype(np.float16),
+        join_features=np.hstack([at_cuts, contour, trend]).astype(np.float16),
         context_frames=np.column_stack([duration, context_frames]).astype(np.float16),
         scores=np.asarray(alignment.scores, np.float32),
         peaks=np.maximum.reduceat(np.abs(samples), np.minimum(starts, len(samples) - 1)),

@@ -9,9 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from avtts.indexing.breaths import find_breaths
 from avtts.indexing.demiphones import Measurements, measure_voice
-from avtts.indexing.learning import Delivery, train_trait_model
-from avtts.indexing.pruning import find_flaws
-from avtts.indexing.speaker_lexicon import find_habits
+from avtts.indexing.learning import Delivery, train_target_model
+from avtts.indexing.pruning import find_penalties
+from avtts.indexing.room import is_noiseless, noise_spectrum, room_tone
+from avtts.indexing.speaker_lexicon import find_speaker_lexicon
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict
 from avtts.store.index import (
@@ -27,8 +28,6 @@ from avtts.store.index import (
 )
 from avtts.store.media import Media
 
-_ROOM_SECONDS = 0.08
-_ROOM_PIECES = 12
 _USUAL_PAUSE = 0.25
 _PAUSE_RANGE = (0.18, 0.4)
 _CLEAR_RESIDUAL = 1.2
@@ -60,11 +59,11 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     join_features[:, JOIN_FEATURES["voiced"]] = demiphones.join_features[:, JOIN_FEATURES["voiced"]]
     envelopes, envelope_steps = _standardised(demiphones.envelopes, ENVELOPE, speech.repeat(2))
     with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
-        model = train_trait_model(features, acoustic_targets, rows)
+        model = train_target_model(features, acoustic_targets, rows)
         batches = np.array_split(features, len(features) // 1024 + 1)
         expected = np.concatenate([_quantised(predict(model, batch)) for batch in batches])
-        penalties = find_flaws(measured, rows)
-        clear_model = train_trait_model(
+        penalties = find_penalties(measured, rows)
+        envelope_model = train_target_model(
             features, envelopes, rows, _clearly(acoustic_targets, expected, penalties)
         )
 
@@ -78,6 +77,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     bounds = np.append(demiphones.starts, media.starts[-1]).astype(np.int64)
     pauses = np.flatnonzero(kept_phones & ~speech)
     before_speech = pauses[~np.isin(pauses + 1, first_phones)]
+    noise = noise_spectrum(media, bounds[2 * pauses], bounds[2 * pauses + 2])
     return Index(
         features=features,
         first_phones=first_phones,
@@ -93,10 +93,11 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         keys=keys[order],
         sentences=measured.sentences,
         sentence_places=measured.sentence_places,
-        room=_room_sound(media, bounds[2 * pauses], bounds[2 * pauses + 2]),
+        room=room_tone(noise, media.sample_rate),
+        noiseless=is_noiseless(noise),
         model=tuple(model),
-        clear_model=tuple(clear_model),
-        speaker_lexicon=find_habits(media, np.flatnonzero(kept).tolist()),
+        envelope_model=tuple(envelope_model),
+        speaker_lexicon=find_speaker_lexicon(media, np.flatnonzero(kept).tolist()),
         pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
         pitch_step=float(target_steps[ACOUSTIC_TARGETS["pitch"].start]),
         breaths=find_breaths(media, bounds[2 * before_speech], bounds[2 * before_speech + 2]),
@@ -148,16 +149,3 @@ def _usual_pause(seconds: NDArray, pauses: NDArray[np.int64], first_phones: NDAr
     inner = pauses[~np.isin(pauses, first_phones) & ~np.isin(pauses + 1, first_phones)]
     lengths = np.append(seconds[2 * inner + 2] - seconds[2 * inner], [_USUAL_PAUSE] * 5)
     return round(float(np.clip(np.median(lengths), *_PAUSE_RANGE)), 3)
-
-
-def _room_sound(media: Media, starts: NDArray, ends: NDArray) -> NDArray[np.float32]:
-    """A seamless loop of the quiet middles of pauses, which hold no breath or click."""
-    length = 2 * round(_ROOM_SECONDS * media.sample_rate / 2)
-    longest = np.argsort(starts - ends, kind="stable")[: 8 * _ROOM_PIECES]
-    longest = longest[ends[longest] - starts[longest] >= length]
-    middles = ((starts + ends - length) // 2)[longest].tolist()
-    pieces = sorted((media.sound(at, at + length) for at in middles), key=lambda x: abs(x).max())
-    quiet = pieces[: min(_ROOM_PIECES, len(pieces) // 2 + 1)] or [np.zeros(length, np.float32)]
-    faded = np.array(quiet) * np.sin(np.pi * (np.arange(length) + 0.5) / length)
-    heads, tails = np.hsplit(faded, 2)
-    return (heads + np.roll(tails, 1, axis=0)).ravel().astype(np.float32)

@@ -79,7 +79,7 @@ def _articulations() -> Floats:
     return table.reshape(len(table), -1)
 
 
-def train_trait_model(
+def train_target_model(
     features: NDArray[np.uint8],
     acoustic_targets: NDArray[np.int8],
     rows: Rows,
@@ -115,7 +115,7 @@ def train_trait_model(
     ]
 
 
-def phone_surprise(sounds: NDArray, phones: NDArray[np.uint8], rows: Rows) -> Floats:
+def phone_surprisal(sounds: NDArray, phones: NDArray[np.uint8], rows: Rows) -> Floats:
     """(phones,) minus the log probability that a listener would hear each phone as itself.
 
     The listener is a classifier of `sounds` (phones, measures), trained on the phones in `rows`,

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from avtts.geometry import FIRMLY_SHUT
 from avtts.indexing.demiphones import Measurements
-from avtts.indexing.learning import phone_surprise
+from avtts.indexing.learning import phone_surprisal
 from avtts.phonetics import BILABIAL
 from avtts.selection.context import COLUMN
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS
@@ -28,7 +28,7 @@ def _deviations(values: NDArray, phones: NDArray[np.uint8], rows: NDArray[np.int
     return offsets / np.sqrt(variances)[phones]
 
 
-def find_flaws(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
+def find_penalties(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
     """(demiphones, penalties) as in `PENALTIES`, judged against the phones in `rows`."""
     demiphones = measured.demiphones
     phones = demiphones.features[:, COLUMN["phone"]]
@@ -47,7 +47,7 @@ def find_flaws(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[np.ui
     sample = context_frames[rows[:: len(rows) // 50_000 + 1]].astype(np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + 1e-3
     standard = (context_frames - mean.astype(np.float16)) / spread.astype(np.float16)
-    unclear = np.minimum(phone_surprise(standard, phones, rows), 6)
+    unclear = np.minimum(phone_surprisal(standard, phones, rows), 6)
 
     never_shut = BILABIAL[phones] * np.clip(measured.openings / FIRMLY_SHUT - 1, 0, 2)
     never_open = np.isin(phones, _OPEN_VOWELS) * np.clip(2 - 2 * measured.openings / _OPEN, 0, 1)

@@ -11,7 +11,7 @@ from avtts_frontend.records import Pronunciation
 _LEAST_COUNT, _LEAST_SHARE = 3, 0.75
 
 
-def find_habits(media: Media, utterances: Iterable[int]) -> dict[str, list[str]]:
+def find_speaker_lexicon(media: Media, utterances: Iterable[int]) -> dict[str, list[str]]:
     """The variants that the aligner nearly always picked over the front end's first choice."""
     heard: dict[str, Counter[Pronunciation | None]] = defaultdict(Counter)
     for utterance in utterances:

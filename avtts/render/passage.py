@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from avtts.prosody.plan import Prosody
 from avtts.render.layout import lay_out, phone_bounds, time_map
-from avtts.render.sound import SOUND_AFTER, Sound, render_sound
+from avtts.render.sound import SOUND_AFTER, RenderSettings, Sound, render_sound
 from avtts.selection.context import COLUMN
 from avtts.selection.search import Selection
 from avtts.store.index import Index
@@ -32,7 +32,7 @@ def render_passage(
     selection: Selection,
     prosody: Prosody,
     clock: Clock,
-    clarify: float = 0,
+    settings: RenderSettings,
     marks: tuple[Mark, ...] = (),
 ) -> Passage:
     sample_rate, layout = media.sample_rate, lay_out(media, index, selection, prosody)
@@ -42,7 +42,7 @@ def render_passage(
     timeline = Timeline(
         media, clock, count, length, time_map(layout), selection.phrases, phones, bounds, marks
     )
-    sound = render_sound(media, index, selection, prosody, layout, clarify, length)
+    sound = render_sound(media, index, selection, prosody, layout, settings, length)
     voiced = layout.periods.voiced
     pitch = layout.period_times[voiced] / sample_rate, layout.f0[voiced] * sample_rate
     return Passage(selection, timeline, sound, pitch)

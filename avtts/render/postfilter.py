@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from avtts.mel import BANDS, CEPSTRA, band_places
-from avtts.phonetics import PAUSE
+from avtts.phonetics import PAUSE, SONORANT
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
 from avtts.store.index import ENVELOPE, STEPS, Index
@@ -19,6 +19,9 @@ WIDEST_CHANGE = 12.0
 """Decibels at any frequency. More would bring up a recording's noise."""
 _FADE_BANDS = 3
 """Above the highest band nothing is measured, so the filter fades out over the width of these."""
+_SHARES = np.where(SONORANT, 1, 0.6)
+"""By phone. Bursts and closures are too brief for a mean envelope to describe."""
+_ENERGY_SHARE = 0.8
 _HALF_TRUSTED = 600
 """Demiphones, about half a minute's. A model that has learned from so few is only half believed."""
 
@@ -26,7 +29,7 @@ _HALF_TRUSTED = 600
 def envelope_gaps(index: Index, selection: Selection) -> NDArray:
     """(steps, parts, envelope) what each demiphone lacks of clear speech, in decibels and MFCC."""
     have = index.envelopes.take(selection.demiphones, axis=0)
-    wanted = predict(index.clear_model, selection.features)[1:-1].reshape(have.shape) * STEPS
+    wanted = predict(index.envelope_model, selection.features)[1:-1].reshape(have.shape) * STEPS
     speech = selection.phones != PAUSE
     gaps = (wanted - have) * index.envelope_steps
 
@@ -35,7 +38,8 @@ def envelope_gaps(index: Index, selection: Selection) -> NDArray:
     decibels = (wanted + have)[..., energy] * index.envelope_steps[energy] / 2
     gaps[..., energy] -= np.average(gaps[speech, :, energy], weights=10 ** (decibels[speech] / 10))
     trust = len(index.order) / (len(index.order) + _HALF_TRUSTED)
-    return gaps * trust * speech[:, None, None]
+    gaps[..., energy] *= _ENERGY_SHARE
+    return gaps * (trust * speech * _SHARES[selection.phones])[:, None, None]
 
 
 class _Basis(NamedTuple):

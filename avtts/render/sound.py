@@ -1,7 +1,8 @@
-"""The samples of a passage: runs of speech, laid on a loop of the room's own sound."""
+"""The samples of a passage: runs of speech, laid on a loop of room tone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +13,29 @@ from avtts.render.loudness import RECORDED_LUFS, at_level
 from avtts.render.periods import level_glides
 from avtts.render.postfilter import envelope_gaps, postfilter
 from avtts.render.psola import synthesise
+from avtts.render.rumble import without_rumble
 from avtts.selection.search import Selection
-from avtts.store.index import Index
+from avtts.store.index import NOISE_FLOOR, Index
 from avtts.store.media import Media
 
 SOUND_BEFORE, SOUND_AFTER = 0.07, 0.12
 """Seconds of a recorded pause that are heard beside speech. Further out lie breaths and clicks."""
 _FADE_SECONDS = 0.02
+_LEVEL_SAMPLES = 4096
+"""Enough of the room tone to tell its level."""
 
 Samples = NDArray[np.float32]
 Run = tuple[int, Samples]
 """Speech between two pauses, and the output sample at which it starts."""
+
+
+class RenderSettings(NamedTuple):
+    """The defaults change nothing, as in the paper."""
+
+    clarify: float = 0.0
+    """The strength of the postfilter, from 0 to 1."""
+    clean: bool = False
+    """Whether rumble is taken out, and the noise floor goes on beneath the speech."""
 
 
 @dataclass(frozen=True)
@@ -51,23 +64,27 @@ def render_sound(
     selection: Selection,
     prosody: Prosody,
     layout: Layout,
-    clarify: float,
+    settings: RenderSettings,
     length: int,
 ) -> Sound:
-    """`length` samples, with each unit taken `clarify` of the way to its clear envelope."""
+    """`length` samples. An exact match is neither filtered nor cleaned."""
+    clarify, clean = RenderSettings() if selection.exact else settings
     gains = np.exp(level_glides(layout.units, layout.periods))
     joined = synthesise(media, layout.units, layout.periods, layout.grains, gains)
-    if clarify and not selection.exact:
-        changes = clarify * envelope_gaps(index, selection)
+    if clarify:
+        changes = clarify * index.edit_scale * envelope_gaps(index, selection)
         joined = postfilter(joined, media.sample_rate, layout.step_times, changes)
+    if clean:
+        joined = without_rumble(joined, media.sample_rate)
     joined = at_level(joined, media.sample_rate, prosody.loudness, layout.step_times, prosody.gains)
     gain = np.float32(
         1 if prosody.loudness is None else 10 ** ((prosody.loudness - RECORDED_LUFS) / 20)
     )
     room = index.room * gain
     fade = round(_FADE_SECONDS * media.sample_rate)
+    beneath = clean * NOISE_FLOOR / max(float(index.room[:_LEVEL_SAMPLES].std()), NOISE_FLOOR)
     runs = [
-        (at, _faded_into(_looped(room, at, len(speech)), speech, fade))
+        (at, _faded_into(_looped(room, at, len(speech)), speech, fade, beneath))
         for at, speech in _runs(joined, media.sample_rate, selection, layout)
     ]
     if prosody.breathes:
@@ -96,10 +113,10 @@ def _looped(room: Samples, start: int, count: int) -> Samples:
     return np.resize(room, start + count)[start:]
 
 
-def _faded_into(room: Samples, speech: Samples, fade: int) -> Samples:
-    """`speech`, which rises out of the room's sound and falls back into it."""
+def _faded_into(room: Samples, speech: Samples, fade: int, beneath: float) -> Samples:
+    """`speech`, which rises out of the room tone and falls back. A share stays `beneath`."""
     fade = min(fade, len(speech) // 2)
     rising = np.sin(np.linspace(0, np.pi / 2, fade, dtype=np.float32)) ** 2
     share = np.ones(len(speech), np.float32)
     share[:fade], share[len(share) - fade :] = rising, rising[::-1]
-    return np.clip(room + (speech - room) * share, -1, 1)
+    return np.clip(room + (speech - room * (1 - beneath)) * share, -1, 1)

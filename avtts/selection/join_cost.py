@@ -3,12 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.phonetics import MANNER, PAUSE, VOCALIC
+from avtts.phonetics import MANNER, PAUSE, SONORANT, VOCALIC
 from avtts.selection.target_cost import column_weights
 from avtts.selection.weights import Weights
 from avtts.store.index import JOIN_FEATURES, Index
 
 _GLIDING = np.isin(MANNER, ["glide", "liquid"])
+_ENERGY = JOIN_FEATURES["energy"].start
+_AUDIBLE = np.r_[tuple(JOIN_FEATURES[name] for name in ("pitch", "energy", "spectrum", "trend"))]
+_LOUDNESS = np.select([VOCALIC, SONORANT, MANNER == "fricative"], [0.8, 0.4, -0.8], -1.5)
+"""By phone, about how many spreads its energy lies above the mean."""
+_MOST_LOUDNESS = 4
 
 
 def join_costs(
@@ -23,6 +28,7 @@ def join_costs(
     named = {name: getattr(weights, f"join_{name}", 0) for name in JOIN_FEATURES}
     factors = column_weights(JOIN_FEATURES, named)[: index.join_features.shape[1]]
     ends, starts = candidates[:-1] + 1, candidates[1:]
+    factors = _at_each_step(factors, phones, weights.join_loudness)
     before = _expanded(index.join_features.take(ends, axis=0), factors, after=False)
     after = _expanded(index.join_features.take(starts, axis=0), factors, after=True)
     costs = after @ before.swapaxes(1, 2)
@@ -38,6 +44,14 @@ def join_costs(
     return costs
 
 
+def _at_each_step(factors: NDArray[np.float32], phones: NDArray, loudness: float) -> NDArray:
+    """(steps - 1, 1, features) `factors`, with more on the sound of joins in loud phones."""
+    levels = (_LOUDNESS[phones[:-1]] + _LOUDNESS[phones[1:]]) / 2
+    scaled = np.tile(factors, (len(levels), 1))
+    scaled[:, _AUDIBLE] *= np.exp(min(loudness, _MOST_LOUDNESS) * levels)[:, None]
+    return scaled[:, None]
+
+
 def _expanded(
     join_features: NDArray[np.int8], factors: NDArray[np.float32], after: bool
 ) -> NDArray:
@@ -51,7 +65,7 @@ def _expanded(
     voiced = join_features[..., JOIN_FEATURES["voiced"].start]
     pitch = scaled[..., JOIN_FEATURES["pitch"].start]
     pitch *= voiced
-    rest = scaled[..., JOIN_FEATURES["energy"].start :]
+    rest = scaled[..., _ENERGY:]
     length, pitch_squared = np.einsum("...i,...i->...", rest, rest), pitch * pitch
     if after:
         scaled *= -2

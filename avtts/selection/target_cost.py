@@ -9,7 +9,7 @@ from avtts.phonetics import MANNER, PLACE, SONORANT, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import predict
 from avtts.selection.weights import Weights
-from avtts.store.index import ACOUSTIC_TARGETS, SPECTRAL, STEPS, Index
+from avtts.store.index import ACOUSTIC_TARGETS, DURATION_SPREAD, SPECTRAL, STEPS, Index
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
@@ -92,6 +92,9 @@ class TargetCost:
 
         self.acoustic_targets = predict(index.model, features) * STEPS
         """(steps, columns) what each demiphone should be like, quantised as in the index."""
+        self.acoustic_targets[:, ACOUSTIC_TARGETS["duration"]] += (
+            weights.unhurried * STEPS / DURATION_SPREAD
+        )
         factors = column_weights(ACOUSTIC_TARGETS, weights._asdict())[
             : index.acoustic_targets.shape[1]
         ]

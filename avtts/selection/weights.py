@@ -45,14 +45,18 @@ class Weights(NamedTuple):
     mouth: float = 0
     context: float = 0
     accent: float = 0
-    # How far to bring units to their predicted length, and to a clear timbre.
+    unhurried: float = 0
+    # How far to bring units to their predicted length, and to a clear envelope.
     retime: float = 0
     clarify: float = 0
-    # Flaws.
+    # Penalties.
     outlier: float = 0
     unclear: float = 0
     lips: float = 0
     # Where and how a join is made.
+    join_contour: float = 0
+    join_trend: float = 0
+    join_loudness: float = 0
     join_motion: float = 0
     join: float = 0
     join_between_phones: float = 0

@@ -9,6 +9,7 @@ from typing import Any, Unpack, get_args
 
 from avtts.errors import AvttsError
 from avtts.prosody.settings import ProsodySettings
+from avtts.render.sound import RenderSettings
 from avtts.scene.settings import SceneSettings, scene_settings
 from avtts.selection.weights import Weights, changed_weights, preset_weights
 from avtts.speak.faces import ChosenFace, ChosenPhoto, choose_face
@@ -22,8 +23,7 @@ USUAL_LUFS, QUIETEST, LOUDEST = -16.0, -40, -14
 class Settings:
     weights: Weights
     prosody: ProsodySettings
-    clarify: float
-    """The strength of the postfilter, from 0 to 1."""
+    render: RenderSettings
     lexicon: Lexicon | None
     exclude: frozenset[str]
     approximate: bool
@@ -49,7 +49,7 @@ def make_settings(**options: Unpack[Options]) -> Settings:
             gap=given["gap"],
             loudness=_loudness(given["loudness"], given["method"]),
         ),
-        clarify=weights.clarify,
+        render=RenderSettings(weights.clarify, clean=given["method"] != "paper"),
         lexicon=_lexicon(given["lexicon"]),
         exclude=frozenset([exclude] if isinstance(exclude, str) else exclude),
         approximate=given["approximate"],

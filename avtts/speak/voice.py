@@ -235,7 +235,7 @@ class Voice(Mapped):
         media, index = self.media, self.index
         clock = self.clock(settings).after(first_frame)
         prosody = plan_prosody(index, selection, settings.prosody, margins)
-        return render_passage(media, index, selection, prosody, clock, settings.clarify, marks)
+        return render_passage(media, index, selection, prosody, clock, settings.render, marks)
 
 
 def _captioned(text: str, passages: Iterator[Passage]) -> Iterator[Passage]:

@@ -16,11 +16,14 @@ from avtts.mel import CEPSTRA
 from avtts.shell import shell_words
 from avtts.store.arrays import load_array, save_arrays
 
-VERSION = 3
+VERSION = 4
 STEPS = 16
 """Quantised features count in sixteenths of their spread."""
 DURATION_SPREAD = 0.5
 """In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
+NOISE_FLOOR = 10 ** (-78 / 20)
+"""The least RMS of `Index.room`, 55 dB under the speech. Digital silence sounds like a dropout."""
+_NOISELESS_EDITS = 0.4
 
 
 def _columns(**widths: int) -> dict[str, slice]:
@@ -36,15 +39,29 @@ ACOUSTIC_TARGETS = _columns(
 The transition is the spectrum where the demiphone meets the neighbouring phone.
 """
 SPECTRAL = slice(ACOUSTIC_TARGETS["spectrum"].start, ACOUSTIC_TARGETS["transition"].stop)
-"""The acoustic_targets that `Index.contexts` holds."""
+"""The acoustic targets that `Index.contexts` holds."""
 ENVELOPE = _columns(energy=1, spectrum=CEPSTRA)
 """The last axis of `Index.envelopes`: what a filter can change."""
 PARTS = 2
-"""The equal parts of a demiphone that each have a timbre."""
+"""The equal parts of a demiphone that each have a spectral envelope."""
 JOIN_FEATURES = _columns(
-    voiced=1, pitch=1, energy=1, spectrum=12, landmarks=6, teeth=1, opening=2, motion=1, pca=8
+    voiced=1,
+    pitch=1,
+    energy=1,
+    spectrum=12,
+    contour=2,
+    trend=7,
+    landmarks=6,
+    teeth=1,
+    opening=2,
+    motion=1,
+    pca=8,
 )
-"""The columns of `Index.join_features`. A voice without pictures has none past the spectrum."""
+"""The columns of `Index.join_features`. A voice without pictures has none past the trend.
+
+The contour is the pitch a little before and after the cut, bridged where there is none. The trend
+is how the energy and the first MFCC change across it.
+"""
 PENALTIES = ("outlier", "unclear", "lips", "faceless")
 """The columns of `Index.penalties`."""
 
@@ -60,15 +77,15 @@ class Index:
     pitch_marks: NDArray[np.int32]
     """(demiphones + 1,) the pitch mark nearest to each boundary."""
     acoustic_targets: NDArray[np.int8]
-    """(demiphones, acoustic_targets)"""
+    """(demiphones, acoustic targets)"""
     contexts: NDArray[np.int8]
-    """(demiphones, colour) what the model expects of each demiphone, from its context alone."""
+    """(demiphones, spectral targets) what the model expects of each, from its context alone."""
     envelopes: NDArray[np.int8]
-    """(demiphones, parts, timbre)"""
+    """(demiphones, parts, envelope)"""
     envelope_steps: NDArray[np.float32]
-    """(timbre,) what one step of `envelopes` is, in decibels and MFCC."""
+    """(envelope,) what one step of `envelopes` is, in decibels and MFCC."""
     join_features: NDArray[np.int8]
-    """(demiphones + 1, edge features) the sound and the mouth at each boundary."""
+    """(demiphones + 1, join features) the sound and the mouth at each boundary."""
     penalties: NDArray[np.uint8]
     """(demiphones, penalties) reasons to avoid each demiphone; 0 is none."""
     order: NDArray[np.int32]
@@ -80,10 +97,10 @@ class Index:
     sentence_places: NDArray[np.int32]
     """(sentences, 3) its utterance, and its half-open range of that utterance's phrases."""
     room: NDArray[np.float32]
-    """Samples of the room's own sound."""
+    """A loop of room tone."""
     model: tuple[NDArray[np.float32], ...]
-    """The weights and biases, layer by layer, of the network that predicts acoustic_targets."""
-    clear_model: tuple[NDArray[np.float32], ...]
+    """The weights and biases, layer by layer, of the network that predicts acoustic targets."""
+    envelope_model: tuple[NDArray[np.float32], ...]
     """Likewise for the envelopes that a phone has when the speaker says it clearly."""
     speaker_lexicon: dict[str, list[str]]
     """The words that the speaker keeps saying otherwise than the front end, by `lexicon_key`."""
@@ -93,9 +110,19 @@ class Index:
     """What one step of an acoustic target's pitch is, in log Hz."""
     breaths: NDArray[np.float32]
     """(breaths, samples) the speaker breathing in, if the recordings have that."""
+    noiseless: bool
+    """Whether its pauses hold no room's noise, as when the speech came from a synthesiser."""
+
+    @property
+    def edit_scale(self) -> float:
+        """The factor on `retime` and `clarify`. They cost a noiseless voice ten times as much."""
+        return _NOISELESS_EDITS if self.noiseless else 1.0
 
 
-_MODELS, _FACTS = ("model", "clear_model"), ("speaker_lexicon", "pause", "pitch_step")
+_MODELS, _FACTS = (
+    ("model", "envelope_model"),
+    ("speaker_lexicon", "pause", "pitch_step", "noiseless"),
+)
 _ARRAYS = [field.name for field in fields(Index) if field.name not in _MODELS + _FACTS]
 
 

@@ -7,8 +7,8 @@ import pytest
 from avtts.errors import AvttsError
 from avtts.indexing.demiphones import measure_voice
 from avtts.indexing.index import make_index
-from avtts.indexing.learning import Delivery, train_trait_model
-from avtts.indexing.pruning import find_flaws
+from avtts.indexing.learning import Delivery, train_target_model
+from avtts.indexing.pruning import find_penalties
 from avtts.selection.network import predict
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS, load_index, save_index
 from avtts_frontend.phones import PHONE_NUMBERS
@@ -33,7 +33,7 @@ def test_nothing_is_learned_from_what_is_held_out_yet_it_is_predicted(toy, measu
     spoiled = measured.demiphones._replace(acoustic_targets=acoustic_targets, envelopes=envelopes)
     other = make_index(toy.media, replace(measured, demiphones=spoiled), held)
     assert all(
-        map(np.array_equal, other.model + other.clear_model, index.model + index.clear_model)
+        map(np.array_equal, other.model + other.envelope_model, index.model + index.envelope_model)
     )
 
     predicted = predict(index.model, index.features[first:])[:, ACOUSTIC_TARGETS["spectrum"]]
@@ -47,7 +47,7 @@ def test_a_model_predicts_for_the_way_of_speaking_that_is_wanted(toy, wanted):
     haste = np.random.default_rng(0).normal(size=len(features)).astype(np.float32)
     usual = np.where(features[:, 0] == PHONE_NUMBERS["M"], 1, -1)
     acoustic_targets = np.rint(STEPS * (usual + haste)).astype(np.int8).repeat(2)[:, None]
-    model = train_trait_model(
+    model = train_target_model(
         features, acoustic_targets, np.arange(len(features)), [Delivery(haste, wanted)]
     )
     assert np.abs(predict(model, features)[::2, 0] - usual - wanted).mean() < 0.15
@@ -68,7 +68,7 @@ def test_a_faulty_phone_is_the_most_flawed(measured, fault):
         parts.peaks[2 * phone] = 1
     else:
         openings[phone] = 0.04
-    penalties = find_flaws(
+    penalties = find_penalties(
         replace(measured, demiphones=parts, openings=openings), np.arange(len(openings))
     )
     assert (

@@ -85,9 +85,9 @@ def test_the_timbre_that_is_sought_is_that_of_unhurried_speech(toy):
 
 @pytest.mark.parametrize("text", ["Pie.", "Low, see my lamb?", "Mass may seem low."])
 def test_loudness_and_pauses_stay_as_they_were(toy, text):
-    *layers, bias = toy.index.clear_model
+    *layers, bias = toy.index.envelope_model
     louder = bias.reshape(-1, WIDTH) + np.eye(WIDTH, dtype=np.float32)[0]
-    voice = Voice(toy.stored, replace(toy.index, clear_model=(*layers, louder.ravel())))
+    voice = Voice(toy.stored, replace(toy.index, envelope_model=(*layers, louder.ravel())))
     speech, plain = voice.say(text), voice.say(text, weights=preset_weights()._replace(clarify=0))
     assert abs(20 * np.log10(speech.audio.std() / plain.audio.std())) < 1
     selection = speech.passages[0].selection
@@ -110,7 +110,7 @@ def test_takes_of_different_loudness_are_brought_together(toy):
 
 
 def test_the_papers_method_leaves_the_timbre_alone(toy):
-    *layers, bias = toy.index.clear_model
-    other = Voice(toy.stored, replace(toy.index, clear_model=(*layers, bias[::-1] + 1)))
+    *layers, bias = toy.index.envelope_model
+    other = Voice(toy.stored, replace(toy.index, envelope_model=(*layers, bias[::-1] + 1)))
     ours, theirs = (v.say("Law may lie low see.", method="paper").audio for v in (toy, other))
     np.testing.assert_array_equal(ours, theirs)
