@@ -17,6 +17,8 @@ from scipy import stats
 ALPHA = 0.05
 MAX_EXACT = 13
 """Up to this many differences that are not zero, a Wilcoxon test tries every pattern of signs."""
+MAX_SPLITS = math.comb(14, 7)
+"""Up to this many ways to split the raters in two, a Mann-Whitney test tries every one."""
 
 Scores = Mapping[tuple[str, str], int]
 """One group's ratings, by rater and sentence."""
@@ -113,6 +115,16 @@ def signed_rank_test(differences: Sequence[float]) -> tuple[float, float, str]:
     return float(w), min(1.0, 2 * float(np.mean(sums <= w))), "exact"
 
 
+def _rank_sum_test(x: Sequence[float], y: Sequence[float]) -> tuple[float, float]:
+    """Mann and Whitney's U, and its p. With ties, SciPy's own p of a few values is too small."""
+    if len({*x, *y}) == 1:
+        return len(x) * len(y) / 2, 1.0
+    exact = math.comb(len(x) + len(y), len(x)) <= MAX_SPLITS
+    method = stats.PermutationMethod(MAX_SPLITS) if exact else "auto"
+    u, p = stats.mannwhitneyu(x, y, method=method)
+    return float(u), float(p)
+
+
 def _by_rater(names: tuple[str, str], first: Scores, second: Scores) -> RaterMeans | None:
     """None if under two raters are on a side: one rater's taste cannot be told from an effect."""
     a, b = _rater_means(first), _rater_means(second)
@@ -127,9 +139,8 @@ def _by_rater(names: tuple[str, str], first: Scores, second: Scores) -> RaterMea
     x, y = ([float(side[rater]) for rater in side.keys() - both] for side in (a, b))
     if min(len(x), len(y)) < 2:
         return None
-    u, p = stats.mannwhitneyu(x, y) if len({*x, *y}) > 1 else (len(x) * len(y) / 2, 1)
-    effect = float(2 * u / (len(x) * len(y)) - 1)
-    return RaterMeans(*names, "Mann-Whitney", len(x), len(y), float(u), effect, float(p))
+    u, p = _rank_sum_test(x, y)
+    return RaterMeans(*names, "Mann-Whitney", len(x), len(y), u, 2 * u / (len(x) * len(y)) - 1, p)
 
 
 def _rater_means(scores: Scores) -> dict[str, Fraction]:

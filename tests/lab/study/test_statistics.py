@@ -109,6 +109,13 @@ def test_raters_who_each_heard_one_system_are_compared_by_their_means():
     assert conclusions(analysis)[0] == "B is rated above A"
 
 
+def test_raters_who_agree_are_no_more_evidence_than_their_number_allows():
+    # 2 of the 20 ways to choose three of six. The normal approximation would give 0.047.
+    analysis = of_design({f"{g}{n}": {g: [x]} for g, x in (("A", 1), ("B", 5)) for n in range(3)})
+    (test,) = analysis.tests
+    assert (test.p, test.significant) == (approx(2 / 20), False)
+
+
 def test_raters_who_heard_each_system_on_other_sentences_are_their_own_control():
     analysis = of_design({str(n): {"A": [1, 2, 2], "B": [2, 3, n % 4 + 2]} for n in range(6)})
     (test,) = analysis.tests
