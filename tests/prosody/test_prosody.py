@@ -42,7 +42,8 @@ def test_pitch_moves_the_voice_and_keeps_its_time(toy, semitones):
 
 def test_ssml_changes_the_pitch_and_volume_of_its_own_words(toy):
     def spoken(attribute):
-        return toy.say(f"<speak>See my <prosody {attribute}>law</prosody> lie low.</speak>")
+        text = f"<speak>See my <prosody {attribute}>law</prosody> lie low.</speak>"
+        return toy.say(text, loudness=-20)  # The ceiling leaves room for a louder word.
 
     usual, higher = spoken('pitch="+0st"'), spoken('pitch="+4st"')
     assert heard(higher, 2)[1] - heard(usual, 2)[1] == pytest.approx(4, abs=0.4)
