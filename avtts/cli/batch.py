@@ -23,7 +23,7 @@ def batch(
         Path,
         typer.Argument(
             metavar="LIST|FOLDER",
-            help="A folder of .txt or .md files, a text file with one item a line, "
+            help="A folder of texts or documents, a text file with one item a line, "
             "or a CSV with the columns name and text.",
         ),
     ],

@@ -52,6 +52,10 @@ def foreground(picture: np.ndarray, matte: np.ndarray) -> np.ndarray:
     depth = cv2.GaussianBlur(solid.astype(np.float32), (0, 0), len(rim))
     spill = np.clip(share, 0, 1) * np.clip(2 * (1 - depth), 0, 1)
     cleaned = person + (colours - spill[..., None] * away - person) * opacity[..., None]
+    # Video smears chroma over an edge, so that is taken from further in.
+    core = cv2.erode(matte, np.ones((2 * len(rim) + 3,) * 2, np.uint8)) == 255
+    own = cv2.GaussianBlur(core.astype(np.float32), (0, 0), len(rim) / 2)
+    cleaned[..., 1:] = cv2.blendLinear(cleaned, _spread(colours, core), own, 1 - own)[..., 1:]
     return subsample(cv2.convertScaleAbs(np.maximum(cleaned, 0)))
 
 

@@ -313,6 +313,7 @@ class _Reading:
             words = f"the set {'of ' * rule}{_words(inner)} ," if inner else "the empty set"
         elif is_call:
             words = "of " * (last.kind != "function") + _closed(inner)
+            words += " , all" * (self._left[-2:] == ["2", "^"] and closer == "]")
         elif len(commas) == 1 and (opener, closer) not in (("(", ")"), ("⟨", "⟩")):
             kind = "closed" if (opener, closer) == ("[", "]") else "half open"
             low, high = _words(inner[: commas[0]]), _words(inner[commas[0] + 1 :])
