@@ -8,7 +8,7 @@ from avtts.media.frames import Frame
 
 EYES = Square(-0.48 - 0.06j, 0.96)
 """Its top eighth is the band that holds the eyes."""
-SHUT, OPEN = 0.7, 0.88
+SHUT, AJAR, OPEN = 0.7, 0.8, 0.88
 """Shares of the usual contrast."""
 LONGEST_CLOSING = 0.13
 """Seconds."""
@@ -33,14 +33,14 @@ def open_runs(shares: NDArray) -> list[range]:
     return list(map(range, edges[::2], edges[1::2]))
 
 
-def whole_blinks(shares: NDArray, length: int, fps: float) -> list[range]:
+def whole_blinks(shares: NDArray, length: int, fps: float, open: float = OPEN) -> list[range]:
     """The runs of `length` frames in which the eyes shut at once, open again, and stay open."""
     blinks = []
-    for first in np.flatnonzero((shares[:-1] >= OPEN) & (shares[1:] < OPEN)).tolist():
+    for first in np.flatnonzero((shares[:-1] >= open) & (shares[1:] < open)).tolist():
         run = shares[first : first + length]
         lowest = int(run.argmin())
         shuts = run[lowest] < SHUT and lowest <= LONGEST_CLOSING * fps
-        opens = run[-1] > OPEN - 0.04 and (np.diff(run[lowest:]) > -0.05).all()
+        opens = run[-1] > open - 0.04 and (np.diff(run[lowest:]) > -0.05).all()
         if shuts and opens and len(run) == length:
             blinks.append(range(first, first + length))
     return blinks

@@ -28,7 +28,7 @@ TRIED = 2  # times as many are looked at
 AROUND = Square(-0.95 - 0.8j, 1.9)  # what is cut from each frame: the upper face, with room to move
 LIGHT_BLUR = 0.12  # eye distances; what is smoother than this is light, and not the face
 NOISE_BLUR = 0.012  # likewise, what is finer is noise
-WORST_MISMATCH = 0.42  # as `_Fitter.mismatch` gives it
+CLOSE_MISMATCH, WORST_MISMATCH = 0.3, 0.42  # as `_Fitter.mismatch` gives it
 FROZEN = 0.4  # levels of luma; eyes that change less in a whole stretch are a photo's
 
 
@@ -46,7 +46,7 @@ def write_upper_faces(
     with PacketWriter(folder, "upper-faces") as writer:
         for is_blink, most in (False, STRETCHES), (True, BLINKS):
             tried = islice((run for run in runs if run.is_blink == is_blink), TRIED * most)
-            for fitted in islice(fitter.matching(tried), most):
+            for fitted in fitter.best(tried, most):
                 records.append((len(writer), len(fitted.pictures), is_blink))
                 movement.append(fitted.movement)
                 encoder = PacketEncoder(fitter.box[2:], format.upper_face_quality)
@@ -73,11 +73,18 @@ class _Fitter:
         self._opacity = opacities(background.pose, self.box)[0]
         self._power = self._mean(self._detail(self._wanted[0]) ** 2) + 1
 
-    def matching(self, runs: Iterator[Run]) -> Iterator[_Fitted]:
+    def best(self, runs: Iterator[Run], most: int) -> Iterator[_Fitted]:
+        """The first that match closely. Looser ones only make up half the number."""
+        count, spares = 0, []
         for run in runs:
             fitted = self._fit(run.at_rate(self._fps))
-            if fitted and fitted.mismatch < WORST_MISMATCH:
+            if fitted and fitted.mismatch < CLOSE_MISMATCH:
                 yield fitted
+                if (count := count + 1) == most:
+                    return
+            elif fitted and fitted.mismatch < WORST_MISMATCH:
+                spares = sorted([*spares, fitted], key=lambda each: each.mismatch)[: most // 2]
+        yield from spares[: max(most // 2 - count, 0)]
 
     def _fit(self, run: Run) -> _Fitted | None:
         cuts, poses = self._cut(run)

@@ -15,7 +15,8 @@ LIDS = (
 """The landmarks of each eye's upper and lower lid."""
 LASHES, FOLD = 0.014, 0.05
 """Heights above the eye. A blink moves nothing above the fold."""
-LOWER_SHARE = 0.12
+LASH_SHADE, BLACK = 0.5, 16
+LOWER_SHARE = 0.24
 """Of a blink, the part that the lower lid makes."""
 LEAST_LIDS = 0.01
 """Less than this cannot be seen."""
@@ -106,8 +107,12 @@ class _Eye:
             # Stretched skin would be streaked, and as dark as the fold that it came from.
             stretched = ramp(above_edge, 0.6 * LASHES, 2 * LASHES) * ramp(fallen, 0.01, 0.08)
             stretched *= ramp(above_edge - fallen, FOLD, 0)
-            lay(lid, skin, 0.75 * stretched)
+            lay(lid, skin, 0.85 * stretched)
         lay(box.of(planes), lid, opacity)
+        # Lowered lashes are seen at their full length, and shade what is under them.
+        lashes = ramp(abs(above_edge + 0.2 * LASHES), 1.7 * LASHES, 0) * ramp(fallen, 0.005, 0.07)
+        luma = box.of(planes)[0]
+        luma -= (LASH_SHADE * lashes * (luma.clip(BLACK) - BLACK)).astype(np.uint8)
 
     def _skin(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
         """The box filled with the skin under the eye, darker towards the corners as a lid is."""
@@ -115,4 +120,4 @@ class _Eye:
         spread = self._x + 1j * np.array([[-1], [1]])
         luma, *chroma = self.box.warp(planes, under, spread)
         luma = cv2.blur(luma, (round(0.06 / self.box.pixel), 1))
-        return [(luma * (0.8 + 0.12 * self.box.along(self._iris))).astype(np.uint8), *chroma]
+        return [(luma * (0.86 + 0.14 * self.box.along(self._iris))).astype(np.uint8), *chroma]

@@ -32,7 +32,7 @@ class Figure:
     def __init__(self, picture: NDArray[np.uint8], face: Landmarks, matte: NDArray) -> None:
         luma = planes(picture)[0]
         size, glasses = (luma.shape[1], luma.shape[0]), wears_glasses(luma, face)
-        self.picture, self.matte, self._span = picture, matte, 1 / face.pixel
+        self.picture, self.matte, self._span = picture, _with_face(matte, face), 1 / face.pixel
         self.eyes, self.head = Eyes(face, size, glasses), Head(face, size, glasses)
         self.zoom = max((int(FINEST / self._span) + 1) | 1, 3)
         """Odd, so that a head at rest is drawn exactly."""
@@ -155,6 +155,14 @@ class Puppet:
     def _enlarged(self, plane: np.ndarray) -> np.ndarray:
         zoom = self._figure.zoom
         return cv2.resize(plane, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+
+
+def _with_face(matte: NDArray, face: Landmarks) -> NDArray:
+    """The face must move with its mouth, whatever the matte has missed."""
+    inner = face.points.mean() + 0.9 * (face.points - face.points.mean())
+    pixels = inner * face.pose[0] + face.pose[1]
+    outline = cv2.convexHull(np.c_[pixels.real, pixels.imag].astype(np.int32))
+    return cv2.fillConvexPoly(matte.copy(), outline, (255,))
 
 
 def _copy(sources: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> None:

@@ -6,7 +6,7 @@ The half of the loop that runs forwards is cut into stretches and blinks, as a b
 import cv2
 import numpy as np
 
-from avtts.analysis.eyes import iris_contrast, open_runs, openness, whole_blinks
+from avtts.analysis.eyes import AJAR, iris_contrast, open_runs, openness, whole_blinks
 from avtts.analysis.tracking import landmarks_at
 from avtts.errors import AvttsError
 from avtts.face.matte import person_matte
@@ -27,7 +27,8 @@ def person_in_loop(pictures: Pictures) -> Person:
         frames.append(Frame(0, size, read(range(key, key + group), number)))
     shares = openness(np.array(list(map(iris_contrast, frames, map(tuple, poses)))))
     stretches = [run for run in open_runs(shares) if len(run) >= SHORTEST_STRETCH * fps]
-    blinks = whole_blinks(shares, blink_frames(fps), fps)
+    length = blink_frames(fps)  # Even a hesitant blink looks better than a drawn one.
+    blinks = whole_blinks(shares, length, fps) or whole_blinks(shares, length, fps, open=AJAR)
 
     still = _most_usual(frames, poses, max(stretches, key=len, default=[int(shares.argmax())]))
     picture, pose = joined(frames[still].planes), tuple(poses[still].tolist())

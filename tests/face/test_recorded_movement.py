@@ -10,7 +10,9 @@ import pytest
 from avtts import Voice
 from avtts.analysis.eyes import iris_contrast, open_runs, openness, whole_blinks
 from avtts.face.expression import Expression
+from avtts.face.figure import Figure, Puppet
 from avtts.face.interface import plan_face
+from avtts.face.landmarks import Landmarks
 from avtts.face.recorded import RecordedFace
 from avtts.face.renderer import FrameRenderer, _background
 from avtts.face.replay import Replay
@@ -95,6 +97,18 @@ def test_the_wall_stays_still_and_the_matte_goes_with_the_head(voice):
     changes = cv2.absdiff(*(planes(at_rest(voice, each))[0] for each in (Expression(), MOVED)))
     assert wall.mean() > 0.05
     assert changes[wall].max() <= 1 < changes[~wall].mean()
+
+
+def test_a_face_that_the_matte_has_missed_still_moves(voice):
+    person = _background(voice.media.pictures)[0]
+    face = Landmarks.from_pixels(person.landmarks)
+    found, missed = (
+        Puppet(Figure(person.picture, face, matte)).draw(MOVED)
+        for matte in (person.matte, 0 * person.matte)
+    )
+    x, y = person.landmarks[4].astype(int)
+    nose = np.s_[y - 8 : y + 8, x - 8 : x + 8]
+    assert np.array_equal(found[nose], missed[nose])
 
 
 def test_the_gaze_moves_only_the_eyes(voice):

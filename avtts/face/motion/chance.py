@@ -34,9 +34,3 @@ def scattered(
     """The numbers and times of events that come at uneven gaps, from before `start` to `end`."""
     numbers = np.arange(int(start // usual) - 2, int(end // usual) + 1)
     return numbers, numbers * usual + chance(purpose, numbers) * (usual - least)
-
-
-def ease(share: NDArray) -> NDArray[np.float64]:
-    """From 0 to 1 with the least jerk, as people move. It is level outside that range."""
-    share = share.clip(0, 1)
-    return share**3 * (10 + share * (6 * share - 15))

@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.face.expression import Expression
-from avtts.face.motion.chance import ease
+
+
+def ease(share: NDArray) -> NDArray[np.float64]:
+    """From 0 to 1 as a pendulum swings. It is level outside that range."""
+    return np.sin(np.pi / 2 * share.clip(0, 1)) ** 2
 
 
 class Channels:

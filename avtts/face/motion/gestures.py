@@ -13,13 +13,13 @@ from avtts.face.motion.channels import Channels
 from avtts.face.motion.cues import Accent, TimedPhrase
 from avtts_frontend.accents import FOCUS, NUCLEAR, PLAIN
 
-NOD, STRONGEST = 0.027, 2.6
+NOD, STRONGEST = 0.034, 2.6
 """Radians for a plain accent, and the strength beyond which it grows no more."""
-NOD_DOWN, NOD_UP, NOD_GAP = 0.22, 0.34, 0.42
+NOD_DOWN, NOD_UP, NOD_GAP = 0.22, 0.32, 0.42
 """Seconds of its two strokes, and between two nods at the least."""
-WIND_UP = 0.3
+WIND_UP = 0.25
 """The share of a nod by which the head lifts before it."""
-PLAIN_NODS, NUCLEAR_BROWS, LOOKS_AWAY = 0.6, 0.3, 0.3
+PLAIN_NODS, NUCLEAR_BROWS, LOOKS_AWAY = 0.6, 0.4, 0.3
 """How often a plain accent has a nod, a nuclear one raises the brows, and the gaze leaves."""
 TURN, ROLL, LEAN, TILT = 0.028, 0.012, 0.012, 0.014
 """The largest change of posture."""
@@ -32,7 +32,7 @@ LONG_PHRASE, AWAY = 1.6, 0.022
 def nod(channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator) -> None:
     """The head is lowest in the accented vowel. Each nod has its own size, pace and slant."""
     for time, strength in _nodded(phrases, random):
-        size = NOD * min(strength, STRONGEST) ** 0.7 * random.uniform(0.7, 1.3)
+        size = NOD * min(strength, STRONGEST) ** 0.6 * random.uniform(0.7, 1.3)
         pace, (slant, tilt) = random.uniform(0.9, 1.2), random.uniform(-1, 1, 2)
         down, up = NOD_DOWN * pace, NOD_UP * pace
         channels.gesture(time - down, time - down, up, down, nod=-WIND_UP * size)
@@ -67,7 +67,7 @@ def change_posture(
         channels.gesture(first, last, POSTURE_SECONDS, POSTURE_SECONDS, **posture)
         if phrase.kind == "question":  # The chin lifts and the head tilts, awaiting the answer.
             end = phrase.end
-            channels.gesture(end - 0.1, end, 0.45, 0.4, nod=-0.6 * NOD, roll=side * ROLL)
+            channels.gesture(end - 0.1, end, 0.45, 0.4, nod=-0.4 * NOD, roll=side * ROLL)
 
 
 def raise_brows(

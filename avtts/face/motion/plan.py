@@ -7,8 +7,7 @@ import numpy as np
 from avtts.face.expression import Expression
 from avtts.face.motion import gestures, rest
 from avtts.face.motion.blinks import close_lids, plan_blinks
-from avtts.face.motion.chance import ease
-from avtts.face.motion.channels import Channels
+from avtts.face.motion.channels import Channels, ease
 from avtts.face.motion.cues import TimedPhrase, timed_phrases
 from avtts.timeline import Timeline
 

@@ -8,12 +8,12 @@ from avtts.face.motion.channels import Channels
 DRIFTS = (
     ("turn", 0.026, 1.25),
     ("turn", 0.010, 0.55),
-    ("nod", 0.026, 1.15),
+    ("nod", 0.028, 1.15),
     ("nod", 0.005, 0.7),
     ("roll", 0.015, 1.4),
     ("shift", 0.020, 1.55),
     ("shift", 0.012j, 1.05),
-    ("brows", 0.004, 0.9),
+    ("brows", 0.005, 0.9),
 )
 """A channel, its furthest reach, and the seconds in which it changes course."""
 GLANCE_GAP, LEAST_GLANCE_GAP = 1.7, 1.0

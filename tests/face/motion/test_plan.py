@@ -64,7 +64,8 @@ def test_speech_begins_and_ends_where_idling_would_be(voice, spoken):
         said = np.array(channels([timeline]))
         silent = np.array(channels([idle(voice, timeline.clock.frame, timeline.frame_count)]))
         assert abs(said - silent)[:4].max() > 0.01
-        assert abs(said - silent)[:5, [0, 1, -2, -1]].max() < 0.001
+        assert np.allclose(said[:5, [0, -1]], silent[:5, [0, -1]])
+        assert abs(said - silent)[:5, [1, -2]].max() < 0.002
         assert np.allclose(said[5, 0], silent[5, 0])
 
 
