@@ -2,18 +2,19 @@
 
     python tools/tune_weights.py VOICE [VOICE ...] [--rounds N] [--pairs N]
 
-Give every kind of voice that the weights must serve. A voice without pictures is scored by how
-often `listener.py` would mishear it, and one with pictures by its lips; both also by their joins.
+Give every kind of voice that the weights must serve. Each is scored by its predicted naturalness.
+A voice without pictures is also scored by how often `listener.py` would mishear it, and one with
+pictures by its lips. Any weight that is not 0 may move, `retime` and `clarify` too.
 The search is an evolution strategy on the logs of the weights: it tries random changes in opposite
 pairs, on the same sentences, and moves towards the better of each pair. Check the result with
-`avtts evaluate` on another seed. It needs the `judge` extra.
+`avtts evaluate` on another seed, and by a judge that took no part. It needs the `judge` extra.
 """
 
 import argparse
 import json
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -24,8 +25,9 @@ from avtts import Speech, Voice
 from avtts.lab.evaluation.agreement import measure_agreement
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.lab.evaluation.lips import score_lips
+from avtts.lab.evaluation.naturalness import MosPredictor
 from avtts.lab.evaluation.tracks import planned_lips
-from avtts.selection.weights import SHARES, Weights, preset_weights
+from avtts.selection.weights import MAX_WEIGHT, SHARES, Weights, preset_weights
 
 Score = Callable[[Weights], float]
 """Lower is better."""
@@ -33,13 +35,16 @@ Trial = Callable[[int], Score]
 """Draws the sentences of a numbered trial."""
 
 SPREAD, STEP = 0.5, 0.35
-JOINS_PER_SECOND_COST = 0.002
-"""Recognisers hardly mind joins, but people do."""
+MOS_WORTH = 0.1
+"""A tenth of a point of naturalness is worth as much as one word in a hundred misheard."""
 SMOOTHNESS_LIMIT = 1.1
 
 
-def join_rate(speeches: list[Speech]) -> float:
-    return sum(len(speech.units) for speech in speeches) / sum(s.duration for s in speeches)
+predictor = cache(MosPredictor)
+
+
+def naturalness(speeches: list[Speech]) -> float:
+    return MOS_WORTH * float(np.mean([predictor().rate(speech) for speech in speeches]))
 
 
 def sound_trials(voice: Voice) -> Trial:
@@ -48,7 +53,7 @@ def sound_trials(voice: Voice) -> Trial:
     def score(texts: list[str], weights: Weights) -> float:
         speeches = [voice.say(text, weights=weights) for text in texts]
         doubt = np.concatenate(listener.doubts(speeches)).mean()
-        return float(doubt + JOINS_PER_SECOND_COST * join_rate(speeches))
+        return float(doubt - naturalness(speeches))
 
     return lambda _: partial(score, list(islice(sentences, 10)))
 
@@ -65,20 +70,20 @@ def picture_trials(voice: Voice) -> Trial:
         rough = max(lips.acceleration / natural.acceleration - SMOOTHNESS_LIMIT, 0)
         missed = 2 - lips.closure - lips.vowel_opening
         agreement = measure_agreement(tracks, [real[n] for n in numbers])
-        return rough + missed - agreement + JOINS_PER_SECOND_COST * join_rate(speeches)
+        return rough + missed - agreement - naturalness(speeches)
 
-    return lambda n: partial(score, np.random.default_rng(n).permutation(len(real))[:20].tolist())
+    return lambda n: partial(score, np.random.default_rng(n).permutation(len(real))[:10].tolist())
 
 
 def search(trials: list[Trial], rounds: int, pairs: int) -> Weights:
-    chance, logs = np.random.default_rng(0), np.log(preset_weights())
-    free = ~np.isin(Weights._fields, SHARES)
+    chance, logs = np.random.default_rng(0), np.log(np.maximum(preset_weights(), 1e-9))
+    most = np.where(np.isin(Weights._fields, SHARES), 1, MAX_WEIGHT)
 
     def at(place: np.ndarray) -> Weights:
-        return Weights(*np.exp(place).round(3).tolist())
+        return Weights(*np.minimum(np.exp(place), most).round(3).tolist())
 
     for number in range(rounds):
-        changes = chance.normal(0, SPREAD, (pairs, len(logs))) * free
+        changes = chance.normal(0, SPREAD, (pairs, len(logs)))
         gains = np.zeros(pairs)
         for pair, change in enumerate(changes):
             for score in (trial(number * pairs + pair) for trial in trials):

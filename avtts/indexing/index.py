@@ -31,9 +31,9 @@ from avtts.store.media import Media
 _USUAL_PAUSE = 0.25
 _PAUSE_RANGE = (0.18, 0.4)
 _CLEAR_RESIDUAL = 1.2
-"""How much longer than expected a clear phone is, in spreads. Only its timbre is taken."""
+"""How much longer than expected a clear phone is, in spreads. Only its envelope is taken."""
 _CLEAR_SURPRISAL = -0.4
-"""The root of its `unclear` flaw: a little beyond the clearest that was recorded."""
+"""The root of its `unclear` penalty: a little beyond the clearest that was recorded."""
 
 
 def write_index(media: Media, folder: Path) -> None:

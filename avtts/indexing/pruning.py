@@ -13,7 +13,7 @@ from avtts_frontend.phones import PHONE_NUMBERS
 
 _OPEN_VOWELS = [PHONE_NUMBERS[phone] for phone in ("AY", "EY", "AW", "EH", "AE", "AA")]
 _OPEN = 0.05
-"""An opening of the lips, in eye distances, that leaves no surprisal."""
+"""An opening of the lips, in eye distances, that leaves no doubt."""
 _CLIPPED = 0.99
 
 

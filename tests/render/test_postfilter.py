@@ -20,7 +20,7 @@ def noise(count, seed=0):
     return np.random.default_rng(seed).normal(0, 0.05, count).astype(np.float32)
 
 
-def timbre(samples, rate, start, end):
+def envelope(samples, rate, start, end):
     centres = np.arange(round(start * rate), round(end * rate), rate // 200)
     return np.column_stack(spectra(samples, rate, centres)).mean(axis=0)
 
@@ -32,7 +32,7 @@ def test_each_part_changes_by_what_was_asked_and_nothing_moves(rate):
     changes = asked.repeat(4 * PARTS, axis=0).reshape(8, PARTS, WIDTH)
     after = postfilter(before, rate, np.linspace(0, 2 * rate, 9), changes)
     for wanted, span in zip(asked, [(0.1, 0.9), (1.1, 1.9)], strict=True):
-        change = timbre(after, rate, *span) - timbre(before, rate, *span)
+        change = envelope(after, rate, *span) - envelope(before, rate, *span)
         np.testing.assert_allclose(change, wanted, rtol=0.2, atol=0.3)  # The window blurs detail.
     assert correlate(after, before).argmax() == len(before) - 1
 
@@ -65,7 +65,7 @@ def test_no_frequency_changes_beyond_the_limit_and_unmeasured_ones_not_at_all(de
     assert gains[hertz[1:] > 11000].max() < 0.1
 
 
-def test_the_timbre_that_is_sought_is_that_of_unhurried_speech(toy):
+def test_the_envelope_that_is_sought_is_that_of_unhurried_speech(toy):
     """Here the longer a phone is, the more of the first cepstrum it has."""
     measured = measure_voice(toy.media)
     parts = measured.demiphones
@@ -102,15 +102,26 @@ def test_takes_of_different_loudness_are_brought_together(toy):
             speech = toy.say(text, weights=weights)
             for phone in speech.phones:
                 if phone.phone == "S":
-                    middle = timbre(speech.audio, RATE, phone.start + 0.02, phone.end - 0.02)
+                    middle = envelope(speech.audio, RATE, phone.start + 0.02, phone.end - 0.02)
                     levels[text, phone.start] = middle[0]
         return np.std(list(levels.values()))
 
     assert spread() < 0.85 * spread(clarify=0)
 
 
-def test_the_papers_method_leaves_the_timbre_alone(toy):
+def test_the_papers_method_leaves_the_envelope_alone(toy):
     *layers, bias = toy.index.envelope_model
     other = Voice(toy.stored, replace(toy.index, envelope_model=(*layers, bias[::-1] + 1)))
     ours, theirs = (v.say("Law may lie low see.", method="paper").audio for v in (toy, other))
     np.testing.assert_array_equal(ours, theirs)
+
+
+def test_a_noiseless_voice_is_filtered_more_gently(toy):
+    def change(voice):
+        filtered, plain = (
+            voice.say("Law may lie low see.", weights={"clarify": share, "retime": 0}).audio
+            for share in (1, 0)
+        )
+        return (filtered - plain).std()
+
+    assert 0 < change(Voice(toy.stored, replace(toy.index, noiseless=True))) < 0.6 * change(toy)
