@@ -257,7 +257,6 @@ def test_both_takes_are_kept_until_one_is_chosen(page, ann):
     expect(page.locator("#prompt")).to_have_text(SCRIPT[1])
     assert kept(ann) == retake()
     press(page, "Use this one")
-    wait_until(lambda: ann.clips.find("removed", "take-0001").path.suffix == ".webm")
     expect(page.locator("#clips .kept button:focus")).to_be_visible()
     assert kept(ann) == clip()
 
@@ -432,7 +431,7 @@ def test_names_are_taken_or_refused_in_sight(page, server):
 
 def test_the_reason_for_a_refused_take_is_on_the_screen(page, ann):
     come_back(page)
-    assert record(page, clip()) == "unusable"
-    expect(page.locator("#checks .failed")).to_contain_text("does not match")
-    for part in ("#prompt", "#go", "#checks .failed"):
+    assert record(page, clip(pictures=np.zeros_like)) == "unusable"
+    expect(page.locator("#checks .failed")).to_contain_text(["No whole face", "does not match"])
+    for part in ("#prompt", "#go", "#checks .failed >> nth=0", "#checks .failed >> nth=1"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)

@@ -22,12 +22,14 @@ const LOST = "The camera or the microphone was lost, and that take with it. Plug
 let stream, context, timer;
 let opening; // The latest request for the devices, until it is answered.
 
-export const isOpening = () => Boolean(opening);
-export const isOpen = () => !opening && Boolean(stream?.getTracks().every(isLive));
+export const status = () => (opening ? "opening" : isOpen() ? "ready" : "closed");
+const isOpen = () => !opening && Boolean(stream?.getTracks().every(isLive));
 const isLive = (track) => track.readyState === "live";
 const stop = (some) => some?.getTracks().forEach((track) => track.stop());
 const failure = (cause, message) => cause.then(() => Promise.reject(new Error(message)));
 const inTime = (work) => Promise.race([work, failure(sleep(PATIENCE_MS), NO_PICTURE)]);
+const remember = (ids) =>
+  Object.entries(ids).forEach(([kind, id]) => localStorage.setItem(`avtts-${kind}`, id));
 const remembered = () =>
   Object.fromEntries(KINDS.map((kind) => [kind, localStorage.getItem(`avtts-${kind}`)]));
 
@@ -47,7 +49,7 @@ export async function open(choice = {}) {
   for (const ids of distinct.values()) {
     try {
       await connect(ids, () => opening === mine);
-      if (!fault) Object.entries(choice).forEach(([kind, id]) => localStorage.setItem(`avtts-${kind}`, id));
+      if (!fault) remember(choice);
       break;
     } catch (error) {
       if (opening !== mine) return;

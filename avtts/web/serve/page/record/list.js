@@ -18,7 +18,9 @@ function clipRow(clip) {
   const moveTo = (place) => async () => {
     await move(clip, place);
     recorder.resume();
-    $("clips").querySelector(`.${place}[data-name="${CSS.escape(clip.name)}"] button:last-child`)?.focus();
+    // The focus follows the clip, to Undo or to Play: a stray Space then deletes nothing.
+    const moved = $("clips").querySelector(`.${place}[data-name="${CSS.escape(clip.name)}"]`);
+    moved.querySelector(place === "removed" ? "button:last-child" : "button").focus();
   };
   const Play = () => play(clip, item);
   const kept = clipOf(clip.text, "kept");

@@ -25,6 +25,8 @@ const kept = () => subject && clipOf(subject.text, "kept");
 const ofPrompt = ({ text, number }) => ({ text, route: `/takes/${number}` });
 const ofClip = ({ text, name }) => ({ text, route: `/clips/${encodeURIComponent(name)}` });
 const isNext = () => subject?.text === standing.prompt?.text;
+const isFree = (some) => [...WAITING, "opening", "closed", "finished"].includes(some);
+const readiness = () => (subject ? camera.status() : "finished");
 const savedState = () => (!held() ? "usable" : held().problem ? "doubted" : "retaken");
 
 /** For each state: the line above the words, and the name and the work of the main button. */
@@ -73,15 +75,13 @@ function enter(following) {
   for (const video of document.querySelectorAll("#playback, #list video")) video.pause();
 }
 
-const isFree = (some) => [...WAITING, "opening", "closed", "finished"].includes(some);
-
 function showChecks(checks) {
   const rank = (check) => WORST_FIRST.indexOf(check.result);
   const item = (check) => element("li", { className: check.result, textContent: check.message });
   $("checks").replaceChildren(...checks.sort((a, b) => rank(a) - rank(b)).map(item));
 }
 
-/** Show a subject. A take of it that awaits the speaker's choice comes first, if they are to choose. */
+/** Show a subject: to record it, or to `choose` what becomes of its held take. */
 function present(some, choose = false) {
   [subject, clip] = [some, null];
   $("prompt").textContent = still() ? STILL : (subject?.text ?? "");
@@ -90,8 +90,6 @@ function present(some, choose = false) {
   showChecks(doubt ? [{ result: "advice", message: doubt }] : []);
   enter(choose ? savedState() : readiness());
 }
-
-const readiness = () => (!subject ? "finished" : camera.isOpen() ? "ready" : camera.isOpening() ? "opening" : "closed");
 
 function bringIntoView() {
   $("go").focus({ preventScroll: true });
@@ -177,7 +175,7 @@ async function send() {
     showChecks(checked.checks);
     show(checked.standing);
     enter(checked.usable ? savedState() : "unusable");
-    $("checks").firstChild.scrollIntoView({ block: "nearest" });
+    $("checks").scrollIntoView({ block: "nearest" });
   } catch (error) {
     enter([413, 422].includes(error.status) ? "unusable" : "unsent");
     throw error;
