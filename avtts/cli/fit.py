@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from avtts.cli._workers import Jobs
+
 if TYPE_CHECKING:
     from avtts.lab.perception.results import Results
     from avtts.lab.perception.simulation import Plan
@@ -19,7 +21,6 @@ Trials = Annotated[
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", help="For the tables and report.html.")
 ]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Processes. [default: one for each core]")]
 Exclude = Annotated[
     list[str] | None,
     typer.Option(metavar="PARTICIPANT", help="Leave this one out. May be repeated."),

@@ -5,10 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from avtts.cli._speaking import (
-    VoiceOption,
-    speaking_options,
-)
+from avtts.cli._speaking import VoiceOption, speaking_options
 
 app = typer.Typer()
 

@@ -47,9 +47,8 @@ def question_changes(rises: Iterable[Rise], phones: NDArray, pitch: NDArray) -> 
     """
     changes = np.zeros(len(pitch))
     for first, nucleus, stop in rises:
-        phrase = np.flatnonzero(
-            (phones >= first) & (phones <= stop)
-        )  # Its voice may run into the pause.
+        # The phone at `stop` counts, for the voice may run into the pause.
+        phrase = np.flatnonzero((phones >= first) & (phones <= stop))
         tail = phrase[-max(int(np.sum(phones[phrase] >= nucleus)), _RISE_PERIODS) :]
         if len(tail) < _END_PERIODS:
             continue

@@ -15,6 +15,7 @@ from avtts.errors import AvttsError
 from avtts.jobs import Crashed, open_workers
 from avtts.lab.stimuli.clips import RATE
 from avtts.lab.study.answered import replacing_set
+from avtts.lab.study.records import MAX_TRIALS
 from avtts.media.decode_sound import Samples
 from avtts.media.encode import Encoder
 from avtts.media.formats import FINE_MP4, FORMATS, Screen
@@ -28,8 +29,6 @@ Trial = dict[str, object]
 
 FORMAT = 1
 SETTINGS, CONDITIONS, VIDEOS = "stimuli.json", "conditions.csv", "videos"
-MAX_TRIALS = 20_000
-"""As many as `avtts study serve` takes."""
 PROCESS_BYTES = 200_000_000
 _BUILDER_NAMES = {"visual": "visual_stimulus", "auditory": "auditory_stimulus"}
 """In PsychoPy's Builder each column becomes a variable, and `visual` is one of its modules."""

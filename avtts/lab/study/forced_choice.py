@@ -10,12 +10,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from avtts.errors import AvttsError
-from avtts.lab.study.records import Choice, Layout, Study, Task, Trial
+from avtts.lab.study.records import MAX_TRIALS, Choice, Layout, Study, Task, Trial
 from avtts.lab.study.samples import sample_file
 from avtts.tables import Row, read_rows
 from avtts_frontend import read_text
 
-MAX_TRIALS = 20_000
 MAX_BLOCK = 60
 """The most trials between two breaks."""
 PRACTICE_TRIALS = 4

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+MAX_TRIALS = 20_000
+"""Of a set of stimuli."""
+
 
 @dataclass(frozen=True)
 class Choice:

@@ -8,7 +8,7 @@ import numpy as np
 from avtts.building.level import levelled
 from avtts.lab.testset.held_out import HeldOutVoice
 from avtts.lab.testset.sentences import Original
-from avtts.lab.testset.speech import Spoken, Warp, equally_loud, fitted
+from avtts.lab.testset.speech import TimedSound, Warp, equally_loud, fitted
 from avtts.media.decode_sound import read_sound, resample
 from avtts.phonetics import PAUSE
 from avtts.render.passage import Passage
@@ -22,7 +22,7 @@ class Presets(NamedTuple):
 
 
 class Sample(NamedTuple):
-    spoken: Spoken
+    spoken: TimedSound
     own_sound: float
     """The share of the frames of speech that are shown with the sound they were filmed with."""
 
@@ -46,28 +46,31 @@ def make_groups(
     media, segment = speaker.voice.media, original.segment
     assert media.pictures
     # The narrower of the two bands, or its hiss would tell one voice from the other.
-    rate = min(media.sample_rate, other.voice.media.sample_rate)
+    sample_rate = min(media.sample_rate, other.voice.media.sample_rate)
     video = speaker.say(original, presets.video, first_frame)
     audio, foreign = speaker.say(original, presets.audio), other.say(original, presets.audio)
 
-    samples = levelled(read_sound(original.recording.sound, rate, segment.start, segment.end), rate)
-    count = int(len(samples) * media.pictures.fps / rate)
-    samples = samples[: frame_start(count, media.pictures.fps, rate)]
-    recorded = Spoken.of_recording(samples, rate, segment.alignment)
+    samples = read_sound(original.recording.sound, sample_rate, segment.start, segment.end)
+    samples = levelled(samples, sample_rate)
+    count = int(len(samples) * media.pictures.fps / sample_rate)
+    samples = samples[: frame_start(count, media.pictures.fps, sample_rate)]
+    recorded = TimedSound.of_recording(samples, sample_rate, segment.alignment)
 
     room, other_room = (
-        resample(s.voice.index.room, s.voice.media.sample_rate, rate) for s in (speaker, other)
+        resample(s.voice.index.room, s.voice.media.sample_rate, sample_rate)
+        for s in (speaker, other)
     )
-    joint = Spoken.of_passage(video, rate)
-    separate, warp = fitted(Spoken.of_passage(audio, rate), joint, room)
+    joint = TimedSound.of_passage(video, sample_rate)
+    separate, warp = fitted(TimedSound.of_passage(audio, sample_rate), joint, room)
+    foreign_sound, _ = fitted(TimedSound.of_passage(foreign, sample_rate), joint, other_room)
     groups = {
         "ORI": Sample(recorded, 1.0),
         "MUL": Sample(joint, 1.0),
         "SAV": Sample(separate, own_sound(video, audio, warp)),
-        "SVO": Sample(fitted(Spoken.of_passage(foreign, rate), joint, other_room)[0], 0.0),
+        "SVO": Sample(foreign_sound, 0.0),
         "RES": Sample(fitted(recorded, joint, room)[0], 0.0),
     }
-    sounds = equally_loud([sample.spoken.samples for sample in groups.values()], rate)
+    sounds = equally_loud([sample.spoken.samples for sample in groups.values()], sample_rate)
     for (name, sample), sound in zip(groups.items(), sounds, strict=True):
         groups[name] = sample._replace(spoken=replace(sample.spoken, samples=sound))
     return Groups(groups, video, count)
@@ -75,11 +78,12 @@ def make_groups(
 
 def own_sound(video: Passage, audio: Passage, warp: Warp) -> float:
     """The share of `video`'s frames of speech whose sound was recorded within a frame of them."""
-    seen, heard, rate = video.timeline, audio.timeline.map, video.timeline.media.sample_rate
-    gap = float(rate / seen.clock.fps)
+    seen, heard, sample_rate = video.timeline, audio.timeline.map, video.timeline.media.sample_rate
+    gap = float(sample_rate / seen.clock.fps)
     times = np.arange(seen.frame_count) * gap
     phones = seen.phone_numbers[seen.phone_bounds[1:-1].searchsorted(times, "right")]
     times = times[phones != PAUSE]
     filmed = np.interp(times, seen.map.output, seen.map.source)
-    sounding = np.interp(np.interp(times / rate, *warp) * rate, heard.output, heard.source)
+    warped = np.interp(times / sample_rate, *warp) * sample_rate
+    sounding = np.interp(warped, heard.output, heard.source)
     return float(np.sum(np.abs(filmed - sounding) <= gap) / max(len(times), 1))

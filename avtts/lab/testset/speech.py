@@ -32,7 +32,7 @@ class Warp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spoken:
+class TimedSound:
     """The sound of one sentence."""
 
     samples: Samples
@@ -70,7 +70,7 @@ def equally_loud(sounds: Iterable[Samples], sample_rate: int) -> list[Samples]:
     return [sound * (min(levels) / level) for sound, level in zip(sounds, levels, strict=True)]
 
 
-def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, Warp]:
+def fitted(spoken: TimedSound, target: TimedSound, room: Samples) -> tuple[TimedSound, Warp]:
     """`spoken` in time with `target`. A pause that it lacks is filled with the sound of `room`."""
     words, theirs = list(spoken.words()), list(target.words())
     if [word.word for word in words] != [word.word for word in theirs]:
@@ -96,10 +96,10 @@ def fitted(spoken: Spoken, target: Spoken, room: Samples) -> tuple[Spoken, Warp]
         bounds[first : stop + 1] = np.interp(spoken.bounds[start : end + 1], *within.T[::-1])
     moved = np.interp([unit[-2:] for unit in spoken.units] or [], *warp[::-1]).tolist()
     units = tuple(TimedUnit(*u[:-2], *t) for u, t in zip(spoken.units, moved, strict=True))
-    return Spoken(samples, spoken.sample_rate, phrases, bounds, units), warp
+    return TimedSound(samples, spoken.sample_rate, phrases, bounds, units), warp
 
 
-def _word_knots(spoken: Spoken, target: Spoken) -> list[NDArray[np.float64]]:
+def _word_knots(spoken: TimedSound, target: TimedSound) -> list[NDArray[np.float64]]:
     """For each word, (knots, 2) the times of its matching boundaries: the target's, and its own."""
     ours, theirs = (list(map(bare, phone_sequence(s.phrases))) for s in (spoken, target))
     knots = []
@@ -135,14 +135,14 @@ def _with_pauses(words: Sequence[NDArray], end: NDArray) -> Iterator[NDArray[np.
         before = knots[-1]
 
 
-def _with_room(spoken: Spoken, warp: Warp, room: Samples) -> tuple[Samples, NDArray]:
+def _with_room(spoken: TimedSound, warp: Warp, room: Samples) -> tuple[Samples, NDArray]:
     """The samples with `room` put in wherever the map waits, and the knots' places in them."""
-    rate = spoken.sample_rate
-    waits = np.rint(np.diff(warp.output) * (np.diff(warp.source) == 0) * rate).astype(int)
-    cuts = np.rint(warp.source[:-1][waits > 0] * rate).astype(int)
+    sample_rate = spoken.sample_rate
+    waits = np.rint(np.diff(warp.output) * (np.diff(warp.source) == 0) * sample_rate).astype(int)
+    cuts = np.rint(warp.source[:-1][waits > 0] * sample_rate).astype(int)
     gaps = np.full(len(spoken.samples), np.inf)
     for cut in cuts:
         np.minimum(gaps, np.abs(np.arange(len(gaps)) - cut), out=gaps)
-    faded = spoken.samples * np.minimum(gaps / (_FADE_SECONDS * rate), 1).astype(np.float32)
+    faded = spoken.samples * np.minimum(gaps / (_FADE_SECONDS * sample_rate), 1).astype(np.float32)
     samples = np.insert(faded, cuts.repeat(waits[waits > 0]), np.resize(room, waits.sum()))
-    return samples, warp.source * rate + np.append([0], waits.cumsum())
+    return samples, warp.source * sample_rate + np.append([0], waits.cumsum())

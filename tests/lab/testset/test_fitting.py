@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts.lab.testset.footage import view_for
-from avtts.lab.testset.speech import Spoken, fitted, matching_bounds
+from avtts.lab.testset.speech import TimedSound, fitted, matching_bounds
 from avtts_frontend import Phrase, Word
 from avtts_frontend.features import phone_sequence
 
@@ -22,7 +22,7 @@ def tones(words, pause, seconds):
     counts = np.resize(np.array(seconds) * RATE, len(phone_sequence(phrases))).astype(int)
     hertz = np.repeat([HERTZ[phone] for phone in phone_sequence(phrases)], counts)
     samples = np.sin(2 * np.pi * hertz * np.arange(len(hertz)) / RATE).astype(np.float32)
-    return Spoken(samples, RATE, phrases, np.cumsum([0, *counts]) / RATE)
+    return TimedSound(samples, RATE, phrases, np.cumsum([0, *counts]) / RATE)
 
 
 @pytest.mark.parametrize("our_pause", [0, 0.2])
