@@ -14,7 +14,7 @@ from avtts.selection.pitch_target import QUESTION_RISE, SEMITONE, Rise
 from avtts.selection.search import Selection
 from avtts.store.index import ACOUSTIC_TARGETS, Index
 
-_TOLERANCE, _WIDEST_CORRECTION = 1.8 * SEMITONE, 4 * SEMITONE
+_TOLERANCE, _WIDEST_CORRECTION = 1.6 * SEMITONE, 4 * SEMITONE
 _SMOOTHING = np.hanning(7)[1:-1]
 """Over demiphones: about a syllable."""
 _LEAST_RISE, _WIDEST_RISE = 0.8 * QUESTION_RISE, 12 * SEMITONE
