@@ -1,6 +1,5 @@
 """Markdown in Marp's convention: a rule between slides, and notes in comments."""
 
-import logging
 import re
 from base64 import b64decode
 from collections.abc import Iterator
@@ -23,10 +22,9 @@ from avtts.media.fonts import missing_letters
 from avtts.media.images import read_image
 from avtts_frontend import read_text
 
-log = logging.getLogger(__name__)
-
 _FRONT_MATTER = re.compile(
-    r"\s*---+[ \t]*\n((?:(?:[\w$-]+ *:.*|[ \t#].*|)\n)*?)---+[ \t]*$", re.MULTILINE
+    r"\s*---+[ \t]*\n(?:(?:[ \t]*+(?:#.*)?\n)*+[\w$-]+ *:.*\n(?:(?!<!--).*\n)*?)??---+[ \t]*$",
+    re.MULTILINE,
 )
 _DIRECTIVE = re.compile(
     r"(?:_?(?:marp|theme|style|headingDivider|lang|size|math|title|author|description|keywords|url"
@@ -57,7 +55,7 @@ def read_marp(path: Path, easel: Easel) -> list[Slide]:
             raise AvttsError(f"On {slide.name} of {path.name}: {error}") from None
         image.save(slide.picture, compress_level=1)
         if missing := missing_letters("".join(map(plain_text, page))):
-            log.warning("On %s, the font has no %s.", slide.name, " ".join(missing[:10]))
+            easel.warn(f"On {slide.name}, the font has no {' '.join(missing[:10])}.")
     return slides
 
 
@@ -76,7 +74,7 @@ def _pages(blocks: list[Node], dividers: set[str]) -> list[list[Node]]:
             pages.append([])
         if block.type != "hr":
             pages[-1].append(block)
-    return pages if pages[-1] else pages[:-1]
+    return pages[not pages[0] : len(pages) - (not pages[-1])]  # Less a spare rule at either end.
 
 
 def _notes(page: list[Node]) -> Iterator[str]:

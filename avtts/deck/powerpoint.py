@@ -1,6 +1,5 @@
 """A PowerPoint file. Its pictures come from the PDF beside it, or else from LibreOffice."""
 
-import logging
 import zlib
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -12,10 +11,8 @@ from pptx.exc import PythonPptxError
 from avtts.deck import limits
 from avtts.deck.libreoffice import convert_to_pdf
 from avtts.deck.pdf import read_pdf
-from avtts.deck.records import Easel, Slide
+from avtts.deck.records import Easel, Slide, Warn
 from avtts.errors import AvttsError
-
-log = logging.getLogger(__name__)
 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, LxmlError, PythonPptxError)
 _WRONG_CONTENT = (KeyError, ValueError, AttributeError, TypeError)
@@ -28,7 +25,7 @@ def read_powerpoint(path: Path, easel: Easel) -> list[Slide]:
         _check_archive(path)
         slides = _visible_slides(path)
         limits.check_count(len(slides), path.name)
-        pdf = _pdf_beside(path) or convert_to_pdf(path, easel.folder)
+        pdf = _pdf_beside(path, easel.warn) or convert_to_pdf(path, easel.folder)
     except _DAMAGE + _WRONG_CONTENT:
         raise AvttsError(
             f"{path.name} is damaged, needs a password, or is not a PowerPoint presentation. "
@@ -89,8 +86,8 @@ def _notes(slide: "pptx.slide.Slide") -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _pdf_beside(path: Path) -> Path | None:
+def _pdf_beside(path: Path, warn: Warn) -> Path | None:
     pdf = next(filter(Path.is_file, map(path.with_suffix, (".pdf", ".PDF"))), None)
     if pdf and pdf.stat().st_mtime + _STALE_SECONDS < path.stat().st_mtime:
-        log.warning("The slides come from %s, which is older than %s.", pdf.name, path.name)
+        warn(f"The slides come from {pdf.name}, which is older than {path.name}.")
     return pdf

@@ -1,7 +1,12 @@
 """What every reader of decks is given, and gives."""
 
+import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+Warn = Callable[[str], object]
+log_warning: Warn = logging.getLogger("avtts.deck").warning
 
 
 class Easel(NamedTuple):
@@ -14,6 +19,7 @@ class Easel(NamedTuple):
     """Those at its right of which the presenter covers the lower part."""
     upright: bool = False
     """Whether the screen is a phone's."""
+    warn: Warn = log_warning
 
     def file(self, page: int) -> Path:
         return self.folder / f"{page}.png"

@@ -33,8 +33,8 @@ def person_matte(rgb: np.ndarray) -> np.ndarray:
     near = (inside > -OUTWARDS) & (inside < INWARDS)
     matte = (inside > 0).astype(np.float32)
     matte[near] = _opacity(rgb[near], person[near], wall[near], inside[near])
-    matte = cv2.GaussianBlur(matte, (0, 0), max(0.6, min(matte.shape) / 900))
-    return cv2.convertScaleAbs(np.clip((matte - FAINTEST) / (FULLEST - FAINTEST), 0, 1), alpha=255)
+    soft = cv2.GaussianBlur(matte, (0, 0), max(0.6, min(matte.shape) / 900))
+    return cv2.convertScaleAbs(np.clip((soft - FAINTEST) / (FULLEST - FAINTEST), 0, 1), alpha=255)
 
 
 def foreground(picture: np.ndarray, matte: np.ndarray) -> np.ndarray:

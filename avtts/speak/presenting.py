@@ -1,6 +1,5 @@
 """From a slide deck to a narrated video."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +14,7 @@ import numpy as np
 from avtts.deck.limits import MOST_BREAKS
 from avtts.deck.pictures import PAPER
 from avtts.deck.reading import read_deck
-from avtts.deck.records import Easel, Slide
+from avtts.deck.records import Easel, Slide, Warn, log_warning
 from avtts.errors import AvttsError
 from avtts.export.companions import Companions
 from avtts.media.formats import Audio, Format
@@ -32,8 +31,6 @@ from avtts.speak.settings import Settings, make_settings
 from avtts.speak.voice import Voice
 from avtts.timeline import Clock, Timeline
 from avtts_frontend import Notice, TextError, read, read_document
-
-log = logging.getLogger(__name__)
 
 LEAD_IN, SILENT_SLIDE = 0.4, 3.0
 """Seconds for which a slide shows before its notes begin, and if it has none."""
@@ -82,13 +79,18 @@ class Presentation:
     """A voice and a scene, ready to present one deck."""
 
     def __init__(
-        self, voice: Voice, settings: Settings, layout: DeckLayout, format: Format | None
+        self,
+        voice: Voice,
+        settings: Settings,
+        layout: DeckLayout,
+        format: Format | None,
+        warn: Warn = log_warning,
     ) -> None:
         if layout not in get_args(DeckLayout):
             raise AvttsError(f"There is no layout {layout!r}. Give corner, side or slides.")
         if format:
             settings.scene.check(format)
-        self._voice, self._settings = voice, settings
+        self._voice, self._settings, self._warn = voice, settings, warn
         self._filmed = bool(format and format.picture_codec)
         self.fps: Fraction = voice.frame_rate(settings) or PHOTO_FPS
         face = None
@@ -107,15 +109,14 @@ class Presentation:
         with TemporaryDirectory(prefix="avtts-deck-") as folder:
             layout = self._scene.layout
             assert layout.slide
-            easel = Easel(
-                Path(folder), layout.slide[2:], layout.covered, layout.size[1] > layout.size[0]
-            )
+            upright = layout.size[1] > layout.size[0]
+            easel = Easel(Path(folder), layout.slide[2:], layout.covered, upright, self._warn)
             yield self._checked(read_deck(deck, script, easel))
 
     def _checked(self, slides: list[Slide]) -> list[Slide]:
         checked, faults, paused = [], [], 0.0
         for slide in slides:
-            diction = self._voice.diction(self._settings, partial(_warn, slide))
+            diction = self._voice.diction(self._settings, partial(self._tell, slide))
             try:
                 if next(read(slide.notes, self._settings.lexicon, skip=self._settings.skip), None):
                     paused += sum(seconds for seconds, _ in diction.breaks(slide.notes))
@@ -131,8 +132,11 @@ class Presentation:
         if faults:
             raise AvttsError("\n".join(faults))
         if not any(slide.notes for slide in checked):
-            log.warning("No slide has notes, so nothing is said.")
+            self._warn("No slide has notes, so nothing is said.")
         return checked
+
+    def _tell(self, slide: Slide, notice: Notice) -> None:
+        self._warn(f"On {slide.name}: {notice.message}")
 
     def tracks(
         self,
@@ -151,7 +155,7 @@ class Presentation:
                 companions.begin_slide(slide.number, slide.chapter, slide.notes)
                 background = self._scene.with_slide(read_image(slide.picture, slide.name, PAPER))
                 if self._scene.hides_detail(background):
-                    log.warning("The presenter hides part of %s. Try --layout side.", slide.name)
+                    self._warn(f"The presenter hides part of {slide.name}. Try the side layout.")
                 for timeline, sound in self._narration(slide, clock, spoken):
                     shown = _at_rate(companions.note(timeline), self.fps)
                     frames = self._scene.compositions(shown, background) if self._filmed else ()
@@ -173,10 +177,6 @@ class Presentation:
             ):
                 spoken(passage)
                 yield passage.timeline, passage.sound
-
-
-def _warn(slide: Slide, notice: Notice) -> None:
-    log.warning("On %s: %s", slide.name, notice.message)
 
 
 def _at_rate(timeline: Timeline, fps: Fraction) -> Timeline:

@@ -72,6 +72,11 @@ def test_rules_divide_slides_and_comments_are_notes(read, newline, encoding):
     assert pixels(slides[0]).min() < 60 and pixels(slides[2]).min() == 255
 
 
+@pytest.mark.parametrize("start", ["", "---\n", "---\n---\n", "---\n# Why\ntags:\n- a\n---\n"])
+def test_front_matter_is_no_slide_and_takes_none(read, start):
+    assert [slide.title for slide in read(f"{start}# A\n\n---\n# B\n\n---\n")] == ["A", "B"]
+
+
 def test_headings_divide_slides_if_asked(read):
     slides = read("<!-- headingDivider: 2 -->\n# A\n## B\n### C\n## D")
     assert [slide.title for slide in slides] == ["A", "B", "D"]

@@ -6,12 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, File, Form, HTTPException, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
 from avtts.deck.reading import MARKDOWN, POWERPOINT
+from avtts.deck.records import Warn
 from avtts.errors import AvttsError
 from avtts.export.companions import Companions
 from avtts.files.names import name_problem
@@ -36,6 +38,7 @@ from avtts_frontend.documents import decode_document
 PREFIX = "/api/present"
 MAX_UPLOAD = 200_000_000
 """Bytes."""
+WARNING, MOST_WARNINGS = "Avtts-Warning", 8
 QUEUE_DEPTH = 2
 """Decks have a thread of their own, so that speech never waits for LibreOffice."""
 
@@ -64,7 +67,7 @@ def deck_routes(speaker: Speaker) -> APIRouter:
         perhaps its PDF, Markdown and its pictures, a PDF, or pictures. The last two need a
         `script` file. `options` is JSON with the fields of `/api/marks` apart from `text`, and
         `layout` and `format` (mp4, webm, mov, mp3, m4a, vtt, srt or json). The finished file comes
-        at the end."""
+        at the end, with an `Avtts-Warning` header, percent-encoded, for each warning."""
         try:
             asked = DeckRequest.model_validate_json(options)
         except ValidationError as error:
@@ -72,18 +75,30 @@ def deck_routes(speaker: Speaker) -> APIRouter:
             raise RequestValidationError(
                 [{**fault, "loc": ("", *fault["loc"], "options")}]
             ) from None
+
+        def warn(message: str) -> None:
+            """It quotes the deck, so it goes to the client and not to the log."""
+            if len(response.headers.getlist(WARNING)) < MOST_WARNINGS:
+                response.headers.append(WARNING, quote(message[:200], " ", errors="replace"))
+
         words = decode_document(script.file.read(), script.filename or "") if script else None
         with ExitStack() as stack:  # The form's files may be closed before the answer begins.
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="avtts-upload-")))
             path = _saved(deck, folder / "The upload")
-            pieces = _presented(speaker, asked, path, words, stack.pop_all())
-        return Streamed(pool, pieces, _TYPES[asked.format])
+            pieces = _presented(speaker, asked, path, words, stack.pop_all(), warn)
+        response = Streamed(pool, pieces, _TYPES[asked.format])
+        return response
 
     return routes
 
 
 def _presented(
-    speaker: Speaker, asked: DeckRequest, deck: Path, script: str | None, upload: ExitStack
+    speaker: Speaker,
+    asked: DeckRequest,
+    deck: Path,
+    script: str | None,
+    upload: ExitStack,
+    warn: Warn,
 ) -> Pieces:
     def write(path: Path) -> Iterator[object]:
         marks = path if asked.format == "json" else None
@@ -97,7 +112,7 @@ def _presented(
     with upload:
         voice, settings = speaker.registry.voice(asked.voice), speaker.settings(asked)
         format = FORMATS.get(asked.format)
-        presentation = Presentation(voice, settings, asked.layout, format)
+        presentation = Presentation(voice, settings, asked.layout, format, warn)
         slides = upload.enter_context(presentation.reading(deck, script))
         if sum(len(slide.notes) for slide in slides) > MAX_TEXT:
             message = f"The notes are over the limit of {MAX_TEXT:,} characters. Split the deck."

@@ -1,6 +1,7 @@
 import io
 import json
 from base64 import b64encode
+from urllib.parse import unquote
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -36,6 +37,13 @@ def test_markdown_comes_with_its_pictures(server):
     assert 'slide 1 ("Map")' in present(server, files[0]).json()["detail"]
     assert present(server, *files, layout="top").json()["detail"].startswith("layout: ")
     assert "Send one" in present(server, files[0], ("deck", ("b.md", "B"))).json()["detail"]
+
+
+def test_warnings_go_to_the_client_and_not_to_the_log(server, caplog):
+    response = present(server, ("deck", ("a.md", "# 漢, secret")), format="json")
+    told = list(map(unquote, response.headers.get_list("Avtts-Warning")))
+    assert told[0] == 'On slide 1 ("漢, secret"), the font has no 漢.' and len(told) == 2
+    assert "secret" not in caplog.text
 
 
 def test_a_backdrop_is_a_colour_or_a_picture_and_never_a_path(server, tmp_path):

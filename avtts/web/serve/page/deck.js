@@ -16,7 +16,8 @@ async function present() {
     const download = `${named?.name.replace(/\.\w+$/, "") ?? "slides"}.mp4`;
     Object.assign($("deck-download"), { href: $("deck-video").src, download });
     $("deck-result").hidden = false;
-    show("");
+    const warnings = response.headers.get("Avtts-Warning")?.split(",") ?? [];
+    show("", warnings.map((warning) => decodeURIComponent(warning).trim()).join("\n"));
   } catch (error) {
     if (!signal.aborted) show("", error.message);
   }
