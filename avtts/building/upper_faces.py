@@ -75,7 +75,7 @@ class _Fitter:
 
     def best(self, runs: Iterator[Run], most: int) -> Iterator[_Fitted]:
         """The first that match closely. Looser ones only make up half the number."""
-        count, spares = 0, []
+        count, spares = 0, list[_Fitted]()
         for run in runs:
             fitted = self._fit(run.at_rate(self._fps))
             if fitted and fitted.mismatch < CLOSE_MISMATCH:
