@@ -44,10 +44,10 @@ def slide_options(screen: Screen) -> dict[str, str]:
     """For x264, with or without a band. Nothing looks ahead, so each frame comes out at once."""
     blocks = band_top(screen) // _BLOCK * -(-screen.width // _BLOCK)
     params = (
-        f"slice-max-mbs={blocks}:mvrange={_REACH}:no-deblock=1:keyint=infinite:ipratio=2.2"
+        f"slice-max-mbs={blocks}:mvrange={_REACH}:no-deblock=1:keyint=infinite:ipratio=2.5"
         ":scenecut=0:weightp=0:psy=0:subme=1:ref=1"
     )
-    options = {"preset": "superfast", "tune": "zerolatency", "qp": "25", "forced-idr": "1"}
+    options = {"preset": "superfast", "tune": "zerolatency", "qp": "26", "forced-idr": "1"}
     return options | {"threads": "1", "x264-params": params}
 
 
