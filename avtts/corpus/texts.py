@@ -16,6 +16,7 @@ MAX_TEXTGRID_BYTES = 100_000_000
 _UNSPOKEN = re.compile(r"<[^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|[♪♫]|^\s*(?:-\s|>>)", re.MULTILINE)
 _LABELS = re.compile(r"^\s*(?:\([^()]*\)\s*|[A-Z][A-Z\d .'-]{1,30}:(?:\s+|$))+")
 """At the start of a line of subtitles: "(coughs)" and "TOM:"."""
+_CUE_TIMES = re.compile(r"^[\d:., ]+\d\s*-->\s*\d.*", re.MULTILINE)
 _NUMBERING = re.compile(r"^[ \t]*\(?\d{1,6}[.):][ \t]+", re.MULTILINE)
 _TIMED_LABEL = re.compile(r"^\s*\d+(?:\.\d+\s+|\s+\d{3,}\s+)\S", re.MULTILINE)
 _WORD_TIER = re.compile(r"word|ort|transcr|text|sentence|utterance", re.IGNORECASE)
@@ -33,7 +34,7 @@ def read_limited(path: Path, limit: int = MAX_SCRIPT_BYTES) -> str:
             raise AvttsError(f"{path} is over {limit // 10**6} MB, a text's limit. Split it.")
         return read_text(path)
     except TextError as error:
-        raise AvttsError(f"{path}: {error}") from None
+        raise AvttsError(str(error)) from None
     except OSError as error:
         raise AvttsError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -83,8 +84,9 @@ def _spoken_lines(subtitles: str) -> Iterator[str]:
 
     # pysubs2 drops a cue's last line if it is a number, so each is given a mute line to end on.
     text = "\n".join(line.strip() or "\n[]" for line in [*subtitles.splitlines(), ""])
-    kind, shown = "vtt" if text.startswith("WEBVTT") else "srt", ""
-    for cue in pysubs2.SSAFile.from_string(text, kind, keep_html_tags=True):
+    # It also passes over times that lack hours or milliseconds. None is used, so any will do.
+    text, shown = _CUE_TIMES.sub("00:00:00,000 --> 00:00:01,000", text), ""
+    for cue in pysubs2.SSAFile.from_string(text, "srt", keep_html_tags=True):
         body = cue.text.removeprefix(r"[]\N").split(r"\N\N")[0]
         for number, line in enumerate(body.split(r"\N")):
             words = _LABELS.sub("", html.unescape(_UNSPOKEN.sub("", line))).strip()
