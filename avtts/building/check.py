@@ -15,6 +15,7 @@ from avtts.analysis.levels import SILENT, is_clipped, is_noisy, is_silent
 from avtts.building.preview import PREVIEWED, preview
 from avtts.corpus.find import find_corpus
 from avtts.corpus.records import NO_PICTURES, Corpus, Recording, count_recorded
+from avtts.corpus.speakers import of_one_speaker
 from avtts.corpus.takes import CLIPPED, LONGEST_TRANSCRIPT, read_transcript
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import read_sound
@@ -63,12 +64,13 @@ def check_corpus(
     lexicon: Lexicon | None = None,
     progress: Progress = no_progress,
     transcribe: bool = False,
+    speaker: str | None = None,
 ) -> Findings:
     """Open every recording and read every text. Try the sound and the face of a sample.
 
     With `transcribe` a recording needs no text, and without one its delay and noise are not tried.
     """
-    corpus = find_corpus(folder)
+    corpus = of_one_speaker(find_corpus(folder), speaker)
     if transcribe:
         corpus = Corpus(corpus.recordings + corpus.wordless, corpus.faulty)
     cores = os.cpu_count() or 1

@@ -24,6 +24,7 @@ from avtts.building.signals import (
 from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
 from avtts.corpus.records import NO_PICTURES
+from avtts.corpus.speakers import of_one_speaker
 from avtts.corpus.transcribe import transcribe_corpus
 from avtts.errors import AvttsError
 from avtts.indexing.index import write_index
@@ -40,6 +41,7 @@ PathName = str | PathLike[str]
 
 LONGEST_SOUND_DELAY = 10_000
 """Milliseconds."""
+STRANGER = "it shows another person (if it does not, build with --same-person)"
 INDEXING = "Indexing"
 """The last stage. It reads no recording, and the voice changes only once its end is reported."""
 
@@ -76,6 +78,8 @@ def build_voice(
     transcribe: bool = False,
     sound_delay: float | None = None,
     noise: Literal["reduce", "keep"] = "reduce",
+    speaker: str | None = None,
+    same_person: bool = False,
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> BuiltVoice:
@@ -87,6 +91,8 @@ def build_voice(
     With `transcribe`, a speech recogniser gives words to the recordings that have none.
     `sound_delay` is the milliseconds by which the sound is behind the picture; by default it is
     measured. Steady `noise` is reduced where there is some, unless it is to be kept.
+    `speaker` chooses among those that the corpus's lists name. With `same_person`, no recording
+    is left out because its face is unlike the others.
     A voice that is already at `output` stays usable until the new one is whole.
     """
     voice = Path(output).resolve()
@@ -95,7 +101,7 @@ def build_voice(
     _check_choices(sound_delay, noise)
     if lexicon is not None and not isinstance(lexicon, Lexicon):
         lexicon = Lexicon.load(Path(lexicon))
-    found = find_corpus(Path(corpus).absolute())
+    found = of_one_speaker(find_corpus(Path(corpus).absolute()), speaker)
     transcripts: list[Path] = []
     if transcribe:
         spare = voice.with_name(f"{voice.name}.transcripts")
@@ -129,7 +135,8 @@ def build_voice(
                 seconds = None if sound_delay is None else sound_delay / 1000
                 track = partial(analyse, "mouth")
                 utterances, unseen = track_in_step(utterances, seconds, cache, track)
-                reasons = _strangers(utterances, unseen, cache) | unseen | reasons
+                strangers = {} if same_person else _strangers(utterances, unseen, cache)
+                reasons = strangers | unseen | reasons
         usable = usable.without(reasons)
         utterances = [u for place, u in enumerate(utterances) if place not in reasons]
         folder = revision.new_folder("media")
@@ -186,7 +193,7 @@ def _strangers(
 
     seen = [place for place in range(len(utterances)) if place not in unseen]
     faces = [cache.load(utterances[n].key("mouth"), "identity")["identity"] for n in seen]
-    return {seen[number]: "it shows another person" for number in strangers(faces)}
+    return {seen[number]: STRANGER for number in strangers(faces)}
 
 
 def _corrections(utterances: Sequence[Utterance]) -> tuple[str, ...]:

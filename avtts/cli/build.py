@@ -47,6 +47,12 @@ def build(
     noise: Annotated[
         Literal["reduce", "keep"], typer.Option(help="What to do with steady noise and hum.")
     ] = "reduce",
+    speaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of a list's speakers to take.")
+    ] = None,
+    same_person: Annotated[
+        bool, typer.Option("--same-person", help="Keep recordings whose face is unlike the rest.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Make a voice from recordings and their words."""
@@ -65,6 +71,8 @@ def build(
             transcribe=transcribe,
             sound_delay=sound_delay,
             noise=noise,
+            speaker=speaker,
+            same_person=same_person,
             scheduler=scheduler,
             progress=progress,
         )

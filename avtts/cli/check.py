@@ -19,6 +19,9 @@ def check(
     transcribe: Annotated[
         bool, typer.Option("--transcribe", help="Let recordings have no text, as build then does.")
     ] = False,
+    speaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of a list's speakers to take.")
+    ] = None,
 ) -> None:
     """Find in seconds what is wrong with recordings, and what their build will take."""
     from avtts.building.check import check_corpus
@@ -29,7 +32,7 @@ def check(
 
     with progress_bars() as progress:
         found = check_corpus(
-            corpus, Lexicon.load(lexicon) if lexicon else None, progress, transcribe
+            corpus, Lexicon.load(lexicon) if lexicon else None, progress, transcribe, speaker
         )
     for problem in found.problems:
         print(f"{problem.name}: {problem.reason}")

@@ -54,6 +54,7 @@ class Claim(NamedTuple):
     text: str = ""
     fault: str = ""
     shared: bool = False
+    speaker: str = ""
 
 
 def find_claims(
@@ -91,11 +92,12 @@ def find_claims(
     strays: list[LeftOut] = []
     for path in lists:
         home, source = key_of(path.parent), name_of(path)
-        for name, text in read_list(folder / path, is_name(path)):
+        for name, text, speaker in read_list(folder / path, is_name(path)):
             found = directory.meant(key_of(name), home) if text else []
             if len(found) == 1:
                 is_elsewhere = found[0][: len(home)] != home
-                claims[found[0]].append(Claim(Rank.LIST, is_elsewhere, source, text))
+                claim = Claim(Rank.LIST, is_elsewhere, source, text, speaker=speaker)
+                claims[found[0]].append(claim)
             elif found:
                 fault = f"'{name}' in {source} fits several recordings: add its folder"
                 for key in found:

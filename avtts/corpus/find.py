@@ -44,8 +44,11 @@ def find_corpus(corpus: Path) -> Corpus:
     claims, strays = find_claims(folder, files, list(media), guess=not is_single)
 
     recordings, left_out = [], [] if is_single else strays
+    speakers: dict[str, str] = {}
     for key, (path, *others) in media.items():
         name = name_of(path.with_suffix(""))
+        if speaker := max((listed.speaker for listed in claims.get(key, ())), default=""):
+            speakers[name] = speaker
         try:
             unfilmed = [other for other in others if other not in filmed]
             sound = _sound_for(folder, path, unfilmed) if path in filmed else path
@@ -65,7 +68,7 @@ def find_corpus(corpus: Path) -> Corpus:
         raise AvttsError(f"There are no recordings in {folder}. Name the folder that holds them.")
     recordings.sort(key=lambda recording: recording.name)
     wordless = tuple(recording for recording in recordings if not recording.text)
-    return Corpus(tuple(r for r in recordings if r.text), tuple(left_out), wordless)
+    return Corpus(tuple(r for r in recordings if r.text), tuple(left_out), wordless, speakers)
 
 
 def _filmed(folder: Path, paths: Sequence[Path]) -> set[Path]:

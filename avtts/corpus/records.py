@@ -1,8 +1,8 @@
 """The records of a corpus: what was found in a folder, and what was heard in it."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from avtts.store.records import Alignment, LeftOut
@@ -40,6 +40,8 @@ class Corpus:
     faulty: tuple[LeftOut, ...]
     wordless: tuple[Recording, ...] = ()
     """Those for which no text is meant. A speech recogniser can give them one."""
+    speakers: Mapping[str, str] = field(default_factory=dict)
+    """Who speaks in a recording, by its name, where a list says so."""
 
     @property
     def left_out(self) -> tuple[LeftOut, ...]:

@@ -117,6 +117,7 @@ class Builder:
                     session.folder,
                     session.voice,
                     background=session.background,
+                    same_person=session.is_vouched_for,
                     progress=job.progress,
                 )
                 save_contents(session.clips, session.voice, job.stamps, built.left_out)

@@ -23,7 +23,7 @@ _STRANGER = Check(
     "person",
     "failed",
     "This does not look like the person who recorded this voice. Someone else needs a new name. "
-    "If it is you, use the same seat, light and glasses as before.",
+    "If it is you, the same seat, light and glasses as before give the best voice.",
 )
 
 

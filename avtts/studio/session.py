@@ -13,14 +13,14 @@ from pathlib import Path
 from avtts.corpus.prompts import SECONDS_PER_PHONE, choose_prompts, coverage
 from avtts.corpus.takes import read_transcript
 from avtts.errors import AvttsError
-from avtts.studio.checks import Verdict, check_background, check_take
+from avtts.studio.checks import Check, Verdict, check_background, check_take
 from avtts.studio.clips import BACKGROUND, PLACES, Clip, ClipStore, Place
 from avtts.studio.contents import load_contents
 from avtts.studio.likeness import check_person
 from avtts_frontend import Phrase
 
 NOTES_FORMAT = 2
-"""Format 1 has no doubts."""
+"""Format 1 has no doubts, and nothing vouched for."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ class _Notes:
     seconds: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
+    vouched: list[str] = field(default_factory=list)
+    """The stamps of takes that the speaker says are theirs, whatever the face looks like."""
 
 
 @cache
@@ -82,6 +84,12 @@ class RecordingSession:
     def background(self) -> Path | None:
         clip = self.clips.find("kept", BACKGROUND)
         return clip.path if clip else None
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether a kept take has only the speaker's word that it shows them."""
+        vouched = self._notes().vouched
+        return any(clip.stamp in vouched for clip in self.clips.at("kept").values())
 
     def standing(self) -> Standing:
         notes, clips = self._notes(), {place: self.clips.at(place) for place in PLACES}
@@ -109,25 +117,25 @@ class RecordingSession:
             skipped=tuple(prompt for prompt in unread if prompt.text in notes.skipped),
         )
 
-    def add_take(self, number: int, content: bytes) -> Verdict:
-        """Save and check a reading of a prompt."""
+    def add_take(self, number: int, content: bytes, same_person: bool = False) -> Verdict:
+        """Save and check a reading of a prompt. `same_person` vouches for its face."""
         text = _prompt(number)
-        return self._add(self.clips.name_for(text), text, content)
+        return self._add(self.clips.name_for(text), text, content, same_person)
 
     def set_background(self, content: bytes) -> Verdict:
         """Save and check some still seconds."""
-        return self._add(BACKGROUND, "", content)
+        return self._add(BACKGROUND, "", content, same_person=False)
 
-    def redo(self, name: str, content: bytes) -> Verdict:
+    def redo(self, name: str, content: bytes, same_person: bool = False) -> Verdict:
         """Save and check another recording of a clip, whether or not its text is a prompt."""
-        return self._add(name, self.clips.get(name, *PLACES).text, content)
+        return self._add(name, self.clips.get(name, *PLACES).text, content, same_person)
 
     def move(self, name: str, source: Place, place: Place) -> None:
         """Accept, delete or bring back a clip."""
         clip = self.clips.get(name, source)
         if place == source:
             return
-        if place == "kept" and (stranger := check_person(clip.path, self._faces())):
+        if place == "kept" and (stranger := self._check_person(clip, self._notes())):
             raise AvttsError(stranger.message)
         self.clips.put(clip, place, name)
 
@@ -137,11 +145,13 @@ class RecordingSession:
         notes.skipped = sorted({*notes.skipped, text} if skipped else {*notes.skipped} - {text})
         self._save(notes)
 
-    def _add(self, name: str, text: str, content: bytes) -> Verdict:
+    def _add(self, name: str, text: str, content: bytes, same_person: bool) -> Verdict:
         """A usable clip is kept, unless it is in doubt or would replace a good one: then held."""
         notes, clip = self._notes(), self.clips.receive(content, text)
         verdict = check_take(clip.path, text) if text else check_background(clip.path)
-        if verdict.shows_face and (stranger := check_person(clip.path, self._faces())):
+        if same_person and text:  # Never the background, which puts a head on all the takes.
+            notes.vouched.append(clip.stamp)
+        if verdict.shows_face and (stranger := self._check_person(clip, notes)):
             verdict = replace(verdict, checks=(stranger, *verdict.checks))
         if not verdict.usable:
             return verdict
@@ -153,6 +163,9 @@ class RecordingSession:
         self._save(notes)
         self.clips.put(clip, "held" if held else "kept", name)
         return verdict
+
+    def _check_person(self, clip: Clip, notes: _Notes) -> Check | None:
+        return None if clip.stamp in notes.vouched else check_person(clip.path, self._faces())
 
     def _faces(self) -> list[Path]:
         """The clips that show who the speaker is: the takes or, until there is one, the rest."""

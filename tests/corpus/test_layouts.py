@@ -2,7 +2,10 @@
 
 import pytest
 
+from avtts import build_voice
+from avtts.building.check import check_corpus
 from avtts.corpus.find import find_corpus
+from avtts.corpus.speakers import of_one_speaker
 from avtts.errors import AvttsError
 from tests.corpus.test_find import lay_out, texts
 
@@ -58,6 +61,69 @@ def test_single_words_are_told_from_labels(tmp_path, row):
     rows = f"{row.format('a1', 'yes')}\n{row.format('b2', 'no')}"
     corpus = lay_out(tmp_path, SOUNDS | {"metadata.csv": rows})
     assert list(texts(corpus).values()) == ["yes", "no"]
+
+
+SEVERAL_SPEAKERS = {
+    "last": ("metadata.csv", "", "{name}|{text}|{who}"),
+    "under a title": ("metadata.csv", "My recordings", "{name}|{text}|{who}"),
+    "before a language": ("a.list", "", "{name}|{who}|EN|{text}"),
+    "after a language and a time": ("metadata.csv", "", "{name}|en|{n}.5|{who}|{text}"),
+    "Coqui": ("metadata.csv", "audio_file|text|speaker_name", "{name}|{text}|{who}"),
+    "spreadsheet": ("transcripts.csv", "Speaker ID,File,Text", "{who},{name},{text}"),
+    "tabs": ("transcripts.tsv", "", "{name}\t{text}\t{who}"),
+}
+
+
+def four_rows(folder, file, header, row, speakers=("", "")):
+    rows = [
+        row.format(name=f"a{n}", n=n, text=f"Say it {n}", who=speakers[n % 2]) for n in range(4)
+    ]
+    sounds = {f"a{n}.wav": "" for n in range(4)}
+    return lay_out(folder, sounds | {file: "\n".join([header, *rows])})
+
+
+@pytest.mark.parametrize("speakers", [("0", "1"), ("Ann Marie Lee", "Bob Ray Day")])
+@pytest.mark.parametrize("layout", SEVERAL_SPEAKERS)
+def test_one_of_several_speakers_must_be_chosen(tmp_path, layout, speakers):
+    found = four_rows(tmp_path, *SEVERAL_SPEAKERS[layout], speakers)
+    with pytest.raises(AvttsError, match=r"several: .*\(2\), .*\(2\)\. Choose one with --speaker"):
+        build_voice(tmp_path, tmp_path / "voice")
+    corpus = of_one_speaker(found, speakers[1].upper())
+    assert (texts(corpus), corpus.left_out) == ({"a1": "Say it 1", "a3": "Say it 3"}, ())
+    with pytest.raises(AvttsError, match=r"'Cy'\. Choose from"):
+        check_corpus(tmp_path, speaker="Cy")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{name}|{text}|{n}"),
+        ("", "{name}\t{text}\t{who}"),
+        ("id|text|mood", "{name}|{text}|a{who}"),
+    ],
+)
+def test_numbers_and_notes_are_no_speakers(tmp_path, header, row):
+    corpus = four_rows(tmp_path, "transcripts.tsv", header, row, ("", "again"))
+    assert (len(corpus.recordings), corpus.speakers) == (4, {})
+
+
+def test_a_speaker_may_be_spelt_in_two_ways(tmp_path):
+    corpus = four_rows(tmp_path, *SEVERAL_SPEAKERS["last"], ("Zoë", "ZOE\u0308"))
+    assert len(corpus.speakers) == 4
+    assert of_one_speaker(corpus, None) == corpus
+
+
+def test_librispeech_names_its_readers(tmp_path):
+    files = {f"{n}/1/{n}-1-0000.flac": "" for n in (19, 26)}
+    files |= {f"{n}/1/{n}-1.trans.txt": f"{n}-1-0000 IT IS US\n" for n in (19, 26)}
+    assert lay_out(tmp_path, files).speakers == {"19/1/19-1-0000": "19", "26/1/26-1-0000": "26"}
+
+
+@pytest.mark.parametrize("time", ["0:0{},0", "00:0{},000", "00:00:0{}", "00:00:0{}:000", "{}.5"])
+def test_subtitles_may_write_their_times_in_any_way(tmp_path, time):
+    cues = [f"{n}\n{time.format(n)} --> {time.format(n + 1)}\n{t}\n" for n, t in [(1, A), (2, B)]]
+    corpus = lay_out(tmp_path, {"a.wav": "", "a.srt": "\n".join(cues)})
+    assert texts(corpus) == {"a": f"{A}\n{B}"}
 
 
 def test_librispeech_is_not_read_as_letters(tmp_path):

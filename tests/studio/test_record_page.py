@@ -235,6 +235,28 @@ def test_a_name_in_use_is_asked_about_and_another_person_is_refused(page, ann, s
     assert not ann.clips.at("held")
 
 
+def test_a_speaker_can_vouch_for_a_take_but_not_for_the_background(page, ann, shared):
+    come_back(page)
+    vouch = page.get_by_role("button", name="It is me")
+    press(page, "Redo", "The background")
+    assert record(page, stranger(shared), still=True) == "unusable"
+    expect(vouch).to_be_hidden()
+    press(page, "Redo")
+    assert record(page, stranger(shared)) == "unusable"
+    expect(vouch).to_be_in_viewport()
+    page.route("**/*same_person=true", lambda route: route.continue_(post_data=stranger(shared)))
+    vouch.click()  # The question that follows is dismissed.
+    assert not ann.clips.at("held")
+    page.once("dialog", lambda dialog: dialog.accept())
+    vouch.click()
+    await_state(page, "retaken")
+    assert not ann.is_vouched_for
+    page.keyboard.press("Space")
+    expect(page.locator("#prompt")).to_have_text(SCRIPT[1])
+    assert kept(ann) == stranger(shared)
+    assert ann.is_vouched_for
+
+
 def test_both_takes_are_kept_until_one_is_chosen(page, ann):
     come_back(page)
     press(page, "Redo")

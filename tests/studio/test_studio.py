@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, build_voice
+from avtts.analysis import identity
 from avtts.corpus.find import find_corpus
 from avtts.studio import builder
 from avtts.studio.builder import Building
@@ -87,7 +88,7 @@ def test_wrong_words_are_held_for_the_speaker_to_hear(session):
     assert placed(session) == {"kept": clip(), "removed": slip()}
 
 
-def test_another_person_gets_into_a_voice_by_no_way(studio, session, shared):
+def test_another_person_gets_into_a_voice_by_no_mistake(studio, session, shared):
     def failures(verdict):
         return [check.subject for check in verdict.checks if check.result == "failed"]
 
@@ -103,6 +104,22 @@ def test_another_person_gets_into_a_voice_by_no_way(studio, session, shared):
     with pytest.raises(AvttsError, match="background shows another person"):
         studio.builder.start(session)
     assert session.set_background(clip()).usable
+
+
+def test_a_take_that_is_vouched_for_stays_in_the_voice(studio, session, shared, monkeypatch):
+    assert session.add_take(NUMBER, clip()).usable
+    assert session.set_background(clip()).usable
+    assert not session.redo("background", stranger(shared), same_person=True).usable
+    session.clips.put(session.clips.receive(clip(), SENTENCE), "kept", "take-0002")
+    monkeypatch.setattr(identity, "strangers", lambda faces: [1])
+    (part,) = build_voice(session.folder, session.voice, jobs=1).left_out
+    assert "--same-person" in part.reason
+    assert session.redo(TAKE, retake(), same_person=True).usable
+    session.move(TAKE, "held", "kept")
+    studio.builder.start(session)
+    wait_until(lambda: studio.builder.build_of(session).state != "running")
+    built = studio.builder.build_of(session)
+    assert (built.state, built.left_out) == ("built", ())
 
 
 def test_a_studio_of_the_first_release_opens_whole(studio, session):

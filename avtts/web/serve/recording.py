@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
@@ -23,6 +23,10 @@ MAX_CLIP = 64_000_000
 QUEUE_DEPTH = 4
 
 _CLIP = {"requestBody": {"required": True, "content": {"video/webm": {}, "video/mp4": {}}}}
+
+SamePerson = Annotated[
+    bool, Query(description="The speaker's word that a take shows them, though it looks unlike.")
+]
 
 
 class Typed(BaseModel):
@@ -97,9 +101,12 @@ def recording_routes(studio: Studio, registry: VoiceRegistry) -> APIRouter:
         return await after(session)
 
     @routes.put("/{name}/takes/{number}", **upload)
-    async def add_take(request: Request, session: Queued, number: int) -> Checked:
+    async def add_take(
+        request: Request, session: Queued, number: int, same_person: SamePerson = False
+    ) -> Checked:
         """Save and check a reading of a prompt. The body is a WebM or MP4 clip."""
-        return await checked(request, session, partial(session.add_take, number))
+        add = partial(session.add_take, number, same_person=same_person)
+        return await checked(request, session, add)
 
     @routes.put("/{name}/background", **upload)
     async def set_background(request: Request, session: Queued) -> Checked:
@@ -107,9 +114,11 @@ def recording_routes(studio: Studio, registry: VoiceRegistry) -> APIRouter:
         return await checked(request, session, session.set_background)
 
     @routes.put("/{name}/clips/{clip}", **upload)
-    async def redo(request: Request, session: Queued, clip: str) -> Checked:
+    async def redo(
+        request: Request, session: Queued, clip: str, same_person: SamePerson = False
+    ) -> Checked:
         """Save and check another recording of a clip. The body is a WebM or MP4 clip."""
-        return await checked(request, session, partial(session.redo, clip))
+        return await checked(request, session, partial(session.redo, clip, same_person=same_person))
 
     @routes.get("/{name}/clips/{clip}/{place}", response_class=FileResponse)
     def play(session: Named, clip: str, place: Place) -> FileResponse:

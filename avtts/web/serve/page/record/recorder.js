@@ -41,7 +41,7 @@ const STATES = {
   retaken: () => ["Both takes are saved. Choose one.", "Accept the new take", () => settle("kept")],
   doubted: () => ["A word may be wrong. Play it, and choose.", "Retake", take],
   unusable: () => ["That take cannot be used.", "Retake", take],
-  unsent: () => ["That take is not saved yet.", "Send it again", send],
+  unsent: () => ["That take is not saved yet.", "Send it again", () => send()],
   building: () => ["The voice is being built.", "Wait"],
   finished: () => ["You have read every sentence.", "Done"],
 };
@@ -69,6 +69,7 @@ function enter(following) {
   $("choice").hidden = !choosing;
   $("play-earlier").hidden = $("keep-earlier").hidden = !kept();
   $("anyway").hidden = shown !== "doubted";
+  $("unlike").hidden = true;
   for (const id of ["list", "background", "undo"]) $(id).disabled = !isFree(shown);
   $("build").disabled = !isFree(shown) || !standing.takes;
   $("videoinput").disabled = $("audioinput").disabled = !isFree(shown) && shown !== "opening";
@@ -168,18 +169,28 @@ async function take() {
   await send();
 }
 
-async function send() {
+async function send(query = "") {
   enter("checking");
   try {
-    const checked = await ask("PUT", path(subject.route), clip);
+    const checked = await ask("PUT", path(subject.route + query), clip);
     showChecks(checked.checks);
     show(checked.standing);
     enter(checked.usable ? savedState() : "unusable");
+    const failed = checked.checks.filter((check) => check.result === "failed");
+    $("unlike").hidden = still() || failed.map((check) => check.subject).join() !== "person";
     $("checks").scrollIntoView({ block: "nearest" });
   } catch (error) {
     enter([413, 422].includes(error.status) ? "unusable" : "unsent");
     throw error;
   }
+}
+
+/** Send a take again that was refused only for its face. */
+async function vouch() {
+  const question = `Are you ${standing.name}? Someone else's takes would spoil this voice.`;
+  if (!confirm(question)) return;
+  $("go").focus({ preventScroll: true });
+  await send("?same_person=true");
 }
 
 /** Keep the held take, or remove it. */
@@ -215,6 +226,7 @@ function play(source) {
 
 $("retake").onclick = attempt(take);
 $("skip").onclick = attempt(skip);
+$("vouch").onclick = attempt(vouch);
 $("anyway").onclick = attempt(() => settle("kept"));
 $("keep-earlier").onclick = attempt(() => settle("removed"));
 $("background").onclick = () => offer(BACKGROUND);
