@@ -1,5 +1,6 @@
 """SSML documents, parsed a little at a time."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from xml.parsers import expat
@@ -7,8 +8,14 @@ from xml.parsers import expat
 from avtts_frontend.errors import TextError
 from avtts_frontend.excerpts import MAX_EXCERPT, Event, Excerpt, Piece, gather
 from avtts_frontend.markup.tags import Tags
+from avtts_frontend.records import Span
 from avtts_frontend.source import place
 from avtts_frontend.tokens import Token
+
+_NAME = re.compile(r"[\w:.-]+")
+_PART = re.compile(r"<[/!?]?\w[^<>]*>?|&#?\w+;|(?P<stray>&\w*|<)|[^\s<&]+")
+_FURTHEST = 500
+"""Characters from a fault within which the ends of its tag are sought."""
 
 
 def ssml_excerpts(text: str, start: int, whole: bool) -> Iterator[Excerpt]:
@@ -21,6 +28,14 @@ def ssml_reopening(text: str) -> str:
     parser = _Parser(text, text.index("<"))
     deque(parser.events(whole=False), maxlen=0)
     return parser.tags.reopening(text)
+
+
+def _around(text: str, at: int) -> Span:
+    """The tag, entity or word at a place. expat stops only just after a stray & or <."""
+    for part in _PART.finditer(text, max(at - _FURTHEST, 0), at + _FURTHEST):
+        if part.end() + (part.lastgroup == "stray") > at:
+            return part.span()
+    return at, at + 1
 
 
 class _Parser:
@@ -53,7 +68,7 @@ class _Parser:
             except TextError as error:
                 start = error.span[0] if error.span else self._offset
                 message = f"SSML, {place(self._text, start)}: {error}"
-                raise TextError(message, error.span or (start, start + 1)) from None
+                raise TextError(message, error.span or _around(self._text, start)) from None
             yield from self._events
             self._events.clear()
         if not whole:
@@ -71,9 +86,14 @@ class _Parser:
 
     def _malformed(self, code: int) -> TextError:
         at, problem = self._advance(self._expat.ErrorByteIndex), expat.ErrorString(code)
+        span = _around(self._text, at)
         if problem in (expat.errors.XML_ERROR_TAG_MISMATCH, expat.errors.XML_ERROR_NO_ELEMENTS):
             name, _, start, _ = self.tags.open[-1] if self.tags.open else ("speak", {}, 0, None)
             advice = f"Close the <{name}> of {place(self._text, start)} with </{name}>."
+            # An end tag that closes nothing is itself the fault.
+            ended = _NAME.match(self._text, at)
+            if not ended or ended[0].lower() in (element[0] for element in self.tags.open):
+                span = _around(self._text, start)
         elif problem == expat.errors.XML_ERROR_UNDEFINED_ENTITY:
             advice = "Entities are refused: write the character itself."
         elif problem == expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT:
@@ -81,7 +101,7 @@ class _Parser:
         else:
             advice = 'Write & as &amp; and < as &lt;, and put attributes in straight "quotes".'
         message = f"Malformed SSML at {place(self._text, at)}: {problem}. {advice}"
-        return TextError(message, (at, at + 1))
+        return TextError(message, span)
 
     def _doctype(self, name: str, system: str | None, public: str | None, declares: int) -> None:
         """expat fetches nothing unless it is given a handler that does."""
