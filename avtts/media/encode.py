@@ -38,7 +38,6 @@ _OPTIONS = {
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
     "prores_aw": {"profile": "4"},  # 4444
 }
-_LIVE_CONTAINER = {"frag_duration": "120000", "flush_packets": "1"}  # microseconds
 _LIVE_PICTURES = {"qp": "23", "bf": "0", "tune": "zerolatency", "threads": "1"}
 _FINE_PICTURES = {"qp": "16"}
 _TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
@@ -61,7 +60,11 @@ class Encoder:
         comment: str = SYNTHETIC,
     ) -> None:
         options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
-        options |= _LIVE_CONTAINER if format.live else {}
+        if format.live:
+            options |= {"frag_duration": str(round(format.live * 1e6)), "flush_packets": "1"}
+            # With an edit list, Firefox loses all frames from the second fragment to a key frame.
+            options |= {"use_editlist": "0"}
+        self._live = bool(format.live)
         options |= {"write_id3v2": "1"} if format.container == "adts" else {}  # For the comment.
         name = str(target.resolve()) if isinstance(target, Path) else target
         self._file = av.open(name, "w", format.container, options=options)
@@ -185,7 +188,10 @@ class Encoder:
             frame = av.AudioFrame.from_ndarray(to_pcm(samples).reshape(1, -1), "s16", self._layout)
             frame.sample_rate, frame.pts = self._sample_rate, self._samples
             frame.time_base = Fraction(1, self._sample_rate)
-            self._file.mux(self._sound.encode(frame))
+            packets = self._sound.encode(frame)
+            if self._live:  # No edit list hides AAC's lead-in, which would delay all that follows.
+                packets = [packet for packet in packets if (packet.pts or 0) >= 0]
+            self._file.mux(packets)
             self._samples += len(samples)
 
 

@@ -34,8 +34,8 @@ class Format(NamedTuple):
     sound_codec: str
     picture_codec: str | None = None
     flags: str | None = None
-    live: bool = False
-    """Whether each frame comes out as soon as it goes in, at some cost in size."""
+    live: float = 0
+    """If frames are to come out at once, at some cost in size: the seconds of each fragment."""
     sample_rate: int | None = None
     """The rate to convert to, if the format cannot say which it has."""
     fine: bool = False
@@ -64,7 +64,7 @@ _TRANSPARENT_CODECS = {"webm": "libvpx-vp9", "mov": "prores_aw"}
 FORMATS = {
     "mp4": Format("mp4", "aac", "libx264", "+faststart"),
     "fragmented-mp4": Format(
-        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=True
+        "mp4", "aac", "libx264", "+delay_moov+default_base_moof+frag_keyframe", live=0.12
     ),
     "webm": Format("webm", "libopus", "libvpx-vp9"),
     "mov": Format("mov", "pcm_s16le", "libx264", "+faststart"),
@@ -80,7 +80,7 @@ FORMATS = {
 FINE_MP4 = FORMATS["mp4"]._replace(fine=True)
 """For experiments."""
 LIVE_MP4 = FORMATS["fragmented-mp4"]._replace(
-    flags="+delay_moov+default_base_moof+frag_every_frame+skip_trailer", sample_rate=48000
+    flags="+delay_moov+default_base_moof+frag_keyframe+skip_trailer", live=0.04, sample_rate=48000
 )
-"""For an endless stream. Nothing waits for a fragment to fill, and no index grows. AAC's delay is
+"""For an endless stream. A fragment holds about a frame, and no index grows. AAC's delay is
 a number of samples, so a high rate shortens it."""
