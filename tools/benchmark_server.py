@@ -1,6 +1,6 @@
-"""Time the first playable bytes of `avtts serve`, then load it with many clients.
+"""Time the first playable bytes and the live sessions of `avtts serve`, then load it with clients.
 
-    python tools/benchmark_server.py [--voice VOICE] [--clients 16] [--seconds 120]
+    python tools/benchmark_server.py [--voice VOICE] [--clients 16] [--seconds 120] [--idle 60]
 
 Every answer under load must equal, byte for byte, the one that its request got alone.
 """
@@ -19,9 +19,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import av
+import benchmark_live
 import httpx
 import psutil
 
+from avtts import Voice
 from avtts.corpus.prompts import POOL
 
 SENTENCES = POOL.read_text(encoding="utf-8").splitlines()
@@ -78,6 +80,18 @@ def time_first_bytes(client: httpx.Client, server: psutil.Process) -> None:
         print(f"{length:10,}{times[0]:34.0f}{median(times):8.0f}{max(times):7.0f}{work:19.0f}")
 
 
+def time_live(url: str, server: psutil.Process, voice: Voice, idle_minutes: float) -> None:
+    address = f"{url.replace('http', 'ws')}api/live?approximate=true"
+    sentences = random.Random(0).sample(SENTENCES, 100)
+    print(f"{'A live session, ms':68}median worst")
+    benchmark_live.time_on_the_clock(voice, sentences)
+    benchmark_live.time_on_the_wire(address, sentences)
+    benchmark_live.time_sessions(address, server, 1, "")
+    benchmark_live.time_sessions(address, server, 4, text_of(1000, 0))
+    if idle_minutes:
+        benchmark_live.time_idling(voice, idle_minutes)
+
+
 def load(client: httpx.Client, server: psutil.Process, clients: int, seconds: float) -> bool:
     """Report on many clients at once, and say whether every answer was right or a 429."""
     requests = [
@@ -120,7 +134,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--voice")
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--seconds", type=float, default=120, help="0 only times the first bytes")
+    parser.add_argument("--seconds", type=float, default=120, help="of load; 0 for none")
+    parser.add_argument("--idle", type=float, default=60, help="minutes of a session; 0 for none")
     options = parser.parse_args()
     command = [sys.executable, "-m", "avtts", "serve", "--port=0"]
     command += ["--voice", options.voice] if options.voice else []
@@ -134,6 +149,7 @@ def main() -> None:
             print(f"Load average: {psutil.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
             with httpx.Client(base_url=f"{url}api/", timeout=600, trust_env=False) as client:
                 time_first_bytes(client, server)
+                time_live(url, server, Voice.load(options.voice), options.idle)
                 if options.seconds and not load(client, server, options.clients, options.seconds):
                     sys.exit("Some answers were wrong.")
         finally:

@@ -24,6 +24,10 @@ def serve(
     home: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the Record page keeps recordings and voices.")
     ] = Path("~/avtts-studio"),
+    lexicon: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own pronunciations, for every request."),
+    ] = None,
     port: Port = 8000,
     host: Host = "127.0.0.1",
     allow_origin: AllowOrigin = None,
@@ -31,7 +35,14 @@ def serve(
     """Speak from a browser or over HTTP, and record a voice with a webcam."""
     from avtts.errors import require_extra
 
-    require_extra("serve", "fastapi", "python_multipart", "uvicorn")
+    require_extra("serve", "fastapi", "python_multipart", "uvicorn", "websockets")
     from avtts.web.serve.app import serve
 
-    serve(voices or (), home.expanduser(), host=host, port=port, allow_origins=allow_origin or ())
+    serve(
+        voices or (),
+        home.expanduser(),
+        lexicon=lexicon,
+        host=host,
+        port=port,
+        allow_origins=allow_origin or (),
+    )

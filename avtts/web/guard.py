@@ -7,16 +7,17 @@ import os
 import re
 import secrets
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from avtts.errors import AvttsError
+from avtts.pages import render_page
 
 TOKEN_VARIABLE = "AVTTS_TOKEN"
 MIN_TOKEN_LENGTH = 16
@@ -41,11 +42,11 @@ _ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
 _log = logging.getLogger(__name__)
 
 
-Refuse = Callable[[Request, int, str], Response]
+Refuse = Callable[[HTTPConnection, int, str], Response]
 """Words a refusal, given its status and its message."""
 
 
-def plain_refusal(request: Request, status: int, message: str) -> Response:
+def plain_refusal(request: HTTPConnection, status: int, message: str) -> Response:
     return JSONResponse({"detail": message}, status)
 
 
@@ -64,17 +65,19 @@ class Guard:
     """An application that passes to `app` only those requests that `access` admits.
 
     `max_bodies` maps the starts of paths to their limits in bytes; the longest match counts.
+    The `public` paths need no token. A WebSocket is checked as any other request is.
     """
 
     app: ASGIApp
     access: Access = Access()
     max_bodies: Mapping[str, int] = field(default_factory=dict)
     refuse: Refuse = plain_refusal
+    public: Collection[str] = ()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
-        request = Request(scope)
+        request = HTTPConnection(scope)
         starts = [start for start in self.max_bodies if scope["path"].startswith(start)]
         limit = self.max_bodies[max(starts, key=len)] if starts else MAX_BODY
         too_large = f"The request is over the limit of {limit:,} bytes. Send less."
@@ -111,14 +114,18 @@ class Guard:
             _log.error("A request failed with %s:\n%s", type(error).__name__, frames)
         return None
 
-    def _check_site(self, request: Request) -> Response | None:
+    def _check_site(self, request: HTTPConnection) -> Response | None:
         """Refuse other sites' pages, and names that another site could point at this machine."""
         headers, origins = request.headers, self.access.origins
         host = headers.get("host", "").lower()
         own = {f"http://{host}", f"https://{host}"}
         if not (self.access.token or _is_loopback(re.sub(r":\d+$", "", host)) or own & origins):
-            return self.refuse(
-                request, 403, "Unknown host name. Use the address that the server printed."
+            return self._turn_away(
+                request,
+                403,
+                "Unknown host name. Use the address that the server printed. To reach it by "
+                f"another name, as from Docker, start it with --allow-origin http://{host[:100]} "
+                f"or set {TOKEN_VARIABLE} and send that as the API key.",
             )
         if "origin" in headers:
             admitted = headers["origin"] in own | origins
@@ -126,19 +133,19 @@ class Guard:
             referrer = _ORIGIN.match(headers.get("referer", ""))
             admitted = (
                 headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-                or (headers.get("sec-fetch-dest") == "document" and request.method == "GET")
+                or (headers.get("sec-fetch-dest") == "document" and _method(request) == "GET")
                 or (referrer is not None and referrer[0] in origins)
             )
         if admitted:
             return None
-        return self.refuse(
+        return self._turn_away(
             request, 403, "Other sites may not use this server. Admit one with --allow-origin."
         )
 
-    def _preflight(self, request: Request) -> Response | None:
+    def _preflight(self, request: HTTPConnection) -> Response | None:
         """Answer a browser that asks, without the token, whether an admitted site may call."""
         asked = request.headers
-        if request.method != "OPTIONS" or "access-control-request-method" not in asked:
+        if _method(request) != "OPTIONS" or "access-control-request-method" not in asked:
             return None
         allowed = {
             "Access-Control-Allow-Methods": asked["access-control-request-method"],
@@ -147,10 +154,13 @@ class Guard:
         }
         return Response(status_code=204, headers=allowed)
 
-    def _check_token(self, request: Request) -> Response | None:
-        """Programs send the token as a bearer. Browsers trade the printed link for a cookie."""
+    def _check_token(self, request: HTTPConnection) -> Response | None:
+        """Programs send the token as a bearer. Browsers trade the printed link for a cookie.
+
+        A page cannot give a WebSocket a header, so that may have the token in its address.
+        """
         token = self.access.token
-        if token is None:
+        if token is None or request.scope["path"] in self.public:
             return None
 
         def is_token(offer: str) -> bool:
@@ -158,14 +168,17 @@ class Guard:
 
         # Cookies are shared by a host's ports, so each server names its own.
         cookie = f"avtts-{(request.scope.get('server') or ('', 0))[1]}"
-        if request.scope["path"] == "/" and is_token(request.query_params.get("token", "")):
+        in_address = is_token(request.query_params.get("token", ""))
+        if in_address and request.scope["type"] == "websocket":
+            return None
+        if in_address and request.scope["path"] == "/":
             response = RedirectResponse("/", status_code=303)
             response.set_cookie(cookie, token, max_age=_COOKIE_SECONDS, httponly=True)
             return response
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if is_token(bearer if scheme.lower() == "bearer" else request.cookies.get(cookie, "")):
             return None
-        refusal = self.refuse(
+        refusal = self._turn_away(
             request,
             401,
             "This server needs its token. Open the whole link that it printed, "
@@ -173,6 +186,18 @@ class Guard:
         )
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
+
+    def _turn_away(self, request: HTTPConnection, status: int, message: str) -> Response:
+        """With a page, if someone came for one."""
+        if "text/html" not in request.headers.get("accept", ""):
+            return self.refuse(request, status, message)
+        offered = "token" in request.query_params
+        page = render_page("refusal.html", status=status, message=message, offered=offered)
+        return HTMLResponse(page, status)
+
+
+def _method(request: HTTPConnection) -> str | None:
+    return request.scope.get("method")
 
 
 def access_for(host: str, allow_origins: Iterable[str] = (), token: str | None = None) -> Access:

@@ -4,7 +4,7 @@ import errno
 import ipaddress
 import socket
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -13,9 +13,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from avtts.errors import AvttsError
-from avtts.web.guard import Access, Guard, Refuse, access_for, plain_refusal
+from avtts.web.guard import MAX_BODY, Access, Guard, Refuse, access_for, plain_refusal
 
 LOOPBACK = "127.0.0.1"
+PING_SECONDS = 10
+"""A WebSocket's client is asked this often whether it is there, and has twice as long to say."""
 
 
 def run_server(
@@ -28,6 +30,7 @@ def run_server(
     token: str | None = None,
     max_bodies: Mapping[str, int] | None = None,
     refuse: Refuse = plain_refusal,
+    public: Collection[str] = (),
     on_ready: Callable[[], None] = lambda: None,
 ) -> None:
     """Guard `app` and serve it until interrupted. Port 0 takes any free port.
@@ -36,20 +39,27 @@ def run_server(
     Once it listens, this calls `on_ready` and prints the link to open on standard output.
     """
     access = access_for(host, allow_origins, token)
-    config = uvicorn.Config(
-        Guard(app, access, max_bodies or {}, refuse),
-        access_log=False,  # Addresses may hold users' text, or the token.
-        log_level="critical",  # The guard logs what fails. The rest is about clients that left.
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=3,
-        ws="none",
-    )
+    config = configure(Guard(app, access, max_bodies or {}, refuse, public))
     with _listen_again(host, port, port_file) as listener, suppress(KeyboardInterrupt):
         on_ready()
         print(_link(listener, access), flush=True)
         print("Open that address in a browser. Ctrl-C stops the server.", file=sys.stderr)
         uvicorn.Server(config).run([listener])
+
+
+def configure(guard: Guard) -> uvicorn.Config:
+    return uvicorn.Config(
+        guard,
+        access_log=False,  # Addresses may hold users' text, or the token.
+        log_level="critical",  # The guard logs what fails. The rest is about clients that left.
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        ws_max_size=guard.max_bodies.get("/", MAX_BODY),
+        ws_per_message_deflate=False,  # Video cannot be made smaller.
+        ws_ping_interval=PING_SECONDS,
+        ws_ping_timeout=2 * PING_SECONDS,
+    )
 
 
 def _listen_again(host: str, port: int, port_file: Path | None) -> socket.socket:

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 
 from avtts.errors import AvttsError, UnusableRecording
@@ -49,7 +49,7 @@ def documented(*statuses: int, model: type[BaseModel] = Refusal) -> dict[int | s
 
 
 def refuse(
-    request: Request,
+    request: HTTPConnection,
     status: int,
     message: str,
     field: str | None = None,
@@ -62,13 +62,25 @@ def refuse(
     return JSONResponse(refusal.model_dump(), 400 if status == 422 or field else status)
 
 
+def field_fault(field: str, problem: str) -> tuple[str, str]:
+    """A client's name for a field, made fit to send back, and a message about it."""
+    field = ascii(field[:40])[1:-1]
+    return field, f"{field}: {problem}."
+
+
+def in_fields(error: Exception) -> str:
+    """An error's message, with fields where it names a command's flags."""
+    message = str(error).replace("--approximate", '"approximate"')
+    return message.replace("--face PHOTO or --face default", '"face"')
+
+
 def explain_errors(app: FastAPI) -> None:
     """Answer each error that is meant for users with its message."""
     for kind in (HTTPException, RequestValidationError, TextError, AvttsError):
         app.add_exception_handler(kind, _explain)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+async def _explain(request: HTTPConnection, error: Exception) -> Response:
     match error:
         case HTTPException():
             response = refuse(request, error.status_code, error.detail)
@@ -77,14 +89,13 @@ async def _explain(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             match error.errors()[0]:
                 case {"loc": [_, str(field), *_], "msg": message}:
-                    field = ascii(field[:40])[1:-1]
-                    return refuse(request, 422, f"{field}: {message}.", field)
+                    field, message = field_fault(field, message)
+                    return refuse(request, 422, message, field)
             return refuse(request, 422, "Send a JSON object, as Content-Type: application/json.")
         case TextError():
-            message = str(error).replace("--approximate", '"approximate"')
-            return refuse(request, 422, message, "input", error.span)
+            return refuse(request, 422, in_fields(error), "input", error.span)
         case UnknownVoice():
             return refuse(request, 404, str(error), "voice")
         case UnusableRecording():
             return refuse(request, 422, f"The clip cannot be used: {error}. Record it again.")
-    return refuse(request, 409 if isinstance(error, Building) else 422, str(error))
+    return refuse(request, 409 if isinstance(error, Building) else 422, in_fields(error))

@@ -1,9 +1,13 @@
 """/v1: OpenAI's speech interface, so that its clients need only another base address."""
 
 import json
+import re
 from base64 import b64encode
+from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
@@ -14,12 +18,19 @@ from avtts.speak.streaming import Pieces, speech_bytes
 from avtts.speak.voice import Voice
 from avtts.web.serve.errors import OpenAIRefusal, documented
 from avtts.web.serve.speech import SPEECH_TYPES, TEXT_HELP, Speaker, content
+from avtts_frontend import Notice, TextError
+from avtts_frontend.markup import format_of
+from avtts_frontend.reading import skim
 
 # fmt: off
 OPENAI_VOICES = ("alloy", "ash", "ballad", "cedar", "coral", "echo", "fable", "marin", "nova",
                  "onyx", "sage", "shimmer", "verse")
 # fmt: on
 _EVENTS = "text/event-stream"
+_TAG = re.compile(r"<!--|<[^<>]*>?")
+_MODEL = {"id": "avtts", "object": "model", "created": 0, "owned_by": "avtts"}
+_MOST_NAMED, _LONGEST_NAME = 12, 20
+"""Skipped words, and characters of each. Proxies refuse headers of over 4 kB."""
 
 
 class VoiceId(BaseModel):
@@ -27,7 +38,7 @@ class VoiceId(BaseModel):
 
 
 class OpenAIRequest(BaseModel):
-    input: str = Field(description=TEXT_HELP, examples=["Hello there."])
+    input: str = Field(min_length=1, description=TEXT_HELP, examples=["Hello there."])
     model: str = Field("avtts", description="Any name will do.")
     voice: str | VoiceId = Field(
         DEFAULT_NAME, description="A name from `/api/voices`. OpenAI's own names mean `default`."
@@ -51,31 +62,69 @@ def openai_routes(speaker: Speaker) -> APIRouter:
 
     @routes.post("/audio/speech", response_class=Response, responses=responses)
     async def create_speech(asked: OpenAIRequest) -> Response:
-        """Speak a text. Other fields, such as `instructions`, are ignored."""
+        """Speak a text. Other fields, such as `instructions`, are ignored. A word that cannot be
+        said is skipped, and named in the header `X-Skipped-Words`. A text with nothing to say, such
+        as an emoji, gives a moment of silence."""
         name = asked.voice if isinstance(asked.voice, str) else asked.voice.id
         if name in OPENAI_VOICES and name not in speaker.registry.paths():
             name = DEFAULT_NAME
-        as_events = asked.stream_format == "sse"
+        as_events, notices = asked.stream_format == "sse", list[Notice]()
 
         def make(voice: Voice, text: str, settings: Settings) -> Pieces:
-            pieces = speech_bytes(voice, text, settings, asked.response_format)
-            return _events(pieces) if as_events else pieces
+            text = yield from _without_faulty_markup(text, settings, notices)
+            pieces = speech_bytes(
+                voice, text, settings, asked.response_format, notify=notices.append
+            )
+            yield from _events(pieces) if as_events else pieces
 
         def settings() -> Settings:
             # OpenAI's range of speeds is wider than the one that sounds natural.
             usual = speaker.settings(asked)
-            return replace(usual, prosody=usual.prosody._replace(rate=asked.speed))
+            return replace(usual, prosody=usual.prosody._replace(rate=asked.speed), skip=True)
 
         media_type = _EVENTS if as_events else SPEECH_TYPES[asked.response_format]
-        return speaker.respond(make, name, asked.input, settings, media_type)
+        return speaker.respond(
+            make, name, asked.input, settings, media_type, partial(_skipped, notices)
+        )
 
     @routes.get("/models")
     async def list_models() -> dict[str, Any]:
         """The one model, for clients that ask before they speak."""
-        model = {"id": "avtts", "object": "model", "created": 0, "owned_by": "avtts"}
-        return {"object": "list", "data": [model]}
+        return {"object": "list", "data": [_MODEL]}
+
+    @routes.get("/audio/models")
+    async def list_audio_models() -> dict[str, Any]:
+        """The same, as Open WebUI asks for it."""
+        return {"models": [_MODEL | {"name": "avtts"}]}
+
+    @routes.get("/audio/voices")
+    def list_voices() -> dict[str, list[dict[str, str]]]:
+        """The `id` and `name` of each voice, as Open WebUI asks for them."""
+        return {"voices": [{"id": name, "name": name} for name in speaker.registry.stored()]}
 
     return routes
+
+
+def _without_faulty_markup(
+    text: str, settings: Settings, notices: list[Notice]
+) -> Generator[bytes, None, str]:
+    """A piece of a reply may speak of a tag, or hold half of a pair. Only SSML must be right."""
+    for _ in range(_MOST_NAMED if "<" in text and format_of(text) != "ssml" else 0):
+        try:
+            yield from (b"" for _ in skim(text, settings.lexicon, skip=True))
+            break
+        except TextError as error:
+            if not (tag := error.span and _TAG.match(text, error.span[0])):
+                raise
+            notices.append(Notice("skipped", str(error), tag.span(), tag[0]))
+            text = text[: tag.start()] + " " * len(tag[0]) + text[tag.end() :]
+    return text
+
+
+def _skipped(notices: list[Notice]) -> dict[str, str]:
+    words = dict.fromkeys(each.text[:_LONGEST_NAME] for each in notices if each.kind != "markup")
+    named = [quote(word, safe="", errors="replace") for word in words][:_MOST_NAMED]
+    return {"X-Skipped-Words": ", ".join(named)} if named else {}
 
 
 def _events(pieces: Pieces) -> Pieces:

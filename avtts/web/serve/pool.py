@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TypeVar
@@ -46,18 +46,23 @@ class RequestPool:
 class Streamed(Response):
     """Pieces that are made only as fast as the client reads them, and only while it is there.
 
-    The status goes out with the first bytes, so an error before them gets a response of its own.
+    The status and `headers` go with the first bytes, so an earlier error gets its own response.
     """
 
-    def __init__(self, pool: RequestPool, pieces: Pieces, media_type: str) -> None:
-        self._pool, self._pieces = pool, pieces
+    def __init__(
+        self,
+        pool: RequestPool,
+        pieces: Pieces,
+        media_type: str,
+        headers: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
+        self._pool, self._pieces, self._late_headers = pool, pieces, headers
         self.status_code, self.media_type, self.background = 200, media_type, None
         self.init_headers()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._pool.place(), suppress(TimeoutError):
-            start: Message = {"type": "http.response.start", "status": 200}
-            head = [{**start, "headers": self.raw_headers}]
+            head = self._head()
             left = asyncio.ensure_future(receive())  # After the body, only a disconnection comes.
             turn = self._pool.threads.submit(self._turn)
             try:
@@ -69,13 +74,16 @@ class Streamed(Response):
                         async with asyncio.timeout(STALL_SECONDS):
                             for message in (*head, body):
                                 await send(message)
-                        head = []
                     turn = self._pool.threads.submit(self._turn)
             finally:
                 left.cancel()
                 turn.add_done_callback(lambda _: self._pieces.close())
             for message in (*head, {"type": "http.response.body"}):
                 await send(message)
+
+    def _head(self) -> Iterator[Message]:
+        self.headers.update(self._late_headers())
+        yield {"type": "http.response.start", "status": 200, "headers": self.raw_headers}
 
     def _turn(self) -> bytes | None:
         """The next bytes; none if the turn ends first; or None after the last."""

@@ -2,10 +2,10 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field, create_model
@@ -16,12 +16,20 @@ from avtts.speak.faces import portrait_of
 from avtts.speak.options import OPTIONS, Option
 from avtts.speak.registry import DEFAULT_NAME, VoiceRegistry
 from avtts.speak.settings import Settings, make_settings
-from avtts.speak.streaming import Pieces, SpeechFormat, speech_bytes, timing_bytes
+from avtts.speak.streaming import (
+    Bookmark,
+    Pieces,
+    SpeechFormat,
+    speech_bytes,
+    timing_bytes,
+    transcript_bytes,
+)
 from avtts.speak.voice import Voice
 from avtts.store.voice import StoredVoice
 from avtts.web.serve.errors import documented
 from avtts.web.serve.faces import FaceRegistry
 from avtts.web.serve.pool import RequestPool, Streamed
+from avtts_frontend import Lexicon
 
 MAX_TEXT = 100_000
 """Characters: nearly two hours of speech."""
@@ -40,6 +48,7 @@ SPEECH_TYPES = {
     "pcm": "audio/pcm",
 }
 SUBTITLE_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
+_LINES = "application/jsonl"
 TEXT_HELP = f"Plain text, Markdown or SSML, of up to {MAX_TEXT:,} characters."
 BACKDROP_HELP = "A CSS colour, a picture as a base64 `data:` URL, or `none` in WebM and MOV."
 
@@ -63,12 +72,18 @@ class TextRequest(VoiceRequest):
     text: str = Field(description=TEXT_HELP, examples=["Hello there."])
 
 
+_Count = Annotated[int, Field(ge=0, le=10**8)]
+
+
 class SpeechRequest(TextRequest):
     format: SpeechFormat = Field("mp4", description="`pcm` is 16-bit little-endian mono at 24 kHz.")
     stream: bool = Field(
         True,
         description="Send bytes as they are made; MP4 is then fragmented. With `false`, and always "
         "for WAV, FLAC, MOV and M4A, a finished file comes at the end.",
+    )
+    bookmark: tuple[_Count, _Count] = Field(
+        (0, 0), description="Of a passage in `/api/transcript`, to start the speech there."
     )
 
 
@@ -85,9 +100,10 @@ class VoiceFacts(BaseModel):
 
 
 class Speaker:
-    """Turns requests into responses that wait their turn in a pool."""
+    """Turns requests into responses that wait their turn in a pool. Each gets the `lexicon`."""
 
-    def __init__(self, registry: VoiceRegistry, pool: RequestPool) -> None:
+    def __init__(self, registry: VoiceRegistry, pool: RequestPool, lexicon: Lexicon | None) -> None:
+        self._lexicon = lexicon
         self.registry, self.faces, self._pool = registry, FaceRegistry(registry), pool
 
     def settings(self, asked: BaseModel) -> Settings:
@@ -95,7 +111,14 @@ class Speaker:
         options = asked.model_dump(include=set(OPTIONS))
         options["face"] = self.faces.face(options["face"])
         options["backdrop"] = _sent_backdrop(options.get("backdrop"))
+        options["lexicon"] = self._with_own(options.get("lexicon"))
         return make_settings(**options)
+
+    def _with_own(self, entries: Mapping[str, str] | None) -> Lexicon | None:
+        if not entries:
+            return self._lexicon
+        usual = self._lexicon.entries if self._lexicon else {}
+        return Lexicon(usual | Lexicon.of(entries).entries)
 
     def respond(
         self,
@@ -104,6 +127,7 @@ class Speaker:
         text: str,
         settings: Callable[[], Settings],
         media_type: str,
+        headers: Callable[[], Mapping[str, str]] = dict,
     ) -> Response:
         if len(text) > MAX_TEXT:
             raise HTTPException(
@@ -113,7 +137,7 @@ class Speaker:
         def pieces() -> Pieces:
             yield from make(self.registry.voice(voice), text, settings())
 
-        return Streamed(self._pool, pieces(), media_type)
+        return Streamed(self._pool, pieces(), media_type, headers)
 
 
 def _sent_backdrop(sent: str | None) -> Backdrop | None:
@@ -146,7 +170,9 @@ def speech_routes(speaker: Speaker) -> APIRouter:
     @post("/speech", "The video or the sound.", *SPEECH_TYPES.values())
     async def speech(asked: SpeechRequest) -> Response:
         """Speak a text. The whole text is checked before the first byte is sent."""
-        make = partial(speech_bytes, format=asked.format, stream=asked.stream)
+        make = partial(
+            speech_bytes, format=asked.format, stream=asked.stream, start=Bookmark(*asked.bookmark)
+        )
         return respond(make, asked, SPEECH_TYPES[asked.format])
 
     @post("/marks", "What `avtts say --marks` writes.", "application/json")
@@ -160,6 +186,12 @@ def speech_routes(speaker: Speaker) -> APIRouter:
         """The text as it was written, timed to the speech that the same fields give."""
         make = partial(timing_bytes, format=asked.format)
         return respond(make, asked, SUBTITLE_TYPES[asked.format])
+
+    @post("/transcript", "Lines of JSON, sent as they are made.", _LINES)
+    async def transcript(asked: TextRequest) -> Response:
+        """For a player, with their `start` and `end`: each `word` as it is shown, each `cue` of the
+        subtitles, and each `passage`, whose `bookmark` lets the speech be asked for from there."""
+        return respond(transcript_bytes, asked, _LINES)
 
     @routes.get("/voices")
     def voices() -> list[VoiceFacts]:

@@ -1,8 +1,10 @@
 """The HTTP interface, over a real socket."""
 
+import html
 import io
 import json
 import logging
+import re
 import shutil
 import wave
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +17,7 @@ import pytest
 
 from avtts import Voice
 from avtts.media.pcm import to_pcm
+from avtts.speak import diction
 from avtts.speak.diction import Diction
 from avtts.web.serve import pool
 from avtts.web.serve.app import MAX_BODIES
@@ -144,7 +147,7 @@ def test_voices_are_listed_and_found_as_they_come(server):
     assert voices == {"default": [128, 128], "toy": None, "Zoë": [128, 128]}
     assert server.http.post("/api/marks", json={"text": TEXT, "voice": "Zoë"}).is_success
     faceless = server.http.post("/api/speech", json={"text": "See me.", "voice": "toy"})
-    assert "no face" in faceless.json()["detail"]
+    assert "no face" in faceless.json()["detail"] and "--" not in faceless.json()["detail"]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +216,53 @@ def test_the_reference_page_shows_every_call_and_loads_nothing_from_outside(serv
     assert all(f"{method.upper()} {path}<" in page for path in paths for method in paths[path])
     assert "best-video" in page
     assert "from <code>/api/voices</code>" in page
-    assert "://" not in page
+    assert "://" not in page.replace(server.url, "")
+
+
+def test_the_reference_page_has_examples_that_work(server):
+    page = html.unescape(server.http.get("/docs").text)
+    examples = re.findall(r"<pre>curl (\S+) (?:--json '(.+?)'|</pre>)", page)
+    assert len(examples) >= 8
+    for url, body in examples:
+        assert server.http.request(
+            "POST" if body else "GET", url, content=body, headers=JSON
+        ).is_success
+
+
+def test_the_description_has_the_bearer_scheme(server):
+    openapi = server.http.get("/openapi.json").json()
+    ((name, scheme),) = openapi["components"]["securitySchemes"].items()
+    assert (scheme["type"], scheme["scheme"]) == ("http", "bearer")
+    assert {name: []} in openapi["security"]
+
+
+def test_a_speech_goes_on_from_any_bookmark_of_its_transcript(server):
+    asked = {"text": "# A **dog**\n\nIt found $2 😀. Fetch milk!", "gap": 0.1}
+    lines = server.http.post("/api/transcript", json=asked).text.splitlines()
+    words, cues, passages = (
+        [r for r in map(json.loads, lines) if r["type"] == kind]
+        for kind in ("word", "cue", "passage")
+    )
+    assert " ".join(word["text"] for word in words) == "A dog It found $2 😀. Fetch milk!"
+    assert (cues[0]["text"], len(passages)) == ("A dog", 3)
+
+    def sound(**more):
+        return samples_of(
+            server.http.post("/api/speech", json=asked | {"format": "wav"} | more).content
+        )
+
+    for passage in passages:
+        start = round(passage["start"] * 24000)
+        assert np.array_equal(sound(bookmark=passage["bookmark"]), sound()[start:])
+
+
+def test_a_long_text_is_checked_without_being_pronounced(server, monkeypatch):
+    fitted, pronounced = [], diction.pronounce
+    monkeypatch.setattr(diction, "pronounce", lambda *a: fitted.append(1) or pronounced(*a))
+    asked = {"text": LONG + "你好", "approximate": True}
+    refusal = server.http.post("/api/speech", json=asked)
+    assert refusal.json()["span"] == [len(LONG), len(LONG) + 2]
+    assert len(fitted) < 5
 
 
 def test_uploads_are_limited_and_named_safely(server):

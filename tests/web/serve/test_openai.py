@@ -3,6 +3,7 @@
 import io
 import json
 from base64 import b64decode
+from urllib.parse import unquote
 
 import av
 import numpy as np
@@ -97,3 +98,48 @@ def test_the_guard_refuses_in_the_same_shape(client):
 
 def test_models_are_listed(client):
     assert [model.id for model in client.models.list()] == ["avtts"]
+
+
+def test_open_webui_finds_voices_models_and_health(server):
+    assert {"id": "toy", "name": "toy"} in server.http.get("/v1/audio/voices").json()["voices"]
+    assert [model["id"] for model in server.http.get("/v1/audio/models").json()["models"]] == [
+        "avtts"
+    ]
+    assert server.http.get("/health").json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize("piece", ["...", "---", "😀", "\n", "**", "```", "你好"])
+def test_a_piece_with_nothing_to_say_is_a_moment_of_silence(client, piece):
+    samples = np.frombuffer(say(client, input=piece, response_format="pcm").content, "<i2")
+    assert 0.1 < len(samples) / 24000 < 1 and not samples.any()
+
+
+@pytest.mark.parametrize("format", ["mp3", "opus", "aac", "flac", "wav", "mp4"])
+def test_that_silence_plays_in_each_format(client, format):
+    with av.open(io.BytesIO(say(client, input="…", response_format=format).content)) as file:
+        assert list(file.decode(audio=0))
+
+
+@pytest.mark.parametrize(
+    ("voice", "text", "named"),
+    [
+        ("default", "See 你好 my 世界 lamb.", ["你好", "世界"]),
+        ("toy", "See my judge lamb.", ["judge"]),
+        ("default", "See my <phoneme> lamb.", ["<phoneme>"]),
+        ("default", "<script>See my lamb.", ["<script>"]),
+        ("default", "See my <!-- lamb.", ["<!--"]),
+    ],
+)
+def test_a_word_that_cannot_be_said_is_skipped_and_named(client, voice, text, named):
+    spoken = say(client, voice=voice, input=text)
+    assert {*unquote(spoken.response.headers["X-Skipped-Words"]).split(", ")} == {*named}
+    clean = say(client, voice=voice, input="See my lamb.")
+    assert "X-Skipped-Words" not in clean.response.headers
+    assert len(spoken.content) == pytest.approx(len(clean.content), rel=0.15)
+
+
+def test_an_unknown_host_is_told_the_remedy(client):
+    with pytest.raises(openai.PermissionDeniedError) as raised:
+        say(client, extra_headers={"Host": "host.docker.internal:8000"})
+    assert "--allow-origin http://host.docker.internal:8000" in raised.value.body["message"]
+    assert "AVTTS_TOKEN" in raised.value.body["message"]

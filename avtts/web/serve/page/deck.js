@@ -1,6 +1,7 @@
 // The part of the Speak page that takes a deck and gives back its video.
 
 import { $, call, load } from "./common.js";
+import { options, withPhoto } from "./settings.js";
 
 let work = new AbortController();
 
@@ -10,7 +11,7 @@ async function present() {
   const files = [...$("deck").files];
   show("Making the video. This takes about a tenth as long as the talk…");
   try {
-    const response = await call("POST", "present", form(files), signal);
+    const response = await withPhoto(() => call("POST", "present", form(files), signal));
     load($("deck-video"), await response.blob());
     const named = files.find(({ type }) => !type.startsWith("image/"));
     const download = `${named?.name.replace(/\.\w+$/, "") ?? "slides"}.mp4`;
@@ -24,11 +25,9 @@ async function present() {
 }
 
 function form(files) {
-  const options = {
-    voice: $("voice").value,
-    preset: $("preset").value,
-    rate: $("rate").valueAsNumber,
-    approximate: $("approximate").checked,
+  const { text, size, captions, ...chosen } = options();
+  const asked = {
+    ...chosen,
     layout: $("deck-layout").value,
     size: $("deck-size").value,
     captions: $("deck-captions").checked,
@@ -36,7 +35,7 @@ function form(files) {
   const data = new FormData();
   for (const file of files) data.append("deck", file);
   for (const file of $("deck-script").files) data.append("script", file);
-  data.append("options", JSON.stringify(options));
+  data.append("options", JSON.stringify(asked));
   return data;
 }
 
