@@ -10,7 +10,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.styles import get_style_by_name
 from pygments.util import ClassNotFound
 
-from avtts.deck.inline import Figure, figures, runs
+from avtts.deck.inline import Illustration, figures, runs
 from avtts.deck.typesetting import (
     ACCENT,
     HEADING,
@@ -127,7 +127,7 @@ class Column:
                 (left, self.y, end, self.y + thickness), RULE if number else ACCENT
             )
 
-    def _pictures(self, row: list[Figure], left: float, right: float) -> None:
+    def _pictures(self, row: list[Illustration], left: float, right: float) -> None:
         """Side by side, in the middle."""
         if not (row := [figure for figure in row if not is_background(figure)]):
             return
@@ -143,13 +143,13 @@ class Column:
             x, height = x + width + gap, max(height, high)
         self.y, self.picture_rows = self.y + height, self.picture_rows + 1
 
-    def _zoom(self, figure: Figure, image: Image) -> float:
+    def _zoom(self, figure: Illustration, image: Image) -> float:
         asked = re.findall(r"\b([wh])(?:idth|eight)?:(\d{1,5})(?![\d%])", figure.keywords)
         zoom = min((int(n) / image.size[side == "h"] for side, n in asked), default=1) * self._pixel
         return min(zoom, self._picture_height / image.height)
 
 
-def is_background(figure: Figure) -> bool:
+def is_background(figure: Illustration) -> bool:
     return "bg" in figure.keywords.split()
 
 

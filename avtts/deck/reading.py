@@ -4,7 +4,7 @@ from pathlib import Path
 
 from avtts.deck import limits, pictures
 from avtts.deck.records import Easel, Slide
-from avtts.deck.script import Script
+from avtts.deck.script import DeckScript
 from avtts.errors import AvttsError
 
 POWERPOINT, MARKDOWN = (".pptx", ".pptm"), (".md", ".markdown")
@@ -13,7 +13,7 @@ _LONGEST_TITLE = 100
 
 def read_deck(path: Path, script: str | None, easel: Easel) -> list[Slide]:
     """Every slide is drawn, and so checked. A `script` takes the place of the deck's own notes."""
-    words = None if script is None else Script.of(script)
+    words = None if script is None else DeckScript.of(script)
     slides = _slides(path, words, easel)
     slides = words.applied(slides) if words else slides
     if sum(len(slide.notes) for slide in slides) > limits.MOST_TEXT:
@@ -21,7 +21,7 @@ def read_deck(path: Path, script: str | None, easel: Easel) -> list[Slide]:
     return [slide._replace(title=_one_line(slide.title)) for slide in slides]
 
 
-def _slides(path: Path, script: Script | None, easel: Easel) -> list[Slide]:
+def _slides(path: Path, script: DeckScript | None, easel: Easel) -> list[Slide]:
     """A reader is imported only for a deck of its kind."""
     ending = path.suffix.lower() if path.is_file() else ""
     if ending in POWERPOINT:

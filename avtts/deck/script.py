@@ -13,7 +13,7 @@ _PAGE_DIVIDER = re.compile(r"<hr\b[^<>]*>|<p>\s*(?:-{3,}|—-?)\s*</p>", re.IGNO
 _HEADING = re.compile(r"#{1,6}[ \t]+(.+)")
 
 
-class Script(NamedTuple):
+class DeckScript(NamedTuple):
     parts: list[str]
 
     @classmethod

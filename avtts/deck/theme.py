@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from PIL import Image, ImageOps
 
 from avtts.deck.blocks import Column, is_background
-from avtts.deck.inline import Figure, figures, plain_text
+from avtts.deck.inline import Illustration, figures, plain_text
 from avtts.deck.pictures import PAPER
 from avtts.deck.records import Easel
 from avtts.deck.typesetting import ACCENT, Rectangle, Sheet
@@ -92,7 +92,9 @@ def _is_title_slide(blocks: list[Node]) -> bool:
     return 0 < len(blocks) <= 3 and blocks[0].tag == "h1" and lines and not pictured
 
 
-def _draw_backgrounds(image: Image.Image, row: list[Figure], picture: Pictures) -> tuple[int, int]:
+def _draw_backgrounds(
+    image: Image.Image, row: list[Illustration], picture: Pictures
+) -> tuple[int, int]:
     """Marp's `bg` pictures, side by side. Returns the left and right of what is left for text."""
     width, height = image.size
     start, stop, text = 0, width, (0, width)

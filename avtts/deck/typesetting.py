@@ -8,7 +8,7 @@ from PIL.Image import Image
 from PIL.ImageDraw import Draw
 from PIL.ImageFont import FreeTypeFont
 
-from avtts.deck.inline import Run
+from avtts.deck.inline import TextRun
 from avtts.media.fonts import font
 
 INK, MUTED, ACCENT, HEADING = "#1f2933", "#52606d", "#0b6e99", "#12355b"
@@ -20,7 +20,7 @@ Rectangle = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 
 
-class Word(NamedTuple):
+class PlacedWord(NamedTuple):
     text: str
     styles: frozenset[str]
     font: FreeTypeFont
@@ -28,9 +28,9 @@ class Word(NamedTuple):
     width: float
 
 
-def lines_of(runs: Iterable[Run], em: float, width: float) -> list[list[Word]]:
+def lines_of(runs: Iterable[TextRun], em: float, width: float) -> list[list[PlacedWord]]:
     """Lines break at spaces only, so a long word may stick out."""
-    lines: list[list[Word]] = [[]]
+    lines: list[list[PlacedWord]] = [[]]
     x, start = 0.0, 0  # `start` is the first piece of the last word, which may have several styles.
     for text, styles, face in _pieces(runs, em):
         line = lines[-1]
@@ -40,7 +40,7 @@ def lines_of(runs: Iterable[Run], em: float, width: float) -> list[list[Word]]:
         elif text == " ":
             x, start = x + face.getlength(" ") * bool(line), len(line)
         else:
-            line.append(Word(text, styles, face, x, face.getlength(text)))
+            line.append(PlacedWord(text, styles, face, x, face.getlength(text)))
             if (x := x + line[-1].width) > width and start:
                 back = line[start].left
                 lines[-1:] = line[:start], [w._replace(left=w.left - back) for w in line[start:]]
@@ -49,7 +49,9 @@ def lines_of(runs: Iterable[Run], em: float, width: float) -> list[list[Word]]:
     return lines[filled[0] : filled[-1] + 1] if filled else []
 
 
-def _pieces(runs: Iterable[Run], em: float) -> Iterator[tuple[str, frozenset[str], FreeTypeFont]]:
+def _pieces(
+    runs: Iterable[TextRun], em: float
+) -> Iterator[tuple[str, frozenset[str], FreeTypeFont]]:
     for text, styles in runs:
         bold = bool(styles & {"strong", "th", "h1", "h2", "h3", "h4", "h5", "h6"})
         face = font(
@@ -59,7 +61,7 @@ def _pieces(runs: Iterable[Run], em: float) -> Iterator[tuple[str, frozenset[str
             yield piece, styles, face
 
 
-def width_of(lines: list[list[Word]]) -> float:
+def width_of(lines: list[list[PlacedWord]]) -> float:
     return max((line[-1].left + line[-1].width for line in lines if line), default=0)
 
 
@@ -89,7 +91,7 @@ class Sheet:
 
     def text(
         self,
-        runs: Iterable[Run],
+        runs: Iterable[TextRun],
         em: float,
         box: tuple[float, float, float],
         colour: str,

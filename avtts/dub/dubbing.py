@@ -23,7 +23,7 @@ from avtts.progress import Progress, no_progress
 from avtts.scene.scene import Scene
 from avtts.scene.settings import Crop, Size
 from avtts.selection.context import COLUMN, feature_array
-from avtts.sink.encoding import Segment, Tracks, encode_file
+from avtts.sink.encoding import Chunk, Tracks, encode_file
 from avtts.sink.outputs import Outputs, drafts
 from avtts.speak.faces import ChosenVoice
 from avtts.speak.options import FilePath, HeadChoice
@@ -155,8 +155,8 @@ def _write(
         drafts(text, outputs, scene.screen.fps) as (video, companions),
         TemporaryDirectory(prefix=".dub", dir=video.parent) as folder,
     ):
-        segments = (Segment(frames=scene.compositions(companions.note(each))) for each in timelines)
-        encode_file(Tracks(segments, None, scene.screen), mute := Path(folder, "mute"), format)
+        chunks = (Chunk(frames=scene.compositions(companions.note(each))) for each in timelines)
+        encode_file(Tracks(chunks, None, scene.screen), mute := Path(folder, "mute"), format)
         lay_sound(mute, None if scene.mute else sound, video, format, COMMENT)
 
 

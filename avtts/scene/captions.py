@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from avtts.media.colour import planes, to_yuv
 from avtts.media.fonts import font
-from avtts.scene.composition import Box, Patch
+from avtts.scene.composition import Area, Overlay
 from avtts.scene.layout import Band
 from avtts.timeline import Timeline
 
@@ -16,15 +16,15 @@ _LINE, _PADDING, _MARGIN = 1.25, 0.45, 0.45
 """Ems: from line to line, beside the text, and under the box."""
 
 
-def caption_patches(timeline: Timeline, band: Band) -> Iterator[Patch | None]:
+def caption_overlays(timeline: Timeline, band: Band) -> Iterator[Overlay | None]:
     """For each frame, the cue that shows at its middle."""
     drawn = [(cue, _drawn(cue.text, band)) for cue in timeline.cues]
     for frame in range(timeline.frame_count):
         time = (frame + 0.5) / float(timeline.clock.fps)
-        yield next((patch for cue, patch in drawn if cue.start <= time < cue.end), None)
+        yield next((overlay for cue, overlay in drawn if cue.start <= time < cue.end), None)
 
 
-def _drawn(text: str, band: Band) -> Patch:
+def _drawn(text: str, band: Band) -> Overlay:
     lines, em, room = text.splitlines(), band.font_pixels, band.box
     longest = max(map(font(em).getlength, lines))
     shrink = min((room.width - 2 * _PADDING * em) / max(longest, 1), 1)
@@ -36,4 +36,4 @@ def _drawn(text: str, band: Band) -> Patch:
         ImageDraw.Draw(image).text(middle, line, _INK, font(int(em * shrink)), anchor="mm")
     left = room.left + (room.width - width) // 4 * 2
     top = room.bottom - height - 2 * round(_MARGIN * em / 2)
-    return Patch(Box(left, top, width, height), planes(to_yuv(np.asarray(image))))
+    return Overlay(Area(left, top, width, height), planes(to_yuv(np.asarray(image))))

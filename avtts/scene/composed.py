@@ -9,13 +9,13 @@ from PIL.Image import Image
 
 from avtts.face.interface import Face, plan_face
 from avtts.media.formats import Screen
-from avtts.scene.backgrounds import backdrop_background, slide_background
-from avtts.scene.captions import caption_patches
-from avtts.scene.composition import Background, Composition, Patch
-from avtts.scene.layout import FaceShape, Layout, deck_layout, face_layout
+from avtts.scene.captions import caption_overlays
+from avtts.scene.composition import Composition, Overlay, Underlay
+from avtts.scene.layout import FaceShape, SceneLayout, deck_layout, face_layout
 from avtts.scene.presenter import Presenter
 from avtts.scene.scene import Scene
 from avtts.scene.settings import Backdrop, DeckLayout, SceneSettings
+from avtts.scene.underlays import backdrop_underlay, slide_underlay
 from avtts.timeline import Timeline
 
 DECK_BACKDROP = Backdrop((62, 78, 102))
@@ -43,41 +43,41 @@ class ComposedScene(Scene):
         moving_tops += [layout.captions.box.top] * settings.captions
         still_rows = min(moving_tops, default=layout.size[1]) if deck else 0
         self.screen = Screen(*layout.size, fps, backdrop.transparent, still_rows)
-        self._backdrop = backdrop_background(backdrop, layout.size)
+        self._backdrop = backdrop_underlay(backdrop, layout.size)
         self._face, self._moving, self.mute = face, moving, settings.mute
         self._cut_out = bool(settings.backdrop or (deck and not settings.crop))
         self._presenter = layout.face and Presenter(layout.face, layout.size, not settings.crop)
 
-    def with_slide(self, slide: Image) -> Background:
-        return slide_background(self._backdrop, slide, self.layout)
+    def with_slide(self, slide: Image) -> Underlay:
+        return slide_underlay(self._backdrop, slide, self.layout)
 
-    def hides_detail(self, background: Background) -> bool:
+    def hides_detail(self, underlay: Underlay) -> bool:
         """Whether the presenter's head is in front of text, or of anything as sharp."""
         if not (self.layout.face and self.layout.covered):
             return False
-        luma = self.layout.face.place.of(background.planes)[0].astype(int)
+        luma = self.layout.face.place.of(underlay.planes)[0].astype(int)
         head = luma[len(luma) // 10 : -len(luma) // 5, luma.shape[1] // 5 : -luma.shape[1] // 5]
         return bool((abs(head[:, 2:] - head[:, :-2]) > _SHARP_STEP).mean() > _SHARP_SHARE)
 
     def compositions(
-        self, timeline: Timeline, background: Background | None = None
+        self, timeline: Timeline, underlay: Underlay | None = None
     ) -> Iterator[Composition]:
-        background = background or self._backdrop
-        captions = caption_patches(timeline, self.layout.captions)
-        for patches in zip(self._faces(timeline, background), captions, strict=True):
-            yield Composition(background, tuple(filter(None, patches)))
+        underlay = underlay or self._backdrop
+        captions = caption_overlays(timeline, self.layout.captions)
+        for overlays in zip(self._faces(timeline, underlay), captions, strict=True):
+            yield Composition(underlay, tuple(filter(None, overlays)))
 
-    def _faces(self, timeline: Timeline, background: Background) -> Iterator[Patch | None]:
+    def _faces(self, timeline: Timeline, underlay: Underlay) -> Iterator[Overlay | None]:
         face, presenter = self._face, self._presenter
         if not (face and presenter):
             return repeat(None, timeline.frame_count)
         plan = plan_face(face, timeline, self._moving)
         if self._cut_out:
-            return map(partial(presenter.laid_on, background), face.cut_out(plan))
+            return map(partial(presenter.laid_on, underlay), face.cut_out(plan))
         return map(presenter.framed, face.draw(plan))
 
 
-def _layout(face: Face | None, settings: SceneSettings, deck: DeckLayout | None) -> Layout:
+def _layout(face: Face | None, settings: SceneSettings, deck: DeckLayout | None) -> SceneLayout:
     shape = FaceShape(face.screen[:2], face.pose) if face else None
     if deck:
         return deck_layout(shape, settings, deck)

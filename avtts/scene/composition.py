@@ -1,7 +1,7 @@
-"""An output frame as a still background and the few patches in which it differs.
+"""An output frame as a still underlay and the few overlays in which it differs.
 
 At 1080p, copying a whole frame costs more than drawing the face. So frames travel in this form,
-and the sink keeps one canvas, on which it touches only the patches.
+and the sink keeps one canvas, on which it touches only the overlays.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ Picture = NDArray[np.uint8]
 """yuv420p in one array, followed by the rows of its alpha if it has any."""
 
 
-class Box(NamedTuple):
-    """Pixels. Those of a patch are all even, as chroma has half the size."""
+class Area(NamedTuple):
+    """Pixels. Those of an overlay are all even, as chroma has half the size."""
 
     left: int
     top: int
@@ -39,8 +39,8 @@ class Box(NamedTuple):
         ]
 
 
-class Patch(NamedTuple):
-    box: Box
+class Overlay(NamedTuple):
+    box: Area
     planes: Sequence[np.ndarray]
     """Y, U, V and perhaps alpha. Without alpha it is opaque."""
 
@@ -49,7 +49,7 @@ class Patch(NamedTuple):
             target[:] = source
 
 
-class Background(NamedTuple):
+class Underlay(NamedTuple):
     picture: Picture
     height: int
 
@@ -62,8 +62,8 @@ class Background(NamedTuple):
 
 
 class Composition(NamedTuple):
-    background: Background
-    patches: tuple[Patch, ...] = ()
+    underlay: Underlay
+    overlays: tuple[Overlay, ...] = ()
 
 
 Frame = Picture | Composition
@@ -78,13 +78,13 @@ class Canvas:
     def show(self, frame: Frame) -> Picture:
         if not isinstance(frame, Composition):
             return frame
-        background, before = frame.background, self._shown
-        if before is None or before.background is not background:
-            self._canvas = background._replace(picture=background.picture.copy())
+        underlay, before = frame.underlay, self._shown
+        if before is None or before.underlay is not underlay:
+            self._canvas = underlay._replace(picture=underlay.picture.copy())
         else:
-            for box in {p.box for p in before.patches} - {p.box for p in frame.patches}:
-                Patch(box, box.of(background.planes)).paste(self._canvas.planes)
-        for patch in frame.patches:
-            patch.paste(self._canvas.planes)
+            for box in {p.box for p in before.overlays} - {p.box for p in frame.overlays}:
+                Overlay(box, box.of(underlay.planes)).paste(self._canvas.planes)
+        for overlay in frame.overlays:
+            overlay.paste(self._canvas.planes)
         self._shown = frame
         return self._canvas.picture

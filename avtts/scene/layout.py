@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from avtts.geometry import Pose
-from avtts.scene.composition import Box
+from avtts.scene.composition import Area
 from avtts.scene.settings import DeckLayout, SceneSettings, Size
 
 DECK_SIZE, MOUTH_SIZE = (1920, 1080), (640, 480)
@@ -25,35 +25,35 @@ class FaceShape(NamedTuple):
     size: Size
     pose: Pose
 
-    def box(self, part: tuple[complex, complex]) -> Box:
+    def box(self, part: tuple[complex, complex]) -> Area:
         """The pixels of the picture that show a part of face space."""
         scale, shift = self.pose
         middle, half = sum(part) / 2 * scale + shift, (part[1] - part[0]) / 2 * abs(scale)
         low, high = middle - half, middle + half
         left, top = max(_even(low.real), 0), max(_even(low.imag), 0)
         right, bottom = min(_even(high.real), self.size[0]), min(_even(high.imag), self.size[1])
-        return Box(left, top, right - left, bottom - top)
+        return Area(left, top, right - left, bottom - top)
 
 
 class Placement(NamedTuple):
-    view: Box
+    view: Area
     """Of the face's own picture."""
-    place: Box
+    place: Area
     """Where that goes on the screen."""
 
 
 class Band(NamedTuple):
     """The room for captions, which stand on its lower edge."""
 
-    box: Box
+    box: Area
     font_pixels: int
 
 
-class Layout(NamedTuple):
+class SceneLayout(NamedTuple):
     size: Size
     face: Placement | None
     captions: Band
-    slide: Box | None = None
+    slide: Area | None = None
     """A slide is fitted inside it."""
 
     @property
@@ -64,22 +64,22 @@ class Layout(NamedTuple):
         return max(self.slide.right - self.face.place.left, 0)
 
 
-def face_layout(face: FaceShape, settings: SceneSettings) -> Layout:
+def face_layout(face: FaceShape, settings: SceneSettings) -> SceneLayout:
     """The face fills the screen as far as it can with the head, or else the mouth, whole."""
     size = width, height = settings.size or (MOUTH_SIZE if settings.crop else face.size)
-    band = _band(Box(0, 0, width, height), size)
-    placement = _filling(face, settings, Box(0, 0, width, height))
+    band = _band(Area(0, 0, width, height), size)
+    placement = _filling(face, settings, Area(0, 0, width, height))
     view, place = placement
     lip = (face.pose[0] * _LOWEST_LIP + face.pose[1]).imag
     if (
         settings.captions
         and place.top + (lip - view.top) * place.height / view.height > band.box.top
     ):
-        placement = _filling(face, settings, Box(0, 0, width, band.box.top))
-    return Layout(size, placement, band)
+        placement = _filling(face, settings, Area(0, 0, width, band.box.top))
+    return SceneLayout(size, placement, band)
 
 
-def _filling(face: FaceShape, settings: SceneSettings, area: Box) -> Placement:
+def _filling(face: FaceShape, settings: SceneSettings, area: Area) -> Placement:
     wanted = face.box(_MOUTH_VIEW if settings.crop else _HEAD)
     zoom = min(area.width / wanted.width, area.height / wanted.height)
     if not settings.crop:
@@ -92,34 +92,34 @@ def _filling(face: FaceShape, settings: SceneSettings, area: Box) -> Placement:
     top = min(max(_even(wanted.top + (wanted.height - height) / 2), 0), face.size[1] - height)
     stands = settings.backdrop and not settings.crop  # A person who is cut out must not float.
     place = fitted((width, height), area, down=1 if stands else 0.5, slack=2 * zoom)
-    return Placement(Box(left, top, width, height), place)
+    return Placement(Area(left, top, width, height), place)
 
 
-def deck_layout(face: FaceShape | None, settings: SceneSettings, kind: DeckLayout) -> Layout:
+def deck_layout(face: FaceShape | None, settings: SceneSettings, kind: DeckLayout) -> SceneLayout:
     """On a screen that is higher than wide, the slide is above the presenter."""
     size = width, height = settings.size or DECK_SIZE
-    screen = Box(0, 0, width, height)
+    screen = Area(0, 0, width, height)
     if face is None:
-        return Layout(size, None, _band(screen, size), screen)
+        return SceneLayout(size, None, _band(screen, size), screen)
     view = face.box(_MOUTH_VIEW if settings.crop else _BUST)
     if height > width:
         room = _even(height * UPRIGHT)
-        place = fitted(view[2:], Box(0, height - room, width, room), down=1)
-        band = _band(Box(0, 0, width, place.top), size)
+        place = fitted(view[2:], Area(0, height - room, width, room), down=1)
+        band = _band(Area(0, 0, width, place.top), size)
         top = _even(height * 0.03)
         bottom = band.box.top if settings.captions else place.top - top
-        return Layout(size, Placement(view, place), band, Box(0, top, width, bottom - top))
+        return SceneLayout(size, Placement(view, place), band, Area(0, top, width, bottom - top))
     side = _even(height * CORNER if kind == "corner" else min(width * SIDE, height))
-    place = fitted(view[2:], Box(width - side, height - side, side, side), down=1)
-    band = _band(Box(0, 0, width - side, height), size)
+    place = fitted(view[2:], Area(width - side, height - side, side, side), down=1)
+    band = _band(Area(0, 0, width - side, height), size)
     if kind == "side":
         margin = _even(height * 0.025)
         bottom = band.box.top if settings.captions else height - margin
-        screen = Box(margin, margin, width - side - margin, bottom - margin)
-    return Layout(size, Placement(view, place), band, screen)
+        screen = Area(margin, margin, width - side - margin, bottom - margin)
+    return SceneLayout(size, Placement(view, place), band, screen)
 
 
-def slide_box(size: Size, layout: Layout) -> Box:
+def slide_box(size: Size, layout: SceneLayout) -> Area:
     """Where a slide of this shape goes. A narrow one moves aside for the presenter."""
     assert layout.slide
     box = fitted(size, layout.slide, slack=2)
@@ -129,7 +129,7 @@ def slide_box(size: Size, layout: Layout) -> Box:
     return box
 
 
-def fitted(size: Size, area: Box, down: float = 0.5, slack: float = 0) -> Box:
+def fitted(size: Size, area: Area, down: float = 0.5, slack: float = 0) -> Area:
     """The largest box of a shape in an area: in the middle across, and a share of the way `down`.
 
     It is stretched over a gap of up to `slack` pixels, which would show as a line.
@@ -140,13 +140,13 @@ def fitted(size: Size, area: Box, down: float = 0.5, slack: float = 0) -> Box:
         for side, room in zip(size, area[2:], strict=True)
     )
     left, top = (area.width - width) / 2, (area.height - height) * down
-    return Box(area.left + _even(left), area.top + _even(top), width, height)
+    return Area(area.left + _even(left), area.top + _even(top), width, height)
 
 
-def _band(area: Box, screen: Size) -> Band:
+def _band(area: Area, screen: Size) -> Band:
     pixels = int(min(area.width / _LINE_EMS, screen[1] / 24))
     height = _even(pixels * _BAND_EMS)
-    return Band(Box(area.left, area.bottom - height, area.width, height), pixels)
+    return Band(Area(area.left, area.bottom - height, area.width, height), pixels)
 
 
 def _even(pixels: float) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from avtts.face.interface import Cutout
 from avtts.media.colour import planes
-from avtts.scene.composition import Background, Patch, Picture
+from avtts.scene.composition import Overlay, Picture, Underlay
 from avtts.scene.layout import Placement
 from avtts.scene.settings import Size
 
@@ -23,14 +23,14 @@ class Presenter:
         down = _ramp(place.height, fades and place.top > 0, fades and place.bottom < screen[1])
         self._fade = np.rint(255 * np.outer(down, across)).astype(np.uint8)
 
-    def framed(self, picture: Picture) -> Patch:
+    def framed(self, picture: Picture) -> Overlay:
         """The face with its own background."""
-        return Patch(self._place, self._scaled(planes(picture)))
+        return Overlay(self._place, self._scaled(planes(picture)))
 
-    def laid_on(self, background: Background, cutout: Cutout) -> Patch:
-        """The person alone, over the background. Alpha is straight, not premultiplied."""
+    def laid_on(self, underlay: Underlay, cutout: Cutout) -> Overlay:
+        """The person alone, over the underlay. Alpha is straight, not premultiplied."""
         *person, matte = self._scaled([*planes(cutout.picture), cutout.matte])
-        behind = self._place.of(background.planes)
+        behind = self._place.of(underlay.planes)
         share, alpha = _times(matte, self._fade), []
         if len(behind) > len(person):
             showing = _times(behind.pop(), ~share)
@@ -41,7 +41,7 @@ class Presenter:
             cv2.add(_times(front, weight), _times(back, ~weight))
             for front, back, weight in zip(person, behind, (share, half, half), strict=True)
         ]
-        return Patch(self._place, mixed + alpha)
+        return Overlay(self._place, mixed + alpha)
 
     def _scaled(self, whole: Sequence[np.ndarray]) -> list[np.ndarray]:
         steps = (len(whole[0]) // len(plane) for plane in whole)

@@ -22,7 +22,7 @@ _FRAMES_AT_ONCE, _BATCHES_AHEAD = 8, 2
 """Drawing and encoding each run faster while the other leaves the processor's cache alone."""
 
 
-class Segment(NamedTuple):
+class Chunk(NamedTuple):
     """Sound, and the frames of the same stretch of time."""
 
     sound: Audio = np.zeros(0, np.float32)
@@ -34,27 +34,27 @@ class Segment(NamedTuple):
 class Tracks(NamedTuple):
     """What is to be encoded. A track that is None is left out."""
 
-    segments: Iterable[Segment]
+    chunks: Iterable[Chunk]
     sample_rate: int | None
     screen: Screen | None
 
 
 def tracks_of(passages: Iterable[Passage], sample_rate: int, scene: Scene | None) -> Tracks:
-    segments = (Segment(p.sound, scene.compositions(p.timeline) if scene else ()) for p in passages)
-    return tracks_in(segments, sample_rate, scene)
+    chunks = (Chunk(p.sound, scene.compositions(p.timeline) if scene else ()) for p in passages)
+    return tracks_in(chunks, sample_rate, scene)
 
 
-def tracks_in(segments: Iterable[Segment], sample_rate: int, scene: Scene | None) -> Tracks:
+def tracks_in(chunks: Iterable[Chunk], sample_rate: int, scene: Scene | None) -> Tracks:
     if scene is None:
-        return Tracks(segments, sample_rate, None)
-    return Tracks(segments, None if scene.mute else sample_rate, scene.screen)
+        return Tracks(chunks, sample_rate, None)
+    return Tracks(chunks, None if scene.mute else sample_rate, scene.screen)
 
 
 def encode(tracks: Tracks, target: Path | BinaryIO, format: Format) -> Iterator[None]:
     """Encode in short steps: a frame, or a little of sound alone. The last completes `target`."""
     canvas = Canvas()
     with _encoder(tracks, target, format) as encoder:
-        for sound, frames, chapter in tracks.segments:
+        for sound, frames, chapter in tracks.chunks:
             if chapter is not None:
                 encoder.begin_chapter(chapter)
             yield from encoder.steps(sound, map(canvas.show, frames))
@@ -76,12 +76,12 @@ def _encoder(
 
 def encode_file(tracks: Tracks, path: Path, format: Format) -> None:
     """Encode as fast as can be: drawing is the slowest step, so it has a thread of its own."""
-    segments = _drawn_ahead(tracks.segments) if tracks.screen else tracks.segments
-    deque(encode(tracks._replace(segments=segments), path, format), maxlen=0)
+    chunks = _drawn_ahead(tracks.chunks) if tracks.screen else tracks.chunks
+    deque(encode(tracks._replace(chunks=chunks), path, format), maxlen=0)
 
 
-def _drawn_ahead(segments: Iterable[Segment]) -> Iterator[Segment]:
-    """The same segments. A thread begins to draw each while the next is being selected."""
+def _drawn_ahead(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """The same chunks. A thread begins to draw each while the next is being selected."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
     def drawn(frames: Iterator[Frame]) -> Future[list[Frame]]:
@@ -93,10 +93,10 @@ def _drawn_ahead(segments: Iterable[Segment]) -> Iterator[Segment]:
             yield from batch
 
     with ThreadPoolExecutor(1) as thread:
-        waiting = Segment()
-        for sound, pictures, chapter in segments:
+        waiting = Chunk()
+        for sound, pictures, chapter in chunks:
             yield waiting
             frames = iter(pictures)
             ready = deque(drawn(frames) for _ in range(_BATCHES_AHEAD))
-            waiting = Segment(sound, taken(frames, ready), chapter)
+            waiting = Chunk(sound, taken(frames, ready), chapter)
         yield waiting

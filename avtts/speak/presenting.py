@@ -23,7 +23,7 @@ from avtts.progress import Progress, no_progress
 from avtts.render.passage import Passage
 from avtts.scene.composed import ComposedScene
 from avtts.scene.settings import DeckLayout
-from avtts.sink.encoding import Segment, Tracks, encode_file, tracks_in
+from avtts.sink.encoding import Chunk, Tracks, encode_file, tracks_in
 from avtts.sink.outputs import Outputs, drafts, explaining
 from avtts.speak.faces import PHOTO_FPS
 from avtts.speak.options import FilePath, Options
@@ -147,23 +147,23 @@ class Presentation:
     ) -> Tracks:
         """One clock runs through all the slides, so the presenter never jumps."""
 
-        def segments() -> Iterator[Segment]:
+        def chunks() -> Iterator[Chunk]:
             clock = self._voice.clock(self._settings)
             for done, slide in enumerate(slides):
                 progress("Presenting", done, len(slides))
                 chapter: str | None = slide.chapter
                 companions.begin_slide(slide.number, slide.chapter, slide.notes)
-                background = self._scene.with_slide(read_image(slide.picture, slide.name, PAPER))
-                if self._scene.hides_detail(background):
+                underlay = self._scene.with_slide(read_image(slide.picture, slide.name, PAPER))
+                if self._scene.hides_detail(underlay):
                     self._warn(f"The presenter hides part of {slide.name}. Try the side layout.")
                 for timeline, sound in self._narration(slide, clock, spoken):
                     shown = _at_rate(companions.note(timeline), self.fps)
-                    frames = self._scene.compositions(shown, background) if self._filmed else ()
-                    yield Segment(sound, frames, chapter)
+                    frames = self._scene.compositions(shown, underlay) if self._filmed else ()
+                    yield Chunk(sound, frames, chapter)
                     clock, chapter = timeline.end, None
 
         scene = self._scene if self._filmed else None
-        return tracks_in(segments(), self._voice.media.sample_rate, scene)
+        return tracks_in(chunks(), self._voice.media.sample_rate, scene)
 
     def _narration(
         self, slide: Slide, clock: Clock, spoken: Callable[[Passage], object]

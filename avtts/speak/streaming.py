@@ -16,7 +16,7 @@ from avtts.export.companions import Companions
 from avtts.export.transcript import transcript
 from avtts.media.formats import FORMATS, LIVE_MP4
 from avtts.scene.scene import Scene
-from avtts.sink.encoding import Segment, tracks_in, tracks_of
+from avtts.sink.encoding import Chunk, tracks_in, tracks_of
 from avtts.sink.streams import encoded_bytes, finished
 from avtts.speak.moments import Event
 from avtts.speak.session import Session
@@ -67,18 +67,18 @@ def speech_bytes(
     yield from _checked(voice, text, settings, notify)
     passages = voice.passages(text, settings, first_frame=start.frame, skipped=start.passage)
     tracks = tracks_of(passages, voice.media.sample_rate, scene)
-    segments = _or_silence(iter(tracks.segments), voice.media, voice.clock(settings), scene)
-    yield from encoded_bytes(tracks._replace(segments=segments), FORMATS[format], stream)
+    chunks = _or_silence(iter(tracks.chunks), voice.media, voice.clock(settings), scene)
+    yield from encoded_bytes(tracks._replace(chunks=chunks), FORMATS[format], stream)
 
 
 def _or_silence(
-    segments: Iterator[Segment], media: Media, clock: Clock, scene: Scene | None
-) -> Iterator[Segment]:
+    chunks: Iterator[Chunk], media: Media, clock: Clock, scene: Scene | None
+) -> Iterator[Chunk]:
     idle = Timeline.idle(media, clock, round(SILENCE_SECONDS * clock.fps))
-    yield next(segments, None) or Segment(
+    yield next(chunks, None) or Chunk(
         np.zeros(idle.length, np.float32), scene.compositions(idle) if scene else ()
     )
-    yield from segments
+    yield from chunks
 
 
 def timing_bytes(
@@ -113,13 +113,13 @@ def live_pieces(session: Session) -> Generator[tuple[list[Event], bytes], None, 
     """One endless MP4. Each step reads the session for a frame at most, and gives its events."""
     scene, events = session.scene, list[Event]()
 
-    def segments() -> Iterator[Segment]:
+    def chunks() -> Iterator[Chunk]:
         while True:
             moment = session.read(1 / scene.screen.fps if scene else _SOUND_STEP)
             events.extend(moment.events)
-            yield Segment(moment.audio, moment.compositions() if scene else ())
+            yield Chunk(moment.audio, moment.compositions() if scene else ())
 
-    for piece in encoded_bytes(tracks_in(segments(), session.sample_rate, scene), LIVE_MP4):
+    for piece in encoded_bytes(tracks_in(chunks(), session.sample_rate, scene), LIVE_MP4):
         yield events.copy(), piece
         events.clear()
 

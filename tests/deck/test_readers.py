@@ -19,7 +19,7 @@ from avtts.deck import libreoffice, limits
 from avtts.deck.programs import run_within
 from avtts.deck.reading import read_deck
 from avtts.deck.records import Easel
-from avtts.deck.script import Script
+from avtts.deck.script import DeckScript
 from tests.conftest import need
 from tests.decks import COLOURS, NOTES, SCRIPT, write_pdf, write_pictures, write_powerpoint
 
@@ -65,11 +65,11 @@ def test_a_pages_largest_text_is_its_title(read, tmp_path):
     ],
 )
 def test_a_script_is_read_as_people_save_it(script):
-    assert Script.of(script).fitted(3) == ["A", "", "B"]
+    assert DeckScript.of(script).fitted(3) == ["A", "", "B"]
 
 
 def test_a_page_is_divided_at_its_rules():
-    parts = Script.of("<html><p>A</p><hr><p>B</p><p>---</p><p>C</p>").fitted(3)
+    parts = DeckScript.of("<html><p>A</p><hr><p>B</p><p>---</p><p>C</p>").fitted(3)
     assert parts == ["<html><p>A</p>", "<html><p>B</p>", "<html><p>C</p>"]
 
 

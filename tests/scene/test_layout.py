@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from avtts.scene.composition import Box
+from avtts.scene.composition import Area
 from avtts.scene.layout import FaceShape, deck_layout, face_layout, slide_box
 from avtts.scene.settings import Backdrop, SceneSettings
 
@@ -43,7 +43,7 @@ def mouth_on_screen(face, placement):
     assert view.top <= lips.top and lips.bottom <= view.bottom
     x, y = place.width / view.width, place.height / view.height
     left, top = place.left + (lips.left - view.left) * x, place.top + (lips.top - view.top) * y
-    return Box(left, top, lips.width * x, lips.height * y)
+    return Area(left, top, lips.width * x, lips.height * y)
 
 
 @given(faces(), scenes)

@@ -10,7 +10,7 @@ from avtts.face.frame_plan import FramePlan
 from avtts.face.interface import plan_face
 from avtts.face.recorded import RecordedFace
 from avtts.media.formats import FORMATS
-from avtts.sink.encoding import Segment, Tracks, encode_file
+from avtts.sink.encoding import Chunk, Tracks, encode_file
 from avtts.speak.speech import Speech
 from avtts.store.media import Media
 from avtts.timeline import Clock, Timeline
@@ -52,8 +52,8 @@ class Take:
         mouths = FramePlan(np.column_stack([frames, frames]), np.zeros(len(frames)))
         silence = Timeline.idle(self.media, Clock(face.screen.fps), len(frames))
         plan = plan_face(face, silence, moving=False)._replace(mouths=mouths)
-        segment = Segment(self.audio, face.draw(plan))
-        encode_file(Tracks([segment], self.sample_rate, face.screen), path, FORMATS["mp4"])
+        chunk = Chunk(self.audio, face.draw(plan))
+        encode_file(Tracks([chunk], self.sample_rate, face.screen), path, FORMATS["mp4"])
 
 
 Spoken = Speech | Take

@@ -23,7 +23,7 @@ from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress, no_progress
 from avtts.scene.scene import Scene
 from avtts.selection.weights import Method
-from avtts.sink.encoding import Segment, Tracks, encode_file
+from avtts.sink.encoding import Chunk, Tracks, encode_file
 from avtts.speak.options import FilePath
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
@@ -176,7 +176,7 @@ def _write_samples(
             (real, footage(original, view, pictures, groups.original_frames)),
             (drawn, scene.frames(groups.passage.timeline)),
         ):
-            encode_file(Tracks([Segment(frames=frames)], None, scene.screen), path, format)
+            encode_file(Tracks([Chunk(frames=frames)], None, scene.screen), path, format)
 
         for group, (spoken, own_sound) in groups.samples.items():
             name = f"{group}/{original.name}.mp4"

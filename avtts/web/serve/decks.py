@@ -107,7 +107,7 @@ def _presented(
             "", presentation.fps, marks, subtitles, asked.format == "vtt"
         ) as companions:
             tracks = presentation.tracks(slides, companions)
-            yield from encode(tracks, path, format) if format else tracks.segments
+            yield from encode(tracks, path, format) if format else tracks.chunks
 
     with upload:
         voice, settings = speaker.registry.voice(asked.voice), speaker.settings(asked)
