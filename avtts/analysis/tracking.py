@@ -147,13 +147,17 @@ def detect(frame: Frame, tile: Region) -> Iterator[Region]:
 def landmarks(frame: Frame, region: Region) -> np.ndarray | None:
     """The landmarks of the face in a region, or None if there is none."""
     view = region.view(MESH_PIXELS)
-    blob = cv2.dnn.blobFromImage(frame.crop_rgb(view, (MESH_PIXELS, MESH_PIXELS)), 1 / 255)
-    mesh, presence, features = _run("face_mesh", blob, "mesh", "presence", "features")
+    mesh, presence, features = _run_mesh(frame, view)
     if presence.item() < 0:
         return None
     points = mesh.reshape(-1, 3)[:, :2].astype(float)
     points[REFINED] = _refine_lips(points, features[0])
     return points @ view[:2, :2].T + view[:2, 2]
+
+
+def certainty(frame: Frame, points: np.ndarray) -> float:
+    """The mesh model's log odds that these landmarks lie on a face."""
+    return _run_mesh(frame, region_around(points).view(MESH_PIXELS))[1].item()
 
 
 def landmarks_at(frame: Frame, pose: Pose) -> np.ndarray | None:
@@ -206,6 +210,11 @@ def _tilings(width: int, height: int) -> Iterator[list[Region]]:
             for length in (width, height)
         )
         yield [Region(np.array([x, y]), side) for y in rows for x in columns]
+
+
+def _run_mesh(frame: Frame, view: np.ndarray) -> tuple[np.ndarray, ...]:
+    blob = cv2.dnn.blobFromImage(frame.crop_rgb(view, (MESH_PIXELS, MESH_PIXELS)), 1 / 255)
+    return _run("face_mesh", blob, "mesh", "presence", "features")
 
 
 def _run(model: str, blob: np.ndarray, *outputs: str) -> tuple[np.ndarray, ...]:

@@ -26,6 +26,8 @@ RIVAL = 0.7
 """A second face of this share of the largest one's size makes the choice unclear."""
 MOST_TURN, MOST_NOD, MOST_ROLL = 30, 30, 45
 """Degrees."""
+CERTAIN = 20
+"""Log odds. Clear faces score over 22, and what the tracker makes of one upside down under 17."""
 BEHIND_TRANSPARENCY = (128, 128, 128)
 
 _NOSE_TIP, _LEFT_SIDE, _RIGHT_SIDE = 4, 234, 454
@@ -89,12 +91,23 @@ def _only_face(image: Image.Image, name: str) -> Landmarks:
             f"{name} shows no face that can be found. "
             "Give an upright, well-lit photo of a head and shoulders, facing the camera."
         )
+    if _is_upside_down(small, found[0]):
+        raise AvttsError(f"{name} is upside down. Turn it the right way up, and save it again.")
     alike = sum(faces[0].pixel / face.pixel > RIVAL for face in faces)
     if alike > 1:
         raise AvttsError(
             f"{name} shows {alike} faces of about the same size. Crop it to the one that speaks."
         )
     return faces[0]
+
+
+def _is_upside_down(rgb: np.ndarray, points: np.ndarray) -> bool:
+    """The tracker finds an upright face in such a photo too, with its mouth on the forehead."""
+    if tracking.certainty(Frame.from_rgb(rgb), points) > CERTAIN:
+        return False
+    turned = Frame.from_rgb(rgb[::-1, ::-1].copy())
+    other = tracking.find_face(turned)
+    return other is not None and tracking.certainty(turned, other) > CERTAIN
 
 
 def _check_pose(face: Landmarks, size: tuple[int, int], name: str) -> None:

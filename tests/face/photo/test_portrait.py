@@ -109,3 +109,13 @@ def test_only_the_head_that_is_turned_far_away_is_refused(shared):
                 read_portrait(photo)
         else:
             assert read_portrait(photo).size == (768, 768)
+
+
+def test_no_photo_is_animated_upside_down_and_a_poor_one_is_not_taken_for_that(shared):
+    for photo in (shared / "face/photos").glob("*.jpg"):
+        if photo.stem != "1028":
+            image = small(photo)
+            with pytest.raises(AvttsError, match=r"upside down|no face|leaning over"):
+                read_portrait(saved(image.rotate(180)))
+            poor = image.reduce(5).resize(image.size).point(lambda level: level // 3)
+            assert read_portrait(saved(poor)).size == image.size
