@@ -24,6 +24,8 @@ FURTHEST = 0.14
 """That any point of the face moves."""
 REACH = 2.1
 """From the middle of the head to the furthest pixel that moves."""
+EDGE_BAND = 0.3
+"""Along the picture's edges, in which movement across them dies away: nothing lies beyond them."""
 DEPTH, FACE_DEPTH, NOSE_DEPTH = 0.25, 0.65, 0.12
 """In front of the neck's axis: the head's outline, the face beyond that, and the nose beyond it."""
 
@@ -43,16 +45,23 @@ class Head:
             for span in (self.columns, self.rows)
         )
         nodes = x + 1j * y[:, None]
-        fields = -scale * _fields(face, (nodes - shift) / scale, middle, glasses)
-        fields = np.concatenate([nodes[None], fields])
+
+        def moves(pixels: np.ndarray) -> np.ndarray:
+            free = scale * _fields(face, (pixels - shift) / scale, middle, glasses)
+            band = EDGE_BAND * abs(scale)
+            across, down = (
+                _freedom(pixels.real, size[0], band),
+                _freedom(pixels.imag, size[1], band),
+            )
+            return across * free.real + 1j * down * free.imag
+
+        fields = np.concatenate([nodes[None], -moves(nodes)])
         self._fields = np.stack([fields.real, fields.imag], axis=1).astype(np.float32)
         self.node_pose = np.array([[cell, 0, x[0]], [0, cell, y[0]], [0, 0, 1]])
         """The map from a node's column and row to pixels."""
         self.node_shape = len(x), len(y)
-        self._span, points = abs(scale), face.points[_AROUND_MOUTH]
-        moves = scale * _fields(face, points, middle, glasses)
-        terms = np.c_[points * scale + shift, np.ones(len(points))]
-        self._pose_changes = np.linalg.pinv(terms) @ moves.T
+        self._span, points = abs(scale), face.points[_AROUND_MOUTH] * scale + shift
+        self._pose_changes = np.linalg.pinv(np.c_[points, np.ones(len(points))]) @ moves(points).T
 
     def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Views, in each plane of a picture, of the part that can move."""
@@ -109,6 +118,12 @@ def _fields(face: Landmarks, places: np.ndarray, middle: complex, glasses: bool)
     return np.array([*(rigid * field for field in solid), -1j * _brows(face, places, glasses)])
 
 
+def _freedom(positions: np.ndarray, side: int, band: float) -> np.ndarray:
+    """The share of a movement along one axis that is made: none at the picture's edges."""
+    inside = np.minimum(positions, side - 1 - positions)
+    return 1 - np.maximum(1 - inside / band, 0) ** 2
+
+
 def _brows(face: Landmarks, places: np.ndarray, glasses: bool) -> np.ndarray:
     """The share of the brows' rise that each place takes. The forehead and the lids give way."""
     numbers = BROWS[0] + BROWS[1]
@@ -126,7 +141,8 @@ def wears_glasses(luma: np.ndarray, face: Landmarks) -> bool:
     middle = face.points[168].real
     x, y = middle + np.linspace(-0.05, 0.05, 12), np.arange(-0.16, 0.12, 0.008)[:, None]
     bridge = np.log(cv2.blur(face.sample(luma, x, y).astype(np.float32), (3, 1)) + 8)
-    return bool(np.median(abs(bridge[3:] - bridge[:-3]).max(axis=0)) > 0.25)
+    edges = abs(bridge[3:] - bridge[:-3]).max(axis=0)
+    return bool((edges > 0.25).mean() >= 0.5)
 
 
 def _span(centre: float, reach: float, limit: int) -> slice:

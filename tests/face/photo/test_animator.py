@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from avtts.analysis import tracking
 from avtts.face.expression import Expression
-from avtts.face.head import wears_glasses
+from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.photo.animator import Animator
 from avtts.face.photo.articulation import Articulation
@@ -154,3 +154,13 @@ def test_a_chin_at_the_edge_of_the_photo_leaves_no_seam():
     draw = opened("tight")[1].draw
     still, moved = (planes(draw(AH, each))[0] for each in (STILL, Expression(nod=1e-5)))
     assert cv2.absdiff(still[-4:], moved[-4:]).max() <= 3
+
+
+@given(st.tuples(*[st.floats(-0.05, 0.05)] * 3, st.complex_numbers(max_magnitude=0.04)))
+def test_a_head_that_the_photo_cuts_off_is_neither_mirrored_nor_folded_at_the_edge(movement):
+    portrait = opened("tight")[0]
+    head, (width, height) = Head(portrait.landmarks, portrait.size), portrait.size
+    x, y = head.places(head.nodes(Expression(*movement)), head.new_maps(step=1))
+    assert x.min() > -0.5 and x.max() < width - 0.5
+    assert y.min() > -0.5 and y.max() < height - 0.5
+    assert np.diff(x, axis=1).min() > 0 and np.diff(y, axis=0).min() > 0
