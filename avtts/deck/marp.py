@@ -2,9 +2,7 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Iterator
 from functools import partial
-from inspect import cleandoc
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,7 +11,8 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from PIL import Image
 
 from avtts.deck import limits
-from avtts.deck.inline import Html, plain_text
+from avtts.deck.comments import notes_in, parse_with_comments
+from avtts.deck.inline import plain_text
 from avtts.deck.pictures import PAPER
 from avtts.deck.records import Easel, Slide
 from avtts.deck.theme import draw_slide
@@ -26,12 +25,6 @@ _FRONT_MATTER = re.compile(
     r"\s*---+[ \t]*\n(?:(?:[ \t]*+(?:#.*)?\n)*+[\w$-]+ *:.*\n(?:(?!<!--).*\n)*?)??---+[ \t]*$",
     re.MULTILINE,
 )
-_DIRECTIVE = re.compile(
-    r"(?:_?(?:marp|theme|style|headingDivider|lang|size|math|title|author|description|keywords|url"
-    r"|image|paginate|header|footer|class|color|transition|background[A-Z]\w+) *:"
-    r"|fit$|prettier-ignore|markdownlint-|lint (?:dis|en)able)"
-)
-"""A comment that starts so is for a program, and is not a note."""
 _HEADING_DIVIDER = re.compile(r"^(?:<!--)?[ \t]*headingDivider *: *(\d|\[[\d, ]+\])", re.MULTILINE)
 
 
@@ -41,7 +34,7 @@ def read_marp(path: Path, easel: Easel) -> list[Slide]:
     front = _FRONT_MATTER.match(text)
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # No link is followed.
-    blocks = Node(parser.parse(text[front.end() if front else 0 :])).children
+    blocks = parse_with_comments(parser, text[front.end() if front else 0 :]).children
     pages = _pages(blocks, _dividing_headings(text))
     limits.check_count(len(pages), path.name)
     slides = []
@@ -49,7 +42,7 @@ def read_marp(path: Path, easel: Easel) -> list[Slide]:
         title = next((plain_text(block) for block in page if block.type == "heading"), "")
         slide = Slide(number, title, "", easel.file(number))
         try:
-            slides.append(slide._replace(notes="\n\n".join(_notes(page))))
+            slides.append(slide._replace(notes="\n\n".join(notes_in(page))))
             image = draw_slide(page, easel, partial(_picture, path.parent))
         except AvttsError as error:
             raise AvttsError(f"On {slide.name} of {path.name}: {error}") from None
@@ -75,17 +68,6 @@ def _pages(blocks: list[Node], dividers: set[str]) -> list[list[Node]]:
         if block.type != "hr":
             pages[-1].append(block)
     return pages[not pages[0] : len(pages) - (not pages[-1])]  # Less a spare rule at either end.
-
-
-def _notes(page: list[Node]) -> Iterator[str]:
-    for node in (node for block in page for node in block.walk()):
-        if node.type in ("html_block", "html_inline"):
-            if node.content.rfind("<!--") > node.content.rfind("-->"):
-                raise AvttsError("A comment is never closed. End it with -->.")
-            comments = (cleandoc(comment).strip() for comment in Html(node.content).comments)
-            yield from (
-                comment for comment in comments if comment and not _DIRECTIVE.match(comment)
-            )
 
 
 def _picture(folder: Path, address: str) -> Image.Image:

@@ -77,6 +77,38 @@ def test_front_matter_is_no_slide_and_takes_none(read, start):
     assert [slide.title for slide in read(f"{start}# A\n\n---\n# B\n\n---\n")] == ["A", "B"]
 
 
+@pytest.mark.parametrize(
+    "start", ["# A ", "# A\nText ", "# A\n- Item ", "# A\n- Item\n  ", "# A\n<div>\n", "# A\n> "]
+)
+def test_a_note_of_several_paragraphs_may_start_anywhere(read, start):
+    [slide] = read(f"{start}<!-- One\n\n- two -->")
+    shown = pixels(slide)
+    assert slide[1:3] == ("A", "One\n\n- two")
+    assert (shown == pixels(read(start)[0])).all()
+
+
+def test_a_comment_in_code_is_shown_with_its_lines(read):
+    def ink(code):
+        [slide] = read(f"`<!--` opens one.\n\n```\n{code}\n```")
+        assert not slide.notes
+        return np.flatnonzero(pixels(slide).min(axis=(1, 2)) < 250)[-1]
+
+    assert ink("<!--\na\n-->") == ink("a\nb\nc") > ink("a")
+
+
+@pytest.mark.parametrize(
+    ("comment", "notes"),
+    [
+        (" _class: lead\nSay: this. ", "Say: this."),
+        ("\n  paginate: true\n  mine: 1\n\n  Say this.\n", "Say this."),
+        (" style: |\n  h1 {\n    color: red\n  }\n", ""),
+        (" _class: lead\n     _color: red ", ""),
+    ],
+)
+def test_notes_may_follow_directives_in_their_comment(read, comment, notes):
+    assert read(f"# A\n<!--{comment}-->")[0].notes == notes
+
+
 def test_headings_divide_slides_if_asked(read):
     slides = read("<!-- headingDivider: 2 -->\n# A\n## B\n### C\n## D")
     assert [slide.title for slide in slides] == ["A", "B", "D"]
@@ -112,6 +144,8 @@ def test_a_background_picture_takes_its_side(read):
         ('<img src="../outside.png">', "outside the deck's folder"),
         ("![](gone.png)", "no picture gone.png"),
         ("<!-- Never closed\n\n---\n\n# Three", "never closed"),
+        ("<!-- Never closed\n\n---\n\n# Three\n<!-- Closed. -->", "never closed"),
+        ("Text <!-- Never closed", "never closed"),
         ("- Line\n" * 60, "more than fits"),
     ],
 )
