@@ -120,10 +120,12 @@ def deck_layout(face: FaceShape | None, settings: SceneSettings, kind: DeckLayou
 
 
 def slide_box(size: Size, layout: SceneLayout) -> Area:
-    """Where a slide of this shape goes. A narrow one moves aside for the presenter."""
+    """Where a slide of this shape goes. It moves up or aside, where that clears the presenter."""
     assert layout.slide
     box = fitted(size, layout.slide, slack=2)
     if layout.face and box.bottom > layout.face.place.top:
+        if (top := layout.face.place.top - box.height) >= layout.slide.top:
+            return box._replace(top=top)
         clear = max(layout.face.place.left - box.width, layout.slide.left)
         return box._replace(left=min(box.left, clear))
     return box

@@ -10,7 +10,7 @@ from avtts.media.banded import band_top
 from avtts.media.formats import FORMATS, Screen
 
 
-@pytest.mark.parametrize("shape", [(1920, 1080, 712), (1080, 1920, 1076), (640, 360, 238)])
+@pytest.mark.parametrize("shape", [(1920, 1080, 712), (1082, 1918, 1076), (640, 360, 238)])
 def test_a_band_that_moves_under_a_slide_decodes_as_it_was_drawn(tmp_path, monkeypatch, shape):
     monkeypatch.setattr(encode, "KEY_SECONDS", 0.8)
     (width, height, still), random = shape, np.random.default_rng(1)

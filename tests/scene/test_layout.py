@@ -62,3 +62,12 @@ def test_so_it_is_with_a_deck_whose_slide_is_whole(face, settings, kind, slide):
     assert layout.face.place.bottom == layout.size[1]
     if kind == "side" or layout.size[1] > layout.size[0]:
         assert not overlap(box, layout.face.place) and not overlap(box, layout.captions.box)
+
+
+def test_a_slide_moves_up_or_aside_to_clear_a_presenter_in_the_corner():
+    face = FaceShape((512, 512), (complex(110), complex(256, 230)))
+    for screen, slide in ((1080, 1080), (16, 9)), ((1920, 1080), (4, 3)), ((1920, 1080), (3, 1)):
+        layout = deck_layout(face, SceneSettings(screen), "corner")
+        box = slide_box(slide, layout)
+        assert not overlap(box, layout.face.place) and inside(box, screen)
+        assert box.width == screen[0] or box.height == screen[1]
