@@ -155,7 +155,9 @@ class _Converter:
             text = f"{escape(label)} {text}".lstrip()
         is_item = "numPr" in settings or kind.startswith("list")
         tag = "h1" if re.match("heading|title|subtitle", kind) else "li" if is_item else "p"
-        return f"{text}\n" if in_cell else f"<{tag}>{text}</{tag}>\n"
+        # Word turns a typed line of --- into a border under the paragraph above.
+        rule = "<hr>" * (list(_properties(paragraph, "{*}pPr/{*}pBdr/*")) == ["bottom"])
+        return f"{text}\n" if in_cell else f"<{tag}>{text}</{tag}>{rule}\n"
 
     def _run(self, run: Element, outer: str) -> str:
         own = _properties(run, "{*}rPr/*")

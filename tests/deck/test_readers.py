@@ -20,6 +20,8 @@ from avtts.deck.programs import run_within
 from avtts.deck.reading import read_deck
 from avtts.deck.records import Easel
 from avtts.deck.script import DeckScript
+from avtts_frontend.documents import decode_document
+from avtts_frontend.markup import written_words
 from tests.conftest import need
 from tests.decks import COLOURS, NOTES, SCRIPT, write_pdf, write_pictures, write_powerpoint
 
@@ -60,6 +62,7 @@ def test_a_pages_largest_text_is_its_title(read, tmp_path):
     [
         "A\r\n---\r\n\r\n---\r\nB",
         "---\nA\n ----- \n---\nB\n---\n",
+        "---\ntitle: Cells\ntags:\n- a\n---\nA\n---\n---\nB",
         "A\r---\r—\rB",
         "\nA\n\n---\n---\nB\n",
     ],
@@ -68,9 +71,30 @@ def test_a_script_is_read_as_people_save_it(script):
     assert DeckScript.of(script).fitted(3) == ["A", "", "B"]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "## The *first* `one` ##\nWords.\n---\nNo\n# title",
+        "<html><body>\n<h2>The <b>first</b> one</h2><p>Words.</p><hr><p>No</p><h1>title</h1>",
+    ],
+)
+def test_a_heading_that_opens_a_part_is_a_plain_title(read, tmp_path, script):
+    slides = read(write_pdf(tmp_path / "a.pdf", COLOURS[:2]), script)
+    assert [slide.title for slide in slides] == ["The first one", ""]
+
+
 def test_a_page_is_divided_at_its_rules():
     parts = DeckScript.of("<html><p>A</p><hr><p>B</p><p>---</p><p>C</p>").fitted(3)
     assert parts == ["<html><p>A</p>", "<html><p>B</p>", "<html><p>C</p>"]
+
+
+def test_a_word_script_is_divided_where_word_has_made_a_border_of_the_hyphens():
+    ruled = '<w:pPr><w:pBdr><w:bottom w:val="single"/></w:pBdr></w:pPr>'
+    body = "".join(f"<w:p>{ruled}<w:r><w:t>{text}</w:t></w:r></w:p>" for text in "AB")
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", f'<w:document xmlns:w="w">{body}<w:p/></w:document>')
+    parts = DeckScript.of(decode_document(file.getvalue())).fitted(2)
+    assert [[word[0] for word in written_words(part)] for part in parts] == [["A"], ["B"]]
 
 
 def test_powerpoint_takes_its_pictures_from_the_pdf_beside_it(read, tmp_path):
