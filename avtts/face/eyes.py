@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import Box, Part, halve, lay
+from avtts.face.warp import MeshBox, Part, halve, lay
 
 LIDS = (
     ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
@@ -66,7 +66,9 @@ class _Eye:
         points = face.points[upper + lower]
         left, right = points.real.min(), points.real.max()
         top, bottom = points.imag.min() - FOLD - 0.02, points.imag.max() + 0.07
-        self.box = Box(face.pose, size, complex(left - 0.07, top), complex(right + 0.07, bottom))
+        self.box = MeshBox(
+            face.pose, size, complex(left - 0.07, top), complex(right + 0.07, bottom)
+        )
         self._x = x = self.box.x
         self._soft = max(face.pixel, 0.004)
         self._upper, self._lower = (

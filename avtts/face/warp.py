@@ -19,7 +19,7 @@ COLUMN_STEP = 0.012
 """Eye spans between the columns of a mesh."""
 
 
-class Box:
+class MeshBox:
     """An upright rectangle of face space, and the pixels of a picture that hold it.
 
     Planes are a picture's luma, then any others at its size or at half of it.

@@ -12,7 +12,7 @@ from avtts.face.photo.interior import Interior, Palette, find_palette
 from avtts.face.photo.lips import find_lips
 from avtts.face.photo.mesh import LOWER_EDGE, UPPER_EDGE, Mesh, extent
 from avtts.face.photo.portrait import Portrait
-from avtts.face.warp import Box, halve, lay
+from avtts.face.warp import MeshBox, halve, lay
 from avtts.media.colour import interleave, planes
 
 ABOVE, BELOW = 0.06, 0.24
@@ -24,14 +24,14 @@ class Mouth:
         face, yuv = portrait.landmarks, interleave(portrait.picture)
         lips = find_lips(yuv, face)
         palette = find_palette(yuv, face, lips)
-        self._box = Box(face.pose, portrait.size, *extent(face))
+        self._box = MeshBox(face.pose, portrait.size, *extent(face))
         self.part = self._box.rows, self._box.columns
         self._mesh = mesh = Mesh(face, lips, self._box.x)
         self._soft = max(1.3 * face.pixel, 0.006)
         self._rest = mesh.shut_again()
         seam = self._rest[UPPER_EDGE]
         heights = np.interp(lips.x, seam.real, seam.imag)
-        self._inside = Box(
+        self._inside = MeshBox(
             face.pose,
             portrait.size,
             complex(lips.x[0] - 0.04, heights.min() - ABOVE),
