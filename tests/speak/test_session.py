@@ -140,8 +140,9 @@ def test_an_interruption_fades_the_sound_and_closes_the_mouth(voice, at):
 def test_an_interrupted_mouth_closes_over_several_frames(voice):
     settings = make_settings(face=saved(small()))
     with voice.open_session(settings) as live:
-        live.say(LONG)
-        before = live.read(next(w for w in voice.say(LONG).words if w.word == "far").end - 0.3)
+        live.say("Ah.")
+        _, vowel, _ = live.read(0.04)._shots[0][0].phones()
+        before = live.read(round((vowel.start + vowel.end) / 2 * 25) / 25)
         live.interrupt()
         openings = [m.opening for m, _ in plans(voice, settings, [before, live.read(0.4)])]
     assert openings[-11] > 0.08 and openings[-3:] == [0, 0, 0]

@@ -77,12 +77,14 @@ def firefox(tmp_path_factory):
 
 
 def test_a_text_that_fills_the_buffer_plays_through(firefox, server, tiny):
-    text = "The dog found fresh milk. " * 20 + "Fetch gold."
+    text = "The dog found fresh milk. " * 14 + "Fetch gold."
     firefox.goto(server.url)
     firefox.run(f"{COUNT_REFUSALS} text.value = {json.dumps(text)}; form.requestSubmit()")
-    firefox.until("refusals && video.currentTime > 0")
+    firefox.until("video.currentTime > 0")
+    firefox.run("video.pause()")
+    firefox.until("refusals")
     assert firefox.run("video.buffered.length === 1 && video.buffered.end(0) > 5")
-    firefox.run("video.playbackRate = 6")
+    firefox.run("video.playbackRate = 4; void video.play()")
     firefox.until("video.ended || !problem.hidden")
     assert firefox.run("problem.textContent") == ""
     assert firefox.run("video.currentTime") == pytest.approx(tiny.say(text).duration, abs=0.15)

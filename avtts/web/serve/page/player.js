@@ -52,6 +52,7 @@ class Playing extends EventTarget {
     on("play", () => this.#follow());
     on("seeking", () => light(media.currentTime, true));
     for (const name of ["play", "seeking", "waiting"]) on(name, () => this.#fetch());
+    on("waiting", () => this.#stream?.unstick());
     this.#read();
   }
 

@@ -1,10 +1,10 @@
 // One speech in a media element. Its video is fetched a little ahead of wherever it is played.
 
-import { call, event, load } from "./common.js";
+import { call, event, load, sleep } from "./common.js";
 
 const TYPE = 'video/mp4; codecs="avc1.640028, mp4a.40.2"';
 const AHEAD_SECONDS = 60;
-const KEY_SECONDS = 10; // Between key frames, at most. Removing video takes it up to the next one.
+const STALL_MS = 1000;
 const SLACK = 0.15; // Seconds by which the ends of a buffer may differ from those of a passage.
 
 export const canStream = () => Boolean(window.MediaSource?.isTypeSupported(TYPE));
@@ -69,6 +69,17 @@ export class Stream {
     });
   }
 
+  /** Firefox may free frames that its decoder has not reached. It then waits until it is moved. */
+  async unstick() {
+    const media = this.#media;
+    const time = media.currentTime;
+    await sleep(STALL_MS);
+    const isStuck = media.currentTime === time && !media.paused && !media.seeking;
+    if (isStuck && this.#source.activeSourceBuffers.length && this.#ahead() > 1) {
+      media.currentTime = Math.max(time, this.#held()[0]);
+    }
+  }
+
   #held() {
     const held = this.#buffer.buffered;
     return held.length ? [held.start(0), held.end(held.length - 1)] : [this.#start, this.#start];
@@ -122,13 +133,9 @@ export class Stream {
       await this.#update(() => this.#buffer.appendBuffer(piece));
       this.reach();
     } catch (error) {
-      if (error.name !== "QuotaExceededError") throw error;
-      const [from, old] = [this.#held()[0], this.#media.currentTime - KEY_SECONDS];
-      if (old > from + SLACK) await this.#update(() => this.#buffer.remove(0, old));
-      if (this.#held()[0] === from) {
-        if (this.#ahead() < 1) throw error;
-        await this.#played(signal);
-      }
+      // A full browser makes room from what has been played.
+      if (error.name !== "QuotaExceededError" || this.#ahead() < 1) throw error;
+      await this.#played(signal);
       await this.#append(piece, signal);
     }
   }
