@@ -18,3 +18,9 @@ def user_state() -> Path:
     """For what cannot be made again, and is private to this user."""
     folder = os.environ.get(_OVERRIDE)
     return Path(folder, "state") if folder else platformdirs.user_state_path("avtts", False)
+
+
+def user_studio() -> Path:
+    """Where the Record page keeps recordings and voices, unless it is given another home."""
+    folder = os.environ.get(_OVERRIDE)
+    return Path(folder, "studio") if folder else Path.home() / "avtts-studio"

@@ -29,7 +29,7 @@ FormatOption = Annotated[
 VoiceOption = Annotated[
     Path | None,
     typer.Option(
-        "--voice", metavar="VOICE", help="A voice's folder. [default: the built-in voice]"
+        "--voice", metavar="VOICE", help="A name from 'avtts voices', or a voice's folder."
     ),
 ]
 MarksOption = Annotated[

@@ -46,10 +46,9 @@ def evaluate(
     from avtts.progress import progress_bars
     from avtts.speak.settings import make_settings
     from avtts.store.voice import open_voice
-    from avtts_voices import DEFAULT
 
     weights = make_settings(**options).weights
-    stored = open_voice(voice or DEFAULT)
+    stored = open_voice(voice)
     with report.page_file(output) if output else nullcontext() as page, progress_bars() as progress:
         progress("Learning without the held-out sentences", 0, 1)
         held = hold_out(stored, count, seed)

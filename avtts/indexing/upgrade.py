@@ -16,6 +16,7 @@ from avtts.store.index import Index, load_index
 from avtts.store.integrity import verify_if_touched, verify_part
 from avtts.store.manifest import MANIFEST, read_manifest
 from avtts.store.media import Media
+from avtts.store.names import find_voice
 from avtts.store.voice import StoredVoice, open_voice
 
 KEEP_UNCHANGED = ".keep-voices-unchanged"
@@ -24,7 +25,7 @@ KEEP_UNCHANGED = ".keep-voices-unchanged"
 log = logging.getLogger(__name__)
 
 
-def open_with_index(path: str | PathLike[str]) -> tuple[StoredVoice, Index]:
+def open_with_index(path: str | PathLike[str] | None) -> tuple[StoredVoice, Index]:
     """Open a voice with an index of this release's version, which is made if there is none."""
     stored = open_voice(path)
     if stored.index_is_current:
@@ -45,7 +46,7 @@ def reindex_voice(voice: str | PathLike[str], wait: bool = True) -> None:
     from avtts.indexing.index import write_index
     from avtts.store.revision import revise
 
-    path = Path(voice)
+    path = find_voice(voice)
     read_manifest(path)
     with revise(path, wait) as revision:
         manifest = read_manifest(path)  # A build may have finished while this one waited.

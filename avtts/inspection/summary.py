@@ -16,7 +16,6 @@ from avtts.store.manifest import read_manifest
 from avtts.store.records import Alignment, LeftOut
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend.phones import PHONES, SILENCE, bare
-from avtts_voices import DEFAULT
 
 RARE = 10
 """A phone with fewer examples than this is rare."""
@@ -101,7 +100,7 @@ class Summary:
 
 def summarise(path: str | PathLike[str] | None = None) -> Summary:
     """Read a voice (by default, the built-in one) through, checking every byte of it."""
-    voice = open_voice(DEFAULT if path is None else path)
+    voice = open_voice(path)
     manifest = read_manifest(voice.path)
     verify_part(voice.path, manifest.media)
     if voice.index_is_current:  # Any other is remade when the voice first speaks.

@@ -101,7 +101,7 @@ def speak_batch(
         "json" if marks else None,
         "html" if explain else None,
     )
-    path, output = None if voice is None else Path(voice).resolve(), Path(folder).resolve()
+    path, output = None if voice is None else speaker.stored.path.resolve(), Path(folder).resolve()
     release, afresh = version("avtts"), not (output / OWN).exists()
     order = _Order(path, speaker.stored.identity, settings, output, suffixes, release, afresh)
     if order.outputs(output).format.picture_codec and not speaker.frame_rate(settings):

@@ -16,9 +16,9 @@ from avtts.errors import AvttsError
 from avtts.face.interface import Face
 from avtts.indexing.upgrade import open_with_index
 from avtts.selection.inventory import make_inventory
+from avtts.store.names import named_voices
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend import Phrase
-from avtts_voices import DEFAULT
 
 if TYPE_CHECKING:  # Speech without --face starts sooner without these.
     from avtts.face.mouth_selection import MouthSelector
@@ -78,12 +78,12 @@ ChosenFace = ChosenPhoto | ChosenVoice
 
 
 def choose_face(path: Path) -> ChosenFace:
-    """The face in a photo's file, or in a voice's folder."""
+    """The face in a photo's file, or of the voice of that folder or name."""
     if path.is_file():
         return _photo_in(path)
-    if not path.is_dir() and str(path) != "default":
+    if not path.is_dir() and str(path).casefold() not in map(str.casefold, named_voices()):
         raise AvttsError(f"There is no photo or voice at {path}. Check the name given as the face.")
-    voice = open_voice(path if path.is_dir() else DEFAULT)
+    voice = open_voice(path)
     if voice.media.pictures:
         current = voice if voice.index_is_current else open_with_index(voice.path)[0]
         return ChosenVoice(current.identity, voice.path.resolve(), voice.media.pictures.fps)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from avtts.errors import AvttsError
 from avtts.speak.voice import Voice
-from avtts.store.manifest import MANIFEST
+from avtts.store.names import find_voice, named_voices
 from avtts.store.voice import StoredVoice, open_voice
-from avtts_voices import DEFAULT
+from avtts_voices import BUILT_IN, DEFAULT
 
 DEFAULT_NAME = "default"
 KEPT_OPEN = 4
@@ -21,10 +21,10 @@ class UnknownVoice(AvttsError):
 
 
 class VoiceRegistry:
-    """The `given` voices, of which the first is "default", and whichever are in `folder`."""
+    """The `given` voices, of which the first is "default", the built-in ones, and `folder`'s."""
 
     def __init__(self, given: Sequence[Path], folder: Path) -> None:
-        first, *others = given or [DEFAULT]
+        first, *others = map(find_voice, given or [DEFAULT])
         self._given, self._folder = {DEFAULT_NAME: first}, folder
         for path in others:
             if (name := path.resolve().name) in self._given:
@@ -37,8 +37,13 @@ class VoiceRegistry:
 
     def paths(self) -> dict[str, Path]:
         """Each name with its folder, as things are now."""
-        found = sorted(manifest.parent for manifest in self._folder.glob(f"*/{MANIFEST}"))
-        return self._given | {path.name: path for path in found if path.name not in self._given}
+        paths = self._given | named_voices(self._folder) | self._given
+        # The default voice is not offered twice.
+        return {
+            n: p
+            for n, p in paths.items()
+            if n == DEFAULT_NAME or p != paths[DEFAULT_NAME] or p != DEFAULT
+        }
 
     def stored(self) -> dict[str, StoredVoice]:
         """The voices that can be opened. Asking for any other by name says what is wrong."""
@@ -50,9 +55,9 @@ class VoiceRegistry:
 
     def voice(self, name: str) -> Voice:
         """A voice as it is on disk now, even if it has just been rebuilt."""
-        paths = self.paths()
+        paths = BUILT_IN | self.paths()
         if name not in paths:
-            raise UnknownVoice(f"No voice has that name. Choose from: {', '.join(paths)}.")
+            raise UnknownVoice(f"No voice has that name. Choose from: {', '.join(self.paths())}.")
         path, identity = paths[name], open_voice(paths[name]).identity
         if self._identities.get(path, identity) != identity:
             self._load.cache_clear()  # Let go of the old files, so that they can be deleted.

@@ -37,7 +37,6 @@ from avtts.store.voice import StoredVoice
 from avtts.timeline import Clock
 from avtts_frontend import Mark, Sentence
 from avtts_frontend.reading import Notify
-from avtts_voices import DEFAULT
 
 _TICKS = Fraction(100)
 """Stands in for the frame rate of a voice without pictures."""
@@ -59,8 +58,8 @@ class Voice(Mapped):
 
     @classmethod
     def load(cls, path: FilePath | None = None) -> Self:
-        """Open the voice in a folder, or the default voice."""
-        return cls(*open_with_index(DEFAULT if path is None else path))
+        """Open the voice of this folder or name, or else the default voice."""
+        return cls(*open_with_index(path))
 
     def close(self) -> None:
         """Let go of the voice's files. Neither it nor what it has said can be used afterwards."""

@@ -12,6 +12,7 @@ from avtts.store.integrity import verify_if_touched
 from avtts.store.left_out import load_left_out
 from avtts.store.manifest import read_json, read_manifest
 from avtts.store.media import Media
+from avtts.store.names import find_voice
 from avtts.store.records import Block, LeftOut
 
 
@@ -38,9 +39,9 @@ class StoredVoice:
         return f"{self.media.folder.name} {self.index_folder.name} {self.blocked}"
 
 
-def open_voice(path: str | PathLike[str]) -> StoredVoice:
+def open_voice(voice: str | PathLike[str] | None) -> StoredVoice:
     """Open a voice, or say that it is missing, damaged or of a newer format."""
-    path = Path(path)
+    path = find_voice(voice)
     while True:
         manifest = read_manifest(path)
         index_folder = path / manifest.index.folder
