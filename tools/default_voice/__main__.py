@@ -72,7 +72,7 @@ def measure(corpus: Path, clips: int = 40) -> None:
 
 @app.command()
 def sample(output: Path, voice: Path | None = None) -> None:
-    """Write the README's animated WebP."""
+    """Write the README's sample, as OUTPUT.webp and OUTPUT.mp4."""
     write_sample(output, voice)
 
 

@@ -1,4 +1,4 @@
-"""The README's sample: a voice says a sentence, as an animated WebP with a caption."""
+"""The README's sample: a voice says a sentence, as an MP4 and as an animated WebP."""
 
 from pathlib import Path
 
@@ -16,8 +16,9 @@ WEBP = {"save_all": True, "quality": 66, "kmax": 1}
 
 
 def write_sample(path: Path, voice: Path | None) -> None:
-    """The picture has no sound, so each word of the caption lights up as it is said."""
+    """The WebP has no sound, so each word of its caption lights up as it is said."""
     speech = avtts.Voice.load(voice).say(TEXT)
+    speech.save(path.with_suffix(".mp4"))
     assert speech.fps, "the voice has no pictures"
     font = ImageFont.load_default(FONT_SIZE)
     pictures = []
@@ -31,5 +32,5 @@ def write_sample(path: Path, voice: Path | None) -> None:
             ImageDraw.Draw(picture).text(corner, text, colour, font, anchor="lm")
         pictures.append(picture)
     durations = [round(1000 / speech.fps)] * (len(pictures) - 1) + [LAST_FRAME_MS]
-    with whole_file(path) as draft:
+    with whole_file(path.with_suffix(".webp")) as draft:
         pictures[0].save(draft, "WEBP", append_images=pictures[1:], duration=durations, **WEBP)
