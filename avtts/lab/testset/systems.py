@@ -22,6 +22,7 @@ from avtts.speak.options import OPTIONS
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
 from avtts.store.manifest import is_voice
+from avtts.store.names import find_voice
 
 SAMPLE_RATE = 48_000
 MAX_SECONDS = 60
@@ -130,7 +131,7 @@ def _system(parts: str, voice: Path | None, options: dict[str, Any]) -> System:
         elif part in words:
             options[words[part]] = part
         else:
-            voice = None if part == "default" else Path(part).expanduser()
+            voice = find_voice(Path(part).expanduser())
     return Speaking(voice, options)
 
 
