@@ -35,7 +35,7 @@ class MosPredictor:
         """A mean opinion score from 1 to 5, for the sound as a 16-bit file would hold it."""
         import torch
 
-        whole = np.rint(spoken.audio * 32768).astype(np.float32) / 32768
+        whole = (np.rint(spoken.audio * 32768) / 32768).astype(np.float32)
         sound = resample(whole, spoken.sample_rate, _SAMPLE_RATE)
         with torch.inference_mode():
             return self._model(torch.tensor(sound)[None]).item()
