@@ -23,7 +23,7 @@ from avtts.store.media import Media
 from avtts.timeline import Clock, Timeline, frame_start
 from avtts_frontend import Notice, Sentence, TextError
 
-PROMPT_LEAD = 0.07
+PROMPT_LEAD = 0.045
 """The seconds in which an idle face opens its mouth to speak."""
 FADE_SECONDS = 0.06
 """In which interrupted speech dies away."""
