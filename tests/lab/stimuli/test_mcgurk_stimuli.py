@@ -53,8 +53,8 @@ def sources(syllable_clips):
 
 
 def burst(source):
-    """Seconds. The tiny voice's b and g come out of near silence."""
-    size = np.abs(source.sound[0])
+    """Seconds. The difference hides the hum of a voiced closure, and leaves the burst."""
+    size = np.abs(np.diff(source.sound[0]))
     return np.argmax(size > 0.08 * size.max()) / RATE
 
 
