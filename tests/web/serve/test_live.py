@@ -122,7 +122,7 @@ def test_a_bad_message_gets_an_error_and_the_session_goes_on(server):
     ("query", "words"),
     [
         ("voice=nobody", "Choose from"),
-        (f"face={TINY_VOICE}", "No face has that name"),
+        pytest.param(f"face={TINY_VOICE}", "No face has that name", id="face"),
         ("rate=9", "rate"),
         ("colour=red", "colour"),
         ("lexicon=words.txt", "lexicon"),
