@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import av
 import numpy as np
@@ -69,7 +70,10 @@ def test_bad_input_gets_one_line_and_leaves_no_file(cli, tmp_path, arguments, me
 def test_an_interrupted_run_leaves_the_earlier_file(tmp_path, stop):
     (tmp_path / "a.mp4").write_text("earlier")
     command = [sys.executable, "-m", "avtts", "say", "This goes on and on. " * 3000, "-o", "a.mp4"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    heeded = partial(signal.signal, stop, signal.SIG_DFL)  # The tests may be run with it ignored.
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heeded
+    ) as process:
         wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob(".*.part")))
         process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1]
