@@ -37,7 +37,8 @@ _CLEAR_SURPRISAL = -0.4
 
 
 def write_index(media: Media, folder: Path) -> None:
-    save_index(make_index(media, measure_voice(media)), folder)
+    with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
+        save_index(make_index(media, measure_voice(media)), folder)
 
 
 def make_index(media: Media, measured: Measurements, held_out: Collection[int] = ()) -> Index:
@@ -58,7 +59,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     join_features, _ = _standardised(demiphones.join_features, JOIN_FEATURES, speech.repeat(2))
     join_features[:, JOIN_FEATURES["voiced"]] = demiphones.join_features[:, JOIN_FEATURES["voiced"]]
     envelopes, envelope_steps = _standardised(demiphones.envelopes, ENVELOPE, speech.repeat(2))
-    with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
+    with threadpool_limits(1):  # Threads only slow these small products.
         model = train_target_model(features, acoustic_targets, rows)
         batches = np.array_split(features, len(features) // 1024 + 1)
         expected = np.concatenate([_quantised(predict(model, batch)) for batch in batches])

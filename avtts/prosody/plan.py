@@ -17,6 +17,8 @@ from avtts_frontend.features import word_ranges
 
 _LEAST_STRETCH, _MOST_STRETCH = 0.04, 0.3
 """In log seconds. A unit that is nearer than the least to its due length is left as recorded."""
+_WIDEST_WISH = 10
+"""In log seconds. Large weights can ask for lengths that no float holds."""
 _EMPHASIS_LENGTH, _EMPHASIS_SEMITONES, _EMPHASIS_DECIBELS = 0.25, 1.2, 4.0
 """What moderate emphasis adds to a word's length, as a share, to its pitch and to its level."""
 _WIDEST_SHIFT = 12
@@ -96,7 +98,9 @@ def _retiming(index: Index, selection: Selection, retime: float) -> NDArray[np.f
     """(units,) one factor for each, so that its phones have their due length between them."""
     demiphones, column = selection.demiphones, ACOUSTIC_TARGETS["duration"].start
     lacking = selection.predicted[:, column] - index.acoustic_targets[demiphones, column]
-    factors = np.exp(min(retime, 1) * (lacking * (DURATION_SPREAD / STEPS)))
+    factors = np.exp(
+        (retime * lacking * (DURATION_SPREAD / STEPS)).clip(-_WIDEST_WISH, _WIDEST_WISH)
+    )
     lengths = (index.bounds[demiphones + 1] - index.bounds[demiphones]) * (
         selection.phones != PAUSE
     )
