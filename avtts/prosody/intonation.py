@@ -53,7 +53,7 @@ def question_changes(rises: Iterable[Rise], phones: NDArray, pitch: NDArray) -> 
         if len(tail) < _END_PERIODS:
             continue
         course = _running_median(pitch[tail])
-        start = min(course[0], usual := np.median(pitch[phrase]))
+        start = min(course[0], usual := _median(pitch[phrase]))
         wanted = np.linspace(start, usual + _LEAST_RISE, len(tail) - _END_PERIODS // 2)
         lacking = np.pad(wanted, (0, _END_PERIODS // 2), "edge") - course
         changes[tail] = _smoothed(np.pad(lacking.clip(0, _WIDEST_RISE), (0, 2), "edge"))[:-2]
@@ -62,4 +62,10 @@ def question_changes(rises: Iterable[Rise], phones: NDArray, pitch: NDArray) -> 
 
 def _running_median(values: NDArray) -> NDArray[np.float64]:
     padded = np.pad(values, _END_PERIODS // 2, "reflect")
-    return np.median(np.lib.stride_tricks.sliding_window_view(padded, _END_PERIODS + 1), axis=1)
+    return _median(np.lib.stride_tricks.sliding_window_view(padded, _END_PERIODS + 1))
+
+
+def _median(values: NDArray) -> NDArray[np.float64]:
+    """Along the last axis. `np.median` imports numpy.ma, which costs a new process 8 ms."""
+    ordered, count = np.sort(values), values.shape[-1]
+    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2

@@ -16,6 +16,9 @@ from avtts.store.media import Media
 
 _CROSSFADE = np.arange(-2, 3)
 """The grains, counted from a voiced join, in which both units sound."""
+_LOWEST_FULL_WINDOW = 0.79
+"""The factor on pitch below which a window stops growing with the gap. It would take in the next
+recorded pulse, and so bring the recorded pitch back."""
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -27,6 +30,8 @@ class Grains:
     """(grains + 1,) the output sample of each, and then the end of the sound."""
     period_times: NDArray[np.float64]
     """(periods + 1,) the output sample at which each recorded period starts."""
+    reaches: NDArray[np.float32]
+    """(grains,) the share of the gap after each that the windows on its two sides cover."""
 
 
 def lay_grains(lengths: NDArray, stretch: NDArray, pitch: NDArray) -> Grains:
@@ -36,7 +41,8 @@ def lay_grains(lengths: NDArray, stretch: NDArray, pitch: NDArray) -> Grains:
     counts *= total / counts[-1]
     periods = counts.searchsorted(np.arange(total) + 0.5) - 1
     times = np.rint(np.concatenate([[0], np.cumsum((lengths / pitch)[periods])])).astype(np.int64)
-    return Grains(periods, times, np.interp(counts, np.arange(total + 1), times))
+    reaches = np.minimum(pitch[periods] / _LOWEST_FULL_WINDOW, 1).astype(np.float32)
+    return Grains(periods, times, np.interp(counts, np.arange(total + 1), times), reaches)
 
 
 def synthesise(
@@ -61,10 +67,10 @@ def synthesise(
     gains = gains[taken]
     lengths = np.diff(grains.times)
     everywhere = np.arange(len(lengths))
-    sound = _overlap_add(units.samples, places, gains * (1 - shares), lengths, everywhere)
+    sound = _overlap_add(units.samples, places, gains * (1 - shares), grains, everywhere)
     mixed = (shares[:-1] > 0) | (shares[1:] > 0)
     sound[mixed.repeat(lengths)] += _overlap_add(
-        units.samples, other_places, gains * shares * other_gains, lengths, everywhere[mixed]
+        units.samples, other_places, gains * shares * other_gains, grains, everywhere[mixed]
     )
     return sound
 
@@ -89,10 +95,10 @@ def _partners(media: Media, units: Units, periods: Periods) -> tuple[NDArray, ND
 
 
 def _overlap_add(
-    samples: NDArray[np.float32], places: NDArray, gains: NDArray, lengths: NDArray, gaps: NDArray
+    samples: NDArray[np.float32], places: NDArray, gains: NDArray, grains: Grains, gaps: NDArray
 ) -> NDArray[np.float32]:
     """The samples in the given `gaps` between grains, end to end: one fades as the next swells."""
-    lengths, gains = lengths[gaps], gains.astype(np.float32)
+    lengths, gains = np.diff(grains.times)[gaps], gains.astype(np.float32)
     starts = np.cumsum(lengths) - lengths
     count = np.arange(lengths.sum())
     fading = samples.take(count + (places[gaps] - starts).repeat(lengths), mode="clip")
@@ -103,5 +109,9 @@ def _overlap_add(
     swelling *= gains[gaps + 1].repeat(lengths)
     window = (count - starts.repeat(lengths)).astype(np.float32)
     window *= (np.pi / 2 / np.maximum(lengths, 1)).astype(np.float32).repeat(lengths)
+    if (grains.reaches < 1).any():  # The two windows no longer add up to 1.
+        angles = np.array([window, np.pi / 2 - window]) / grains.reaches[gaps].repeat(lengths)
+        falling, rising = np.cos(np.minimum(angles, np.pi / 2)) ** 2
+        return fading * falling + swelling * rising
     np.sin(window, out=window)
     return fading + (swelling - fading) * window * window

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +40,17 @@ def test_pitch_moves_the_voice_and_keeps_its_time(toy, semitones):
     usual, moved = (toy.say("See my law lie low.", pitch=p) for p in (0, semitones))
     assert heard(moved, 2)[1] - heard(usual, 2)[1] == pytest.approx(semitones, abs=0.3)
     assert moved.duration == pytest.approx(usual.duration, abs=0.03)
+
+
+def test_a_voice_an_octave_lower_loses_the_recorded_pitch():
+    speeches = (Voice.load().say("The morning train was nearly empty.", pitch=p) for p in (0, -12))
+    usual, lower = (np.concatenate(vowel_pitches(speech)) for speech in speeches)
+    assert np.nanmedian(lower - usual) == pytest.approx(-12, abs=0.5)
+
+
+def test_a_question_does_not_wait_for_masked_arrays():
+    code = "import avtts, sys; avtts.Voice.load().say('Ready?').audio; print(*sys.modules)"
+    assert "numpy.ma" not in subprocess.check_output([sys.executable, "-c", code]).decode().split()
 
 
 def test_ssml_changes_the_pitch_and_volume_of_its_own_words(toy):
