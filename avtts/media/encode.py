@@ -25,7 +25,7 @@ _SOUND_SECONDS = 1
 
 _OPTIONS = {
     "aac": {"aac_coder": "fast", "b": "80k"},
-    "libopus": {"b": "64k"},
+    "libopus": {"b": "96k"},  # At 64k its error takes true peaks over -1 dB.
     "libmp3lame": {"b": "96k"},
     "libx264": {
         "preset": "ultrafast",
