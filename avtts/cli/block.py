@@ -10,7 +10,7 @@ app = typer.Typer()
 
 @app.command("block")
 def block(
-    voice: Annotated[Path, typer.Argument(help="The voice's folder.")],
+    voice: Annotated[Path, typer.Argument(help="The voice's name or folder.")],
     recording: Annotated[
         str | None, typer.Argument(help="Its name. Without one, the blocks are listed.")
     ] = None,

@@ -18,7 +18,8 @@ app = typer.Typer()
 @speaking_options("preset", "method", "weights")
 def evaluate(
     voice: Annotated[
-        Path | None, typer.Argument(help="A voice's folder. [default: the built-in voice]")
+        Path | None,
+        typer.Argument(help="A name from 'avtts voices', or a voice's folder. [default: default]"),
     ] = None,
     count: Annotated[
         int | None,

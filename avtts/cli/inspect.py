@@ -12,7 +12,8 @@ app = typer.Typer()
 @app.command("inspect")
 def inspect(
     voice: Annotated[
-        Path | None, typer.Argument(help="A voice's folder. [default: the built-in voice]")
+        Path | None,
+        typer.Argument(help="A name from 'avtts voices', or a voice's folder. [default: default]"),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
     output: Annotated[

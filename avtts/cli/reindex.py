@@ -9,7 +9,7 @@ app = typer.Typer()
 
 
 @app.command("reindex")
-def reindex(voice: Annotated[Path, typer.Argument(help="The voice's folder.")]) -> None:
+def reindex(voice: Annotated[Path, typer.Argument(help="The voice's name or folder.")]) -> None:
     """Remake a voice's index, without its corpus."""
     from avtts.indexing.upgrade import reindex_voice
 

@@ -17,8 +17,8 @@ def serve(
         typer.Option(
             "--voice",
             metavar="VOICE",
-            help='The voice named "default". Repeat it to offer more, under their folders\' names.'
-            "  [default: the built-in voice]",
+            help='The name or folder of the voice to offer as "default". Repeat it to offer more, '
+            "under their folders' names. Those of 'avtts voices' are always offered.",
         ),
     ] = None,
     home: Annotated[

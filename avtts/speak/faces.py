@@ -16,7 +16,7 @@ from avtts.errors import AvttsError
 from avtts.face.interface import Face
 from avtts.indexing.upgrade import open_with_index
 from avtts.selection.inventory import make_inventory
-from avtts.store.names import named_voices
+from avtts.store.names import named_voices, voice_named
 from avtts.store.voice import StoredVoice, open_voice
 from avtts_frontend import Phrase
 
@@ -81,7 +81,7 @@ def choose_face(path: Path) -> ChosenFace:
     """The face in a photo's file, or of the voice of that folder or name."""
     if path.is_file():
         return _photo_in(path)
-    if not path.is_dir() and str(path).casefold() not in map(str.casefold, named_voices()):
+    if not path.is_dir() and not voice_named(str(path), named_voices()):
         raise AvttsError(f"There is no photo or voice at {path}. Check the name given as the face.")
     voice = open_voice(path)
     if voice.media.pictures:

@@ -1,9 +1,11 @@
 """Voices by name: those that are built in, and those in the user's studio."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 from avtts.errors import AvttsError
+from avtts.files.names import folded
 from avtts.folders import user_studio
 from avtts.store.manifest import MANIFEST, is_voice
 from avtts_voices import BUILT_IN, DEFAULT
@@ -13,8 +15,16 @@ def named_voices(folder: Path | None = None) -> dict[str, Path]:
     """The built-in voices, and those in `folder`, which is otherwise the studio's."""
     manifests = (folder or user_studio() / "voices").glob(f"*/{MANIFEST}")
     found = {manifest.parent.name: manifest.parent for manifest in sorted(manifests)}
-    # A user who has named a voice "man" means their own.
-    return BUILT_IN | found | {"default": DEFAULT}
+    # A user who has named a voice "Man" means their own.
+    taken = set(map(folded, found)) - {"default"}
+    built_in = {name: path for name, path in BUILT_IN.items() if name not in taken}
+    return built_in | found | {"default": DEFAULT}
+
+
+def voice_named(name: str, named: Mapping[str, Path]) -> Path | None:
+    """The folder that has this name, or else one that has it in another letter case."""
+    alike = (folder for other, folder in named.items() if folded(other) == folded(name))
+    return named.get(name) or next(alike, None)
 
 
 def find_voice(voice: str | PathLike[str] | None) -> Path:
@@ -23,8 +33,7 @@ def find_voice(voice: str | PathLike[str] | None) -> Path:
     if len(path.parts) != 1 or is_voice(path):
         return path
     named = named_voices()
-    alike = (folder for name, folder in named.items() if name.casefold() == path.name.casefold())
-    if folder := named.get(path.name) or next(alike, None):
+    if folder := voice_named(path.name, named):
         return folder
     if path.exists():
         return path

@@ -1,10 +1,12 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from avtts import AvttsError, Voice
 from avtts.speak.registry import VoiceRegistry
+from avtts.web.serve.faces import FaceRegistry
 from avtts_voices import BUILT_IN
 from tests.small_builds import TINY_VOICE
 
@@ -55,3 +57,18 @@ def test_a_server_offers_each_voice_once(studio):
         "man",
         "Anna Lee",
     ]
+
+
+def test_a_studio_voice_hides_a_built_in_one_in_every_letter_case(studio):
+    shutil.copytree(TINY_VOICE, studio / "Man")
+    assert {Voice.load(name).stored.path for name in ("man", "Man", "MAN")} == {studio / "Man"}
+    assert VoiceRegistry([], studio).find("man") == studio / "Man"
+
+
+def test_a_server_takes_the_names_that_the_commands_do(studio):
+    registry = VoiceRegistry([Path("man"), Path("woman")], studio)
+    assert registry.voice("Woman").stored.path == BUILT_IN["woman"]
+    assert registry.find("default") == BUILT_IN["man"]
+    assert registry.find("anna lee") == studio / "Anna Lee"
+    assert registry.find(str(studio / "Anna Lee")) is None
+    assert FaceRegistry(VoiceRegistry([], studio)).face("woman").path == BUILT_IN["woman"].resolve()

@@ -54,12 +54,12 @@ class FaceRegistry:
             if name in self._photos:
                 self._photos.move_to_end(name)
                 return self._photos[name]
-        if name not in (paths := self._voices.paths()):
+        if not (path := self._voices.find(name)):
             raise UnknownVoice(
                 f"No face has that name. Send a photo to {PREFIX} (again, if it has been "
-                f"forgotten), or choose from: {', '.join(paths)}."
+                f"forgotten), or choose from: {', '.join(self._voices.paths())}."
             )
-        return choose_face(paths[name])
+        return choose_face(path)
 
 
 def face_routes(faces: FaceRegistry) -> APIRouter:

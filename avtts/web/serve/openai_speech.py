@@ -66,7 +66,7 @@ def openai_routes(speaker: Speaker) -> APIRouter:
         said is skipped, and named in the header `X-Skipped-Words`. A text with nothing to say, such
         as an emoji, gives a moment of silence."""
         name = asked.voice if isinstance(asked.voice, str) else asked.voice.id
-        if name in OPENAI_VOICES and name not in speaker.registry.paths():
+        if name in OPENAI_VOICES and not speaker.registry.find(name):
             name = DEFAULT_NAME
         as_events, notices = asked.stream_format == "sse", list[Notice]()
 
