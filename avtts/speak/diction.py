@@ -9,6 +9,7 @@ from avtts.selection.pronunciation import pronounce
 from avtts.speak.settings import Settings
 from avtts.timeline import Timeline
 from avtts_frontend import Notice, Phrase, Reader, Sentence, TextError, Word, read
+from avtts_frontend.faults import blanked
 from avtts_frontend.phones import PHONES, SILENCE, VOWELS
 from avtts_frontend.reading import Notify, skim
 from avtts_frontend.records import Span
@@ -108,7 +109,13 @@ class ArrivingText:
     @cached_property
     def _reader(self) -> Reader:
         settings = self._diction.settings
-        return Reader(settings.lexicon, notify=self._diction.notify, skip=settings.skip)
+        return Reader(settings.lexicon, notify=self._notice, skip=settings.skip)
+
+    def _notice(self, notice: Notice) -> None:
+        if notice.kind == "fault":  # Captions read the text again, and must not meet it.
+            self.text = blanked(self.text, notice.span)
+        if self._diction.notify:
+            self._diction.notify(notice)
 
     def sentences(self) -> Iterator[Sentence]:
         """What is certain so far. Parts of a sentence that wait together are said as one."""
@@ -134,7 +141,7 @@ class ArrivingText:
             return timeline
         from avtts.export.captions import with_own_cues
 
-        return with_own_cues(self.text[: self._read_to], timeline)
+        return with_own_cues(self.text[: self._reader.checked], timeline)
 
     def abandon(self) -> None:
         """Say no more of what has come."""

@@ -13,8 +13,12 @@ from avtts.scene.scene import Scene
 from avtts.timeline import Timeline
 from avtts.timing import TimedMark, TimedWord
 
-Shot = tuple[Timeline, range]
-"""Some frames of a timeline, by their numbers on the clock."""
+
+class FrameRange(NamedTuple):
+    """Some frames of a timeline, by their numbers on the clock."""
+
+    timeline: Timeline
+    numbers: range
 
 
 class Event(NamedTuple):
@@ -32,8 +36,8 @@ def passage_events(text: str, timeline: Timeline, start: float) -> Iterator[Even
         yield Event("word", time, {"word": word, "text": written, "span": span, "end": end})
 
 
-class Film:
-    """Draws shots. One that goes on where the last stopped needs no new plan."""
+class FrameCursor:
+    """Draws a session's frames. One that follows the last needs no new plan."""
 
     def __init__(self, scene: Scene | None) -> None:
         self._scene, self._next = scene, 0
@@ -63,12 +67,12 @@ class Moment:
         audio: NDArray[np.float32],
         sample_rate: int,
         events: list[Event],
-        shots: Sequence[Shot],
-        film: Film,
+        ranges: Sequence[FrameRange],
+        cursor: FrameCursor,
     ) -> None:
         self.start, self.duration = start, len(audio) / sample_rate
         self.audio, self.sample_rate, self.events = audio, sample_rate, events
-        self._shots, self._film = shots, film
+        self._ranges, self._cursor = ranges, cursor
 
     @property
     def words(self) -> list[TimedWord]:
@@ -81,13 +85,13 @@ class Moment:
 
     def compositions(self) -> Iterator[Frame]:
         """Each frame in the form that is quickest to encode."""
-        return (self._film.frame(timeline, n) for timeline, numbers in self._shots for n in numbers)
+        return (self._cursor.frame(each.timeline, n) for each in self._ranges for n in each.numbers)
 
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """As `Speech.frames`. Draw a session's frames in one thread, and best in order."""
         from avtts.media.colour import to_rgb, to_rgba
 
-        shown = to_rgba if self._film.scene.screen.transparent else to_rgb
+        shown = to_rgba if self._cursor.scene.screen.transparent else to_rgb
         return (shown(Canvas().show(frame)) for frame in self.compositions())
 
     def __repr__(self) -> str:

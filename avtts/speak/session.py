@@ -18,7 +18,7 @@ from avtts.prosody.pauses import LEAD_SECONDS
 from avtts.render.passage import Passage
 from avtts.scene.scene import Scene
 from avtts.speak.diction import ArrivingText, Diction
-from avtts.speak.moments import Event, Film, Moment, passage_events
+from avtts.speak.moments import Event, FrameCursor, FrameRange, Moment, passage_events
 from avtts.store.media import Media
 from avtts.timeline import Clock, Timeline, frame_start
 from avtts_frontend import Notice, Sentence, TextError
@@ -50,8 +50,8 @@ class _Showing(NamedTuple):
 class Session:
     """Its clock moves only as it is `read`. One thread may feed it while another reads.
 
-    No text can end it: a word that cannot be said is skipped, and faulty markup ends only its own
-    text. Each is told in an event, and logged unless the session is `quiet`.
+    No text can end it: a word or a tag that cannot be read is skipped, and faulty SSML ends only
+    its own text. Each is told in an event, and logged unless the session is `quiet`.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Session:
         self.fps = float(clock.fps) if scene else None
         """None without a face."""
         self._media, self._fps, self._speak, self._quiet = media, clock.fps, speak, quiet
-        self._diction, self._film = replace(diction, notify=self._notice), Film(scene)
+        self._diction, self._cursor = replace(diction, notify=self._notice), FrameCursor(scene)
         self._lock, self._closed = Lock(), False
         self._asked, self._now = Fraction(0), 0
         """The seconds that have been read, and the same in whole samples."""
@@ -143,18 +143,19 @@ class Session:
             self._check_open()
             self._asked += Fraction(seconds)
             start, stop = self.time, round(self._asked * self.sample_rate)
-            sounds, shots = [np.zeros(0, np.float32)], []
+            sounds, ranges = [np.zeros(0, np.float32)], []
             while self._now < stop:
                 if self._now == self._sample_of(self._showing.stop):
                     self._showing = self._following(self._showing.stop)
                 timeline, sound, first, last = self._showing
                 end = min(stop, self._sample_of(last))
                 sounds.append(sound[self._now - first : end - first])
-                shots.append((timeline, range(self._frame_at(self._now), self._frame_at(end))))
+                numbers = range(self._frame_at(self._now), self._frame_at(end))
+                ranges.append(FrameRange(timeline, numbers))
                 self._now = end
             due = sorted((e for e in self._events if e.time < self.time), key=lambda e: e.time)
             self._events = [event for event in self._events if event.time >= self.time]
-        return Moment(start, np.concatenate(sounds), self.sample_rate, due, shots, self._film)
+        return Moment(start, np.concatenate(sounds), self.sample_rate, due, ranges, self._cursor)
 
     def _check_open(self) -> None:
         if self._closed:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from avtts_frontend.dictionary import is_known
 from avtts_frontend.errors import TextError
 from avtts_frontend.excerpts import MAX_EXCERPT
+from avtts_frontend.faults import MOST_FAULTS, blanked, fault_notice
 from avtts_frontend.lexicon import Lexicon
 from avtts_frontend.markup import format_of, reopening
 from avtts_frontend.normalise.short_forms import BOOKS, MONTHS, NOT_PLAIN
@@ -36,7 +37,8 @@ class Reader:
 
     Spans count from the first piece. A sentence may come in parts, of whole phrases. A pause that
     arrives after its phrase has been given is the `pause_before` of the next. After a `TextError`,
-    what was waiting is dropped, and the reader may go on.
+    what was waiting is dropped, and the reader may go on. With `skip`, faulty markup outside SSML
+    is passed over too.
     """
 
     def __init__(
@@ -46,6 +48,8 @@ class Reader:
         entries = lexicon.entries if lexicon else ()
         self._entries_cross_phrases = any(re.search(r"\W ", entry) for entry in entries)
         self._text, self._shift, self._done, self._read_to = "", 0, 0, 0
+        self.checked = 0
+        """How much of all that was fed has been searched for faults."""
         self.drop()
 
     def feed(self, piece: str) -> list[Sentence]:
@@ -84,7 +88,8 @@ class Reader:
 
     def _take(self, text: str, whole: bool) -> list[Sentence]:
         try:
-            tokens = list(read_tokens(text, self._lexicon, whole))
+            text, tokens = self._tokens(text, whole)
+            self.checked = self._shift + len(text)
             new = [t for t in tokens if t.span[0] >= self._done and t.kind != "notice"]
             ready = new if whole else self._certain(new, text)
             if not ready and not whole:
@@ -99,6 +104,16 @@ class Reader:
         if not whole and self._done > 2 * _CONTEXT:
             self._forget(_restart(tokens, text, self._done))
         return sentences
+
+    def _tokens(self, text: str, whole: bool) -> tuple[str, list[Token]]:
+        """The text, less any faulty markup that is skipped, and its tokens."""
+        for _ in range(MOST_FAULTS if self._skip else 0):
+            try:
+                return text, list(read_tokens(text, self._lexicon, whole))
+            except TextError as error:
+                self._tell(notice := fault_notice(text, error))
+                text, self._text = blanked(text, notice.span), blanked(self._text, notice.span)
+        return text, list(read_tokens(text, self._lexicon, whole))
 
     def _certain(self, tokens: list[Token], text: str) -> list[Token]:
         """The tokens up to the last end of a phrase that is settled."""
@@ -150,7 +165,7 @@ class Reader:
 
     def _tell(self, notice: Notice) -> None:
         subject = notice.message if notice.kind == "markup" else notice.kind
-        if self._notify and (notice.kind == "skipped" or subject not in self._told):
+        if self._notify and (notice.kind in ("skipped", "fault") or subject not in self._told):
             self._told.add(subject)
             self._notify(replace(notice, span=self._shifted(notice.span)))
 

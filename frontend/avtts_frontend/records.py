@@ -66,7 +66,7 @@ class Mark:
 class Notice:
     """Something in a text that is not said or done as it is written."""
 
-    kind: Literal["skipped", "gloss", "markup"]
+    kind: Literal["skipped", "gloss", "markup", "fault"]
     message: str
     span: Span
     text: str = ""

@@ -112,7 +112,7 @@ def test_a_whole_text_is_said_as_say_would(voice):
 def plans(voice, settings, moments):
     """Each frame's mouth and expression."""
     face = voice.face(settings)
-    for timeline, numbers in (shot for moment in moments for shot in moment._shots):
+    for timeline, numbers in (each for moment in moments for each in moment._ranges):
         plan = plan_face(face, timeline, moving=True)
         mouths = plan.mouths if settings.face else list(plan.mouths.mixtures())
         for number in numbers:
@@ -141,7 +141,7 @@ def test_an_interrupted_mouth_closes_over_several_frames(voice):
     settings = make_settings(face=saved(small()))
     with voice.open_session(settings) as live:
         live.say("Ah.")
-        _, vowel, _ = live.read(0.04)._shots[0][0].phones()
+        _, vowel, _ = live.read(0.04)._ranges[0].timeline.phones()
         before = live.read(round((vowel.start + vowel.end) / 2 * 25) / 25)
         live.interrupt()
         openings = [m.opening for m, _ in plans(voice, settings, [before, live.read(0.4)])]
@@ -157,7 +157,7 @@ def test_the_head_never_jumps(voice):
             moments.append(live.read(wait))
             live.say(text) if text else live.interrupt()
         moments.append(live.read(2))
-    timelines = [line for moment in moments for line, numbers in moment._shots for _ in numbers]
+    timelines = [line for moment in moments for line, numbers in moment._ranges for _ in numbers]
     joins = np.array([a is not b for a, b in pairwise(timelines)])
     heads = np.array([e[:4] for _, e in plans(voice, settings, moments)])
     steps = abs(np.diff(heads, axis=0)).max(axis=1)
@@ -178,7 +178,7 @@ def test_any_scene_and_face_can_be_interrupted(tiny, options):
         live.interrupt()
         frames = [*before.frames(), *live.read(0.5).frames()]
     assert len(frames) == 25
-    cues = [cue.text for cue in before._shots[0][0].cues]
+    cues = [cue.text for cue in before._ranges[0].timeline.cues]
     assert cues == ["The dog found milk,"] * ("captions" in options)
 
 
@@ -198,6 +198,23 @@ def test_no_text_ends_a_session(faceless, caplog):
         moments[0].frames()
     with pytest.raises(AvttsError, match="closed"):
         live.feed("See.")
+
+
+@pytest.mark.parametrize("step", [1, 4, 1000])
+@pytest.mark.parametrize("fault", ["<phoneme>", '<break time="9x"/>', "<!--", "[pause 99999s]"])
+def test_faulty_markup_in_a_reply_costs_no_word(tiny, fault, step):
+    text, moments = f"The dog, {fault} found milk. See {fault} gold.", []
+    with tiny.session(captions=True) as live:
+        for at in range(0, len(text), step):
+            live.feed(text[at : at + step])
+            moments.append(live.read(0.04))
+        live.flush()
+        while live.held:
+            moments.append(live.read(1))
+    words = [text[slice(*word.span)] for moment in moments for word in moment.words]
+    assert words == ["The", "dog", "found", "milk", "See", "gold"]
+    told = [(e.type, e.details.get("text")) for e in events(moments) if "message" in e.details]
+    assert told == [("skipped", fault)] * 2
 
 
 def test_one_thread_feeds_while_another_reads(faceless):

@@ -1,7 +1,6 @@
 """/v1: OpenAI's speech interface, so that its clients need only another base address."""
 
 import json
-import re
 from base64 import b64encode
 from collections.abc import Generator
 from dataclasses import replace
@@ -19,7 +18,7 @@ from avtts.speak.voice import Voice
 from avtts.web.serve.errors import OpenAIRefusal, documented
 from avtts.web.serve.speech import SPEECH_TYPES, TEXT_HELP, Speaker, content
 from avtts_frontend import Notice, TextError
-from avtts_frontend.markup import format_of
+from avtts_frontend.faults import MOST_FAULTS, blanked, fault_notice
 from avtts_frontend.reading import skim
 
 # fmt: off
@@ -27,7 +26,6 @@ OPENAI_VOICES = ("alloy", "ash", "ballad", "cedar", "coral", "echo", "fable", "m
                  "onyx", "sage", "shimmer", "verse")
 # fmt: on
 _EVENTS = "text/event-stream"
-_TAG = re.compile(r"<!--|<[^<>]*>?")
 _MODEL = {"id": "avtts", "object": "model", "created": 0, "owned_by": "avtts"}
 _MOST_NAMED, _LONGEST_NAME = 12, 20
 """Skipped words, and characters of each. Proxies refuse headers of over 4 kB."""
@@ -108,16 +106,13 @@ def openai_routes(speaker: Speaker) -> APIRouter:
 def _without_faulty_markup(
     text: str, settings: Settings, notices: list[Notice]
 ) -> Generator[bytes, None, str]:
-    """A piece of a reply may speak of a tag, or hold half of a pair. Only SSML must be right."""
-    for _ in range(_MOST_NAMED if "<" in text and format_of(text) != "ssml" else 0):
+    for _ in range(MOST_FAULTS):
         try:
             yield from (b"" for _ in skim(text, settings.lexicon, skip=True))
             break
         except TextError as error:
-            if not (tag := error.span and _TAG.match(text, error.span[0])):
-                raise
-            notices.append(Notice("skipped", str(error), tag.span(), tag[0]))
-            text = text[: tag.start()] + " " * len(tag[0]) + text[tag.end() :]
+            notices.append(notice := fault_notice(text, error))
+            text = blanked(text, notice.span)
     return text
 
 

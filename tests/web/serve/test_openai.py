@@ -128,6 +128,7 @@ def test_that_silence_plays_in_each_format(client, format):
         ("default", "See my <phoneme> lamb.", ["<phoneme>"]),
         ("default", "<script>See my lamb.", ["<script>"]),
         ("default", "See my <!-- lamb.", ["<!--"]),
+        ("default", "See my [pause 99999s] lamb.", ["[pause 99999s]"]),
     ],
 )
 def test_a_word_that_cannot_be_said_is_skipped_and_named(client, voice, text, named):
