@@ -40,7 +40,10 @@ def until(page, condition):
 def test_it_idles_speaks_and_keeps_near_the_live_edge(page, site, server):
     show(page, site, two_lines(server))
     until(page, "video.currentTime > 0.2 && video.videoWidth === 128")
-    page.evaluate("face.feed('Fresh mi'); face.feed('lk 你好'); face.flush()")
+    assert page.evaluate("[face.offsetWidth, face.offsetHeight]") == [320, 320]
+    # Chat clients give empty chunks, and JavaScript can split the bold "𝐥" in two.
+    pieces = r"[null, 'Fresh mi\ud835', '\udc25k 你好', undefined]"
+    page.evaluate(f"{pieces}.forEach((piece) => face.feed(piece)); face.flush()")
     until(page, "heard.includes('idle')")
     assert [it for it in page.evaluate("heard") if it != "skipped"] == [
         "speaking",
@@ -52,8 +55,12 @@ def test_it_idles_speaks_and_keeps_near_the_live_edge(page, site, server):
 
     page.evaluate("heard.length = 0; face.say('The dog found gold. '.repeat(500))")
     until(page, "face.speaking")
-    page.evaluate("face.interrupt()")
-    until(page, "heard.includes('idle') && video.volume === 1")
+    page.evaluate("heard.length = 0; face.interrupt(); face.say('See.')")
+    until(page, "heard.length > 3 && video.volume === 1")
+    assert page.evaluate("heard") == ["idle", "speaking", "see", "idle"]
+
+    page.evaluate("face.style = 'width: 200px; height: 100px'")
+    assert page.evaluate("[video.offsetWidth, video.offsetHeight]") == [200, 100]
 
     behind = page.evaluate("(video.currentTime = 0, video.buffered.end(0))")
     until(page, f"video.currentTime > {behind} && video.buffered.end(0) - video.currentTime < 0.5")

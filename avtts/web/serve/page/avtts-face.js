@@ -19,7 +19,7 @@
 
   const style = new CSSStyleSheet();
   style.replaceSync(`
-    :host { position: relative; display: inline-block; width: 20rem; max-width: 100%; }
+    :host { position: relative; display: inline-grid; grid-template: 100% / 100%; width: 20rem; max-width: 100%; }
     :host([hidden]), [hidden] { display: none; }
     video { display: block; width: 100%; height: 100%; aspect-ratio: auto 1; border-radius: inherit; }
     button, p { position: absolute; top: 0; left: 0; margin: 0.5rem; padding: 0.5rem 0.9rem; border: 0;
@@ -100,6 +100,9 @@
     #unsent = [];
     #events = []; // Those whose time has not been played yet.
     #speaking = false;
+    #speaksUntil = 0; // By the newest event: Infinity until its `idle` has come.
+    #cutUntil = 0; // The end of the speech that has been interrupted.
+    #half = ""; // Of a character that has been split.
     #retry = RETRY_MS.first;
     #timer;
 
@@ -122,21 +125,26 @@
       this.flush();
     }
 
-    /** Add to the text, which may be split anywhere. */
+    /** Add to the text, which may be split anywhere. A chat's empty chunk adds nothing. */
     feed(text) {
-      this.#send({ type: "text", text: String(text) });
+      const piece = this.#half + (text ?? "");
+      this.#half = piece.match(/[\ud800-\udbff]$/)?.[0] ?? "";
+      this.#send({ type: "text", text: piece.slice(0, piece.length - this.#half.length) });
     }
 
     /** End the text, so that the rest of it is said. */
     flush() {
+      this.#half = "";
       this.#send({ type: "flush" });
     }
 
     /** Drop what is unsaid. What is already on its way here is not heard. */
     interrupt() {
-      this.#unsent = [];
+      [this.#unsent, this.#half] = [[], ""];
       this.#send({ type: "interrupt" });
-      if (this.#speaking) this.#video.volume = 0;
+      if (this.#isIdle()) return;
+      this.#cutUntil = this.#speaksUntil;
+      this.#video.volume = 0;
     }
 
     connectedCallback() {
@@ -166,7 +174,8 @@
       clearTimeout(this.#timer);
       this.#connection?.abort();
       this.#socket?.close();
-      this.#events = [];
+      [this.#events, this.#speaksUntil, this.#cutUntil] = [[], 0, 0];
+      this.#video.volume = 1;
       if (this.#speaking) this.#announce({ type: "idle", time: this.#video.currentTime });
     }
 
@@ -200,14 +209,13 @@
       on(socket, "message", ({ data }) => {
         watch();
         if (typeof data === "string") {
-          this.#events.push(JSON.parse(data));
+          this.#note(JSON.parse(data));
           if (!playback) problem = this.#events.at(-1).message;
           return;
         }
         if (!playback) [playback, problem] = [this.#begin()];
         playback.add(data);
-        const unheard = this.#events.some(({ type }) => type === "speaking");
-        playback.follow(!this.#speaking && !unheard);
+        playback.follow(this.#isIdle());
         this.#announceDue();
       });
       on(socket, "close", ({ code }) => {
@@ -244,14 +252,29 @@
       this.dispatchEvent(new CustomEvent("disconnected", { detail: { message } }));
     }
 
+    /** Whether there is no speech, heard or on its way to being heard. */
+    #isIdle() {
+      return !this.#speaking && !this.#events.some(({ type }) => type === "speaking");
+    }
+
+    #note(event) {
+      this.#events.push(event);
+      if (event.type === "speaking") this.#speaksUntil = Infinity;
+      if (event.type !== "idle") return;
+      this.#speaksUntil = event.time;
+      this.#cutUntil = Math.min(this.#cutUntil, event.time);
+    }
+
     #announceDue() {
       while (this.#events[0]?.time <= this.#video.currentTime) this.#announce(this.#events.shift());
     }
 
     #announce(detail) {
+      const isCut = detail.time < this.#cutUntil;
+      if (isCut && (detail.type === "word" || detail.type === "mark")) return;
       if (detail.type === "speaking" || detail.type === "idle") {
         this.#speaking = detail.type === "speaking";
-        this.#video.volume = 1;
+        this.#video.volume = isCut ? 0 : 1;
       }
       this.dispatchEvent(new CustomEvent(detail.type, { detail }));
     }
