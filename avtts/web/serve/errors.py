@@ -1,5 +1,6 @@
 """Refusals as JSON: in OpenAI's shape under /v1, and in our own elsewhere."""
 
+import re
 from typing import Any
 
 from fastapi import FastAPI
@@ -21,6 +22,12 @@ _MEANINGS = {
     413: "The text or the upload is over its limit.",
     422: "The request, its text or its upload is at fault.",
     429: "The queue is full. `Retry-After` says how long to wait.",
+}
+_IN_FIELDS = {
+    "--approximate": '"approximate"',
+    "--face PHOTO or --face default": '"face"',
+    "--layout slides": '"layout": "slides"',
+    "avtts inspect .* --json": "avtts inspect VOICE --json",
 }
 _OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
@@ -69,9 +76,11 @@ def field_fault(field: str, problem: str) -> tuple[str, str]:
 
 
 def in_fields(error: Exception) -> str:
-    """An error's message, with fields where it names a command's flags."""
-    message = str(error).replace("--approximate", '"approximate"')
-    return message.replace("--face PHOTO or --face default", '"face"')
+    """An error's message, with fields where it names a command's flags, and no voice's path."""
+    message = str(error)
+    for pattern, replacement in _IN_FIELDS.items():
+        message = re.sub(pattern, replacement, message)
+    return message
 
 
 def explain_errors(app: FastAPI) -> None:

@@ -164,6 +164,12 @@ def test_a_voice_of_sound_alone_names_controls_and_has_no_black_box(page, server
     for hidden in ("#fault", "#video", "[data-format=mp4]"):
         expect(page.locator(hidden)).to_be_hidden()
 
+    deck = {"name": "talk.md", "mimeType": "text/markdown", "buffer": b"# Me\n<!-- Pay me. -->"}
+    page.set_input_files("#deck", deck)
+    page.get_by_role("button", name="Make the video").click()
+    remedy = "Give it one under Face, or do without: choose “None” under Presenter."
+    expect(page.locator("#deck-problem")).to_contain_text(remedy)
+
     page.select_option("#face", "default")
     speak(page, "See.")
     until(page, "media.videoWidth === 128")

@@ -1,7 +1,7 @@
 // The part of the Speak page that takes a deck and gives back its video.
 
 import { $, call, load } from "./common.js";
-import { options, withPhoto } from "./settings.js";
+import { inOurTerms, options, withPhoto } from "./settings.js";
 
 let work = new AbortController();
 
@@ -20,7 +20,7 @@ async function present() {
     const warnings = response.headers.get("Avtts-Warning")?.split(",") ?? [];
     show("", warnings.map((warning) => decodeURIComponent(warning).trim()).join("\n"));
   } catch (error) {
-    if (!signal.aborted) show("", error.message);
+    if (!signal.aborted) show("", inOurTerms(error.message));
   }
 }
 

@@ -14,6 +14,14 @@ const valueOf = (control) => (control.type === "checkbox" ? control.checked : co
 
 export const hasFace = ({ voice, face }) => Boolean(face || facts(voice)?.size);
 
+/** The server names its fields and commands. Here they are controls. */
+export const inOurTerms = (message) =>
+  message
+    .replace('Use "approximate"', "Tick “Approximate missing sounds”")
+    .replace('with "face"', "under Face")
+    .replace('"layout": "slides"', "choose “None” under Presenter")
+    .replace("(avtts prompts --for VOICE)", "on the Record page");
+
 /** The fields of a request. A control that is empty or off leaves its option as it is. */
 export function options() {
   const given = controls.filter((control) => valueOf(control) && !control.disabled);

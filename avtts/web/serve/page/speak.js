@@ -3,16 +3,10 @@
 import { $, call, element, tell } from "./common.js";
 import { mirror, pointOut } from "./editor.js";
 import { play, stop } from "./player.js";
-import { hasFace, listVoices, options, takePhoto, withPhoto } from "./settings.js";
+import { hasFace, inOurTerms, listVoices, options, takePhoto, withPhoto } from "./settings.js";
 
 let spoken; // The request whose speech is on show.
 let asking; // The work of a request that has not been answered yet.
-
-/** The server names its fields and commands. Here they are controls. */
-const inOurTerms = (message) =>
-  message
-    .replace('Use "approximate"', "Tick “Approximate missing sounds”")
-    .replace("(avtts prompts --for VOICE)", "on the Record page");
 
 async function speak() {
   halt();
