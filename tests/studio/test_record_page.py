@@ -311,7 +311,7 @@ def test_a_take_can_be_played_and_delete_and_skip_can_be_undone(page, ann):
 
 
 def pretend_to_build(monkeypatch, left_out=()):
-    def build_voice(corpus, output, background, progress):
+    def build_voice(corpus, output, background, progress, **others):
         shutil.copytree(TINY_VOICE, output, dirs_exist_ok=True)
         return SimpleNamespace(left_out=left_out)
 
@@ -351,7 +351,7 @@ def test_the_voice_is_ready_for_as_long_as_it_holds_the_takes(page, server, ann,
 
 
 def test_a_server_that_stops_leaves_no_progress_bar(page, server, ann, monkeypatch):
-    def build_voice(corpus, output, background, progress):
+    def build_voice(corpus, output, background, progress, **others):
         wait_until(lambda: progress("Aligning", 1, 2))
 
     monkeypatch.setattr(builder, "build_voice", build_voice)

@@ -231,7 +231,7 @@ def test_one_name_may_be_typed_in_many_ways(studio):
 def test_a_build_shuts_out_changes_until_it_is_cancelled(studio, session, monkeypatch):
     builds, go_on = studio.builder, threading.Event()
 
-    def build_voice(corpus, output, background, progress):
+    def build_voice(corpus, output, background, progress, **others):
         progress("Aligning", 1, 4)
         go_on.wait()
         progress("Aligning", 2, 4)
