@@ -46,9 +46,7 @@ def plan_prosody(
     index: Index, selection: Selection, settings: ProsodySettings, margins: Margins
 ) -> Prosody:
     slowness, shifts, gains = _as_asked(selection, settings)
-    retiming = _retiming(index, selection, settings.retime * index.edit_scale).repeat(
-        np.diff(selection.first_steps)
-    )
+    retiming = _retiming(index, selection, settings.retime).repeat(np.diff(selection.first_steps))
     corrected = settings.expressive and not selection.exact
     return Prosody(
         stretches=slowness[1:-1] * retiming,

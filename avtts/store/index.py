@@ -23,7 +23,7 @@ DURATION_SPREAD = 0.5
 """In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
 NOISE_FLOOR = 10 ** (-78 / 20)
 """The least RMS of `Index.room`, 55 dB under the speech. Digital silence sounds like a dropout."""
-_NOISELESS_EDITS = 0.4
+_NOISELESS_POSTFILTER = 0.5
 
 
 def _columns(**widths: int) -> dict[str, slice]:
@@ -114,9 +114,9 @@ class Index:
     """Whether its pauses hold no room's noise, as when the speech came from a synthesiser."""
 
     @property
-    def edit_scale(self) -> float:
-        """The factor on `retime` and `clarify`. They cost a noiseless voice ten times as much."""
-        return _NOISELESS_EDITS if self.noiseless else 1.0
+    def postfilter_scale(self) -> float:
+        """The factor on `clarify`, which costs a noiseless voice ten times as much."""
+        return _NOISELESS_POSTFILTER if self.noiseless else 1.0
 
 
 _MODELS, _FACTS = (
