@@ -21,8 +21,8 @@ JOIN_FREELY = preset_weights()._replace(
 class NumberedFace:
     """Draws the stored frame's number as 16 stripes, of which the last marks a morph."""
 
-    def __init__(self, pictures):
-        pass
+    def __init__(self, pictures, zoom):
+        self.size, self.pose = pictures.size, (8, 64 + 4j)
 
     def draw(self, number, shots, *_):
         bits = (shots[0][0] | MORPH * (len(shots) > 1)) >> np.arange(16) & 1
