@@ -106,7 +106,7 @@ def test_takes_of_different_loudness_are_brought_together(toy):
                     levels[text, phone.start] = middle[0]
         return np.std(list(levels.values()))
 
-    assert spread() < 0.85 * spread(clarify=0)
+    assert spread(clarify=1) < 0.85 * spread(clarify=0)
 
 
 def test_the_papers_method_leaves_the_envelope_alone(toy):

@@ -81,7 +81,7 @@ def test_no_move_loses_a_clip_but_the_one_removed_before(session):
 
 def test_wrong_words_are_held_for_the_speaker_to_hear(session):
     verdict = session.add_take(NUMBER, slip())
-    assert any(word in verdict.doubt for word in ('"ham"', '"milk"'))
+    assert any(word in verdict.doubt for word in ('"ham"', '"fresh"', '"milk"'))
     assert placed(session) == {"held": slip()}
     assert session.standing().takes == 0
     assert not session.add_take(NUMBER, clip()).doubt

@@ -17,8 +17,8 @@ def film(tmp_path_factory):
     """Makes a clip of some text. `left` adds that many grey pixels beside the face."""
     folder, voice = tmp_path_factory.mktemp("clips"), Voice.load(TINY_VOICE)
 
-    def make(name, text, pause=300, fps=25, left=0, face=True):
-        speech = voice.say(f'<speak><break time="{pause}ms"/>{text}</speak>')
+    def make(name, text, pause=300, fps=25, left=0, face=True, **options):
+        speech = voice.say(f'<speak><break time="{pause}ms"/>{text}</speak>', **options)
         frames = np.pad(list(speech.frames()), ((0, 0), (0, 0), (left, 0), (0, 0)), "constant")
         frames[:, :, : left if face else None] = 90
         shown = np.round(np.arange(int((len(frames) - 1) * fps / 25)) * 25 / fps).astype(int)

@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from functools import partial
 
 import h5py
 import numpy as np
@@ -62,6 +63,7 @@ def write_sofa(path, kind="FIR", cartesian=False, azimuths=AZIMUTHS):
 
 @pytest.fixture(scope="module")
 def clips(film):
+    film = partial(film, method="paper")  # Its sound does not move with the tuned weights.
     return film("word.mp4", "banana", pause=250, left=64), film("vowel.mp4", "ah", pause=700)
 
 

@@ -144,7 +144,8 @@ def test_voices_are_listed_and_found_as_they_come(server):
     (server.studio.voices / "broken").mkdir()
     (server.studio.voices / "broken" / "manifest.json").touch()
     voices = {voice["name"]: voice["size"] for voice in server.http.get("/api/voices").json()}
-    assert voices == {"default": [128, 128], "toy": None, "Zoë": [128, 128]}
+    built_in = {"woman": [512, 512], "man": [768, 768]}
+    assert voices == {"default": [128, 128], "toy": None, "Zoë": [128, 128]} | built_in
     assert server.http.post("/api/marks", json={"text": TEXT, "voice": "Zoë"}).is_success
     faceless = server.http.post("/api/speech", json={"text": "See me.", "voice": "toy"})
     assert "no face" in faceless.json()["detail"] and "--" not in faceless.json()["detail"]
