@@ -32,7 +32,8 @@ class PacketEncoder:
             "preset": quality.preset,
             "tune": quality.tune,
             "crf": str(quality.crf),
-            "x264-params": f"keyint={quality.group}:scenecut=0:bframes=0",
+            # The same pictures must give the same packets, since a voice is named by its digest.
+            "x264-params": f"keyint={quality.group}:scenecut=0:bframes=0:cpu-independent=1",
         }
         self._count = 0
         self._packets: list[bytes] = []

@@ -281,7 +281,12 @@ def test_a_voice_with_a_face_leaves_out_what_has_none(shared, home, analysed):
     in_clip = (media.offsets + firsts / 48000) * 25
     np.testing.assert_allclose(in_clip, in_clip.round(), atol=0.01)
 
+    def stored_mouths():
+        folder = open_voice(home / "voice").media.folder
+        return {p.name: p.read_bytes() for p in folder.iterdir() if "upper-faces" not in p.name}
+
+    tracked = stored_mouths()
     with pytest.MonkeyPatch.context() as patch:
         patch.delattr(mouths, "track_mouths")  # The mouths are in the cache.
         build_voice(corpus, home / "voice", jobs=1)
-    assert open_voice(home / "voice").media.folder == media.folder
+    assert stored_mouths() == tracked
