@@ -25,7 +25,15 @@ def speak(page, text):
 
 
 def until(page, condition, media="video"):
-    page.wait_for_function(f"() => ((media) => {condition})(document.getElementById('{media}'))")
+    """Wait for a `condition` on the media, or fail with the problem that the page shows."""
+    page.wait_for_function(
+        f"""() => {{
+            const media = document.getElementById("{media}");
+            const problem = document.getElementById("problem");
+            if (!problem.hidden) throw new Error(problem.textContent);
+            return {condition};
+        }}"""
+    )
 
 
 def of_video(page, expression):
@@ -125,6 +133,28 @@ def test_it_plays_on_after_a_stop_or_a_refused_text(page, server):
         of_video(page, f"(media.currentTime = {held - 0.3}, void media.play())")
         until(page, f"media.currentTime > {held + 0.3}")
     expect(page.locator("#fault")).to_contain_text("你好")
+
+
+def test_it_plays_when_the_transcript_comes_before_the_browser_is_ready(page, server):
+    page.add_init_script(
+        """const { addEventListener } = MediaSource.prototype;
+        const told = new Promise((resolve) => (window.tellOfOpening = resolve));
+        MediaSource.prototype.addEventListener = function (name, listener, options) {
+            const late = (event) => ((window.isOpen = true), told.then(() => listener(event)));
+            addEventListener.call(this, name, late, options);
+        };"""
+    )
+    held = []
+    page.route("**/api/transcript", lambda route: held.append(route), times=1)
+    page.goto(server.url)
+    with page.expect_request("**/api/transcript"):
+        speak(page, "Milk.")
+    until(page, "window.isOpen")
+    wait_until(lambda: page.evaluate("true") and held)
+    held[0].continue_()
+    expect(page.locator("#transcript")).to_have_text("Milk.")
+    page.evaluate("tellOfOpening()")
+    until(page, "media.ended")
 
 
 def test_a_video_that_overfills_the_browser_still_plays_to_its_end(page, server, tiny):

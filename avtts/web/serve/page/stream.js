@@ -44,7 +44,8 @@ export class Stream {
   /** Let the element be played up to a time, whether or not that has come. */
   reach(time = this.#known) {
     this.#known = Math.max(this.#known, time);
-    const isFree = this.#source.readyState === "open" && !this.#buffer.updating;
+    // The source is open a moment before it says so, and until then it has no buffer.
+    const isFree = this.#source.readyState === "open" && this.#buffer?.updating === false;
     // A stream's duration starts as infinite, and the element then goes only as far as it holds.
     const { duration } = this.#source;
     if (isFree && this.#known && !(Number.isFinite(duration) && duration >= this.#known)) {
