@@ -1,10 +1,11 @@
-"""The rows of `benchmark_server.py` for live sessions."""
+"""Live sessions: on the stream's own clock, and as a client of `/api/live` gets them."""
 
 import io
 import json
 import random
 import time
 from bisect import bisect_left
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
@@ -14,33 +15,45 @@ import psutil
 from websockets.sync.client import connect
 
 from avtts import Voice
-from avtts.speak.streaming import live_pieces
+from tools.benchmark.bench import Bench
+from tools.benchmark.server import serving, text_of
+from tools.benchmark.table import Row, within
 
 AUDIBLE = 0.005  # of full scale: -46 dB
-TRIALS = 20
+TRIALS = 12
+SESSION_SECONDS = 15
 
 
-def row(name: str, seconds: list[float]) -> None:
-    print(f"{name:68}{1000 * median(seconds):6.0f}{1000 * max(seconds):6.0f}")
+def rows(bench: Bench) -> Iterator[Row]:
+    yield from on_the_clock(bench.sentences[:100])
+    with serving(bench) as (client, server):
+        address = str(client.base_url.copy_with(scheme="ws").join("live"))
+        yield from on_the_wire(address, bench.sentences[:TRIALS])
+        cores, _ = sessions(address, server, 1, "")
+        yield within("Live, an idle session", cores, 0.2, "cores")
+        cores, shortest = sessions(address, server, 4, text_of(1000, bench.seed))
+        yield within("Live, four sessions that speak", cores, 2, "cores")
+        yield Row("Their shortest stream", shortest, SESSION_SECONDS, "s", "clock", at_least=0.97)
 
 
-def time_on_the_clock(voice: Voice, sentences: list[str]) -> None:
+def delays(where: str, starts: list[float], stops: list[float]) -> Iterator[Row]:
+    yield within(f"Live, from a phrase to its sound, {where}", 1000 * median(starts), 150, "ms")
+    yield within(f"Live, from an interruption to silence, {where}", 1000 * median(stops), 200, "ms")
+
+
+def on_the_clock(sentences: list[str]) -> Iterator[Row]:
     """Text comes at any moment of a frame, and is interrupted at any moment of its first second."""
-    chance, starts, work, stops = random.Random(0), [], [], []
-    with voice.session(approximate=True) as live:
-        for sentence in sentences[: 5 * TRIALS]:
+    chance, starts, stops = random.Random(0), [], []
+    with Voice.load().session() as live:
+        for sentence in sentences:
             live.read(0.5 + chance.random())
-            began = time.process_time()
             live.say(sentence)
             sound = live.read(0.5 + chance.random() / 2).audio
-            work.append(time.process_time() - began)
             starts.append(np.argmax(abs(sound) > AUDIBLE) / live.sample_rate)
             live.interrupt()
             heard = np.flatnonzero(abs(live.read(1).audio) > AUDIBLE)
             stops.append(heard.max(initial=0) / live.sample_rate)
-    row("From a phrase to its first sound, on the stream's clock", starts)
-    row("  CPU to read, select and render it", work)
-    row("From an interruption to silence, on the stream's clock", stops)
+    return delays("in the stream", starts, stops)
 
 
 class Listener:
@@ -79,11 +92,11 @@ class Listener:
             return max(float(p.pts * p.time_base) for p in stream.demux(audio=0) if p.size)
 
 
-def time_on_the_wire(address: str, sentences: list[str]) -> None:
+def on_the_wire(address: str, sentences: list[str]) -> Iterator[Row]:
     chance, trials = random.Random(1), []
     with connect(address, proxy=None) as socket:
         client = Listener(socket)
-        for sentence in sentences[:TRIALS]:
+        for sentence in sentences:
             client.listen(1 + chance.random() / 5)
             sent = client.send({"type": "text", "text": sentence}, {"type": "flush"})
             client.listen(0.7 + chance.random() / 5)
@@ -92,36 +105,21 @@ def time_on_the_wire(address: str, sentences: list[str]) -> None:
     heard = np.array([came for came, audible in client.sound() if audible])
     starts = [heard[heard > sent].min() - sent for sent, _ in trials]
     stops = [max(heard[heard < cut + 1].max() - cut, 0) for _, cut in trials]
-    row("From sending a phrase until a client has its first sound, wall time", starts)
-    row("From sending an interruption until it has the last, wall time", stops)
+    return delays("at a client", starts, stops)
 
 
-def time_sessions(address: str, server: psutil.Process, count: int, text: str) -> None:
+def sessions(address: str, server: psutil.Process, count: int, text: str) -> tuple[float, float]:
+    """The cores that the server uses for so many at once, and the seconds in the shortest."""
+
     def attend(_: int) -> float:
         with connect(address, proxy=None) as socket:
             client = Listener(socket)
             client.send({"type": "text", "text": text})
-            client.listen(20)
+            client.listen(SESSION_SECONDS)
         return client.seconds()
 
     before = sum(server.cpu_times()[:2])
     with ThreadPoolExecutor(count) as clients:
         seconds = list(clients.map(attend, range(count)))
     cores = count * (sum(server.cpu_times()[:2]) - before) / sum(seconds)
-    print(
-        f"{count} {'speaking' if text else 'idle'} for 20 s: {cores:.2f} of a core in the server, "
-        f"and the shortest stream has {min(seconds):.1f} s"
-    )
-
-
-def time_idling(voice: Voice, minutes: float) -> None:
-    """The server's own loop, run as fast as it can go."""
-    memory, began = [], time.process_time()
-    with voice.session() as live:
-        pieces = live_pieces(live)
-        for part in range(1, 7):
-            while live.time < 10 * minutes * part:
-                next(pieces)
-            memory.append(round(psutil.Process().memory_info().rss / 1e6, 1))
-        share = (time.process_time() - began) / live.time
-    print(f"{minutes:g} minutes of idling: {share:.2f} of a core. MB after each sixth:", *memory)
+    return cores, min(seconds)

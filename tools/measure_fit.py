@@ -1,6 +1,6 @@
 """Measure the perception models: recovery, speed, and whether the search finds the optimum.
 
-    python tools/benchmark_fit.py ventriloquism mcgurk optimum bcitoolbox [--seed S]
+    python tools/measure_fit.py ventriloquism mcgurk optimum bcitoolbox [--seed S]
 
 Name any of the four parts. The last needs `pip install --no-deps bcitoolbox`.
 Times are CPU seconds on one core.
