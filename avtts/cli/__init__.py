@@ -4,6 +4,8 @@ Only the module of the command in hand is imported, and it imports the library i
 function, so that no command waits for another's dependencies. `_help.GROUPS` places each.
 """
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -14,6 +16,8 @@ from pkgutil import iter_modules
 import typer
 
 from avtts.cli._help import GroupedCommands, program_options
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def _program(arguments: list[str]) -> typer.Typer:
@@ -51,11 +55,18 @@ def _print_any_character() -> None:
             stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """Run a command. An error meant for users becomes one message and exit status 1."""
+def _spare_idle_work() -> None:
     # Our matrices and patches are small: threads cost more to start and to spin than they save.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    # Imports make many objects and little garbage, and at exit there is no need to look for any.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An error meant for users becomes one message and exit status 1."""
+    _spare_idle_work()
     _stop_as_on_ctrl_c()
     _print_any_character()
     arguments = sys.argv[1:] if arguments is None else arguments

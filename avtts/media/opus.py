@@ -16,8 +16,9 @@ OPUS_RATE = 48_000
 """Opus always decodes at this rate, and the three lengths below count its samples."""
 PACKET = 1920
 DELAY = 120
-PRE_ROLL = 5760
-"""A decoder that starts in mid-stream needs this much to settle."""
+PRE_ROLL = 2880
+"""A decoder that starts in mid-stream needs this much to settle. Its error is then some 30 dB under
+the sound, and halves with every further 20 ms."""
 BIT_RATE = 40_000
 
 _this_thread = threading.local()
@@ -64,6 +65,7 @@ def decode_opus(
     needed = packets_needed(start, stop, sample_rate)
     if [frame.samples for frame in frames] != [PACKET] * len(needed):
         raise ValueError("Opus packets of the wrong length")
-    decoded = np.concatenate([np.frombuffer(f.planes[0], np.float32, PACKET) for f in frames])
     step = OPUS_RATE // sample_rate  # The encoder left nothing that would alias.
-    return decoded[start * step + DELAY - needed.start * PACKET :: step][: stop - start].copy()
+    settling, offset = divmod(start * step + DELAY - needed.start * PACKET, PACKET)
+    decoded = [np.frombuffer(frame.planes[0], np.float32, PACKET) for frame in frames[settling:]]
+    return np.concatenate(decoded)[offset::step][: stop - start]

@@ -4,12 +4,12 @@ A gain that moves quickly is heard as roughness, so the limiter takes a syllable
 """
 
 from functools import cache
+from math import log10
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from avtts.render.blocks import Samples, glide, in_blocks
 
 RECORDED_LUFS = -24.5
 """About what a build levels every recording to."""
@@ -22,8 +22,8 @@ _MOST_MAKE_UP = 6.0
 _BLOCK_SECONDS, _GATE_BLOCKS = 0.016, 25
 _LIMITER = np.hanning(9)[1:-1] / np.hanning(9).sum()
 """Over blocks: how the gain falls before a peak and recovers after it."""
-_TAPS, _BETWEEN_SAMPLES = 28, 1.5
-"""A true peak is found by a sinc of this length, where it could matter: within this factor."""
+_AROUND, _BETWEEN_SAMPLES = np.arange(-14, 15), 1.5
+"""A true peak is found by a sinc over these samples, where it could matter: within this factor."""
 
 
 def at_level(
@@ -33,7 +33,7 @@ def at_level(
     if loudness is None and not decibels.any():
         return samples
     size = round(_BLOCK_SECONDS * sample_rate)
-    blocks = np.append(samples, np.zeros(-len(samples) % size, np.float32)).reshape(-1, size)
+    blocks = in_blocks(samples, size)
     if loudness is not None:  # Little can be louder under the limiter, so the rest gives way.
         decibels = decibels - max(decibels.max() - max(decibels.min(), 0), 0) / 2
     asked = _asked_gains(times / size, decibels, len(blocks))
@@ -41,10 +41,7 @@ def at_level(
         gain, peaks = 1.0, _true_peaks(blocks, CEILING / max(asked.max(), 1))
     else:
         gain, peaks = _gain_for(blocks, sample_rate, loudness, max(asked.max(), 1))
-    gains = (gain * asked * _limited(peaks, gain * _spread(asked).clip(1))).astype(np.float32)
-    blocks *= gains[:-1, None] + np.diff(gains)[:, None] * (
-        np.arange(size, dtype=np.float32) / size
-    )
+    blocks *= glide(gain * asked * _limited(peaks, gain * _spread(asked).clip(1)), size)
     return blocks.ravel()[: len(samples)]
 
 
@@ -61,11 +58,11 @@ def _gain_for(
 ) -> tuple[float, NDArray]:
     """The factor that gives `loudness` after limiting, and the blocks' true peaks."""
     spectra = np.fft.rfft(blocks, norm="ortho").view(np.float32)
-    power = np.einsum("ij,ij,j->i", spectra, spectra, _k_weights(sample_rate, blocks.shape[1]))
-    usual = loudness - RECORDED_LUFS
-    plain = np.clip(loudness - _lufs(power), usual - _WIDEST_EVENING, usual + _WIDEST_EVENING)
+    power = np.vecdot(np.square(spectra, out=spectra), _k_weights(sample_rate, blocks.shape[1]))
+    usual, recorded = loudness - RECORDED_LUFS, _lufs(power)
+    plain = min(max(loudness - recorded, usual - _WIDEST_EVENING), usual + _WIDEST_EVENING)
     peaks = _true_peaks(blocks, CEILING / headroom / 10 ** ((plain + _MOST_MAKE_UP) / 20))
-    wanted, decibels = _lufs(power) + plain, plain
+    wanted, decibels = recorded + plain, plain
     for _ in range(4):
         limiter = _limited(peaks, 10 ** (decibels / 20))
         lacking = wanted - decibels - _lufs(power * limiter[:-1] * limiter[1:])
@@ -89,7 +86,8 @@ def _k_weights(sample_rate: int, size: int) -> NDArray[np.float32]:
 def _lufs(power: NDArray) -> float:
     """The gated loudness of blocks of this K-weighted power, with silence around them."""
     windows = np.convolve(power, np.full(_GATE_BLOCKS, 1 / _GATE_BLOCKS)) + 1e-12
-    return float(10 * np.log10(windows[windows >= windows.mean() / 10].mean()) - 0.691)
+    gated = windows[windows >= windows.sum() / len(windows) / 10]
+    return 10 * log10(gated.sum() / len(gated)) - 0.691
 
 
 def _true_peaks(blocks: NDArray, least: float) -> NDArray[np.float32]:
@@ -98,7 +96,9 @@ def _true_peaks(blocks: NDArray, least: float) -> NDArray[np.float32]:
     heights = np.abs(blocks)
     peaks = heights.max(axis=1)
     high = np.flatnonzero(heights > np.maximum(peaks * 0.7, least / _BETWEEN_SAMPLES)[:, None])
-    around = sliding_window_view(np.pad(samples, _TAPS // 2), _TAPS + 1)[high]
+    before, here, after = samples.take(high + np.arange(-1, 2)[:, None], mode="clip")
+    high = high[(here - before) * (here - after) >= 0]  # No peak lies on a slope.
+    around = samples.take(high[:, None] + _AROUND, mode="clip")
     between = np.abs(np.einsum("kj,ij->ki", _sincs(), around)).max(axis=0, initial=0)
     np.maximum.at(peaks, high // size, between)
     return peaks
@@ -106,14 +106,14 @@ def _true_peaks(blocks: NDArray, least: float) -> NDArray[np.float32]:
 
 @cache
 def _sincs() -> NDArray[np.float32]:
-    """(6, taps + 1) what gives the wave at each quarter of a sample before and after one."""
-    offsets = np.arange(_TAPS + 1) - _TAPS // 2 - np.array([[-3], [-2], [-1], [1], [2], [3]]) / 4
-    return (np.sinc(offsets) * np.cos(np.pi * offsets / (_TAPS + 2)) ** 2).astype(np.float32)
+    """(6, taps) what gives the wave at each quarter of a sample before and after one."""
+    offsets = _AROUND - np.array([[-3], [-2], [-1], [1], [2], [3]]) / 4
+    return (np.sinc(offsets) * np.cos(np.pi * offsets / (len(_AROUND) + 1)) ** 2).astype("f4")
 
 
 def _limited(peaks: NDArray, gains: NDArray | float) -> NDArray[np.float64]:
     """(blocks + 1,) factors at the edges of blocks, which hold `peaks` times `gains` down."""
-    return _eased(1 / _spread(np.pad(np.maximum(peaks * gains / CEILING, 1), 1, "edge")))
+    return _eased(1 / _spread(_held(np.maximum(peaks * gains / CEILING, 1), 1)))
 
 
 def _spread(values: NDArray) -> NDArray:
@@ -123,9 +123,12 @@ def _spread(values: NDArray) -> NDArray:
 
 def _eased(gains: NDArray) -> NDArray[np.float64]:
     """A smooth curve that is nowhere above `gains`."""
-    floor = np.concatenate(
-        [[gains[0]] * (len(_LIMITER) - 1), gains, [gains[-1]] * (len(_LIMITER) - 1)]
-    )
+    floor = _held(gains, len(_LIMITER) - 1)
     for _ in range(len(_LIMITER) - 1):
         floor = np.minimum(floor[:-1], floor[1:])
     return np.convolve(floor, _LIMITER, "valid")
+
+
+def _held(values: NDArray, count: int) -> NDArray:
+    """`values`, with the first and the last `count` more times."""
+    return values.take(np.arange(-count, len(values) + count), mode="clip")

@@ -4,11 +4,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from avtts.mel import BANDS, CEPSTRA, band_places
 from avtts.phonetics import PAUSE, SONORANT
+from avtts.render.blocks import Samples, in_blocks
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
 from avtts.store.index import ENVELOPE, STEPS, Index
@@ -63,8 +63,8 @@ def _basis(rate: int) -> _Basis:
 
 
 def postfilter(
-    samples: NDArray[np.float32], rate: int, bounds: NDArray, changes: NDArray[np.float32]
-) -> NDArray[np.float32]:
+    samples: Samples, rate: int, bounds: NDArray, changes: NDArray[np.float32]
+) -> Samples:
     """`samples` with `changes` (steps, parts, envelope) made to the steps between `bounds`.
 
     A change is decibels of energy, then MFCC. It is whole in the middle of its part, and glides
@@ -72,23 +72,35 @@ def postfilter(
     """
     if not changes.any():
         return samples
-    window, cosines, reach = _basis(rate)
-    hop, widest = len(window) // 2, WIDEST_CHANGE * _NEPERS_PER_DB
-    padded = np.pad(samples, (hop, 2 * hop - len(samples) % hop))
+    basis = _basis(rate)
+    hop = len(basis.window) // 2
+    blocks = in_blocks(samples, hop, spare=1)
+    frames = np.concatenate([blocks[:-1], blocks[1:]], axis=1)
+    frames *= basis.window
     # With its default scaling, NumPy's transform of float32 takes eight times as long.
-    spectra = np.fft.rfft(sliding_window_view(padded, 2 * hop)[::hop] * window, norm="ortho")
-    count, parts, width = changes.shape
-    middles = np.interp((np.arange(count * parts) + 0.5) / parts, np.arange(count + 1), bounds)
-    times, columns = np.arange(len(spectra)) * hop, changes.reshape(-1, width).T
-    glided = np.array([np.interp(times, middles, column) for column in columns], np.float32)
+    spectra = np.fft.rfft(frames, norm="ortho")
+    spectra *= _gains(np.abs(spectra), _glided(changes, bounds / hop, len(frames)), basis)
+    np.fft.irfft(spectra, norm="ortho", out=frames)
+    frames *= basis.window
+    return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[: len(samples)]
 
-    shapes = (glided[1:].T[:, None] @ cosines)[:, 0].clip(-widest, widest)  # By row: one thread.
-    power = spectra.real**2 + spectra.imag**2 + 1e-12
-    unasked = np.log((power * np.exp(2 * shapes)).sum(axis=1) / power.sum(axis=1)) / 2
-    gains = (shapes + (glided[0] * _NEPERS_PER_DB - unasked)[:, None]).clip(-widest, widest)
-    frames = np.fft.irfft(spectra * np.exp(gains * reach), norm="ortho") * window
-    return (
-        (frames[:-1, hop:] + frames[1:, :hop])
-        .ravel()[: len(samples)]
-        .astype(np.float32, copy=False)
-    )
+
+def _glided(changes: NDArray, bounds: NDArray, count: int) -> NDArray[np.float32]:
+    """(count, envelope) the change at each frame. The `bounds` of the steps count in frames."""
+    steps, parts, width = changes.shape
+    numbers, rows = np.arange(steps * parts), changes.reshape(-1, width)
+    middles = np.interp((numbers + 0.5) / parts, np.arange(steps + 1), bounds)
+    shares, places = np.modf(np.interp(np.arange(count), middles, numbers))
+    before, after = rows.take(places.astype(int) + np.arange(2)[:, None], axis=0, mode="clip")
+    return (before + shares[:, None] * (after - before)).astype(np.float32)
+
+
+def _gains(amplitudes: NDArray, changes: NDArray, basis: _Basis) -> NDArray[np.float32]:
+    """(frames, bins) factors that reshape each frame, and change its energy only as asked."""
+    widest = WIDEST_CHANGE * _NEPERS_PER_DB
+    logs = (changes[:, None, 1:] @ basis.cosines)[:, 0].clip(-widest, widest)  # By row: one thread.
+    amplitudes += 1e-6
+    reshaped = amplitudes * np.exp(logs)
+    unasked = np.log(np.vecdot(reshaped, reshaped) / np.vecdot(amplitudes, amplitudes)) / 2
+    logs += (changes[:, 0] * _NEPERS_PER_DB - unasked)[:, None]
+    return np.exp(logs.clip(-widest, widest) * basis.reach)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from avtts.prosody.plan import Prosody
+from avtts.render.blocks import Samples
 from avtts.render.layout import Layout
 from avtts.render.loudness import RECORDED_LUFS, at_level
 from avtts.render.periods import level_glides
@@ -24,7 +24,6 @@ _FADE_SECONDS = 0.02
 _LEVEL_SAMPLES = 4096
 """Enough of the room tone to tell its level."""
 
-Samples = NDArray[np.float32]
 Run = tuple[int, Samples]
 """Speech between two pauses, and the output sample at which it starts."""
 
@@ -109,14 +108,16 @@ def _breath(breaths: Samples, room: Samples, last: Run, length: int) -> Iterator
 
 
 def _looped(room: Samples, start: int, count: int) -> Samples:
-    start %= len(room)
-    return np.resize(room, start + count)[start:]
+    laps, end = divmod(start % len(room) + count, len(room))
+    return np.concatenate([*[room] * laps, room[:end]])[start % len(room) :]
 
 
 def _faded_into(room: Samples, speech: Samples, fade: int, beneath: float) -> Samples:
     """`speech`, which rises out of the room tone and falls back. A share stays `beneath`."""
     fade = min(fade, len(speech) // 2)
-    rising = np.sin(np.linspace(0, np.pi / 2, fade, dtype=np.float32)) ** 2
-    share = np.ones(len(speech), np.float32)
-    share[:fade], share[len(share) - fade :] = rising, rising[::-1]
-    return np.clip(room + (speech - room * (1 - beneath)) * share, -1, 1)
+    rising = np.sin(np.arange(fade, dtype=np.float32) * (np.pi / 2 / max(fade - 1, 1))) ** 2
+    mixed = speech - room * (1 - beneath)
+    mixed[:fade] *= rising
+    mixed[len(mixed) - fade :] *= rising[::-1]
+    mixed += room
+    return mixed.clip(-1, 1, out=mixed)

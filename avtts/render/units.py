@@ -16,7 +16,7 @@ from avtts.timeline import MOVEMENT_SECONDS
 
 _SHIFTS = np.arange(-2, 3)
 """The pitch marks, counted from a demiphone's boundary, among which a cut is chosen."""
-_SPARE_MARKS = 5
+_SPARE_MARKS = 6
 """Beyond a unit's ends: enough for the furthest cut, and the crossfade after it."""
 _WINDOW_SECONDS = 0.02
 
@@ -95,9 +95,15 @@ def _spans(media: Media, index: Index, selection: Selection, pauses: NDArray) ->
 
 def _read(media: Media, spans: _Spans) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
     """`Units.samples` and `Units.offsets`."""
-    margin = round(_WINDOW_SECONDS * media.sample_rate)
-    starts = mark_places(media, spans.first - _SPARE_MARKS) - margin
-    stops = mark_places(media, spans.last + _SPARE_MARKS) + margin
+    margin = round(_WINDOW_SECONDS / 2 * media.sample_rate) + 1
+    starts = np.minimum(
+        mark_places(media, spans.first - _SPARE_MARKS),
+        mark_places(media, spans.first + _SHIFTS[0]) - margin,
+    )
+    stops = np.maximum(
+        mark_places(media, spans.last + _SPARE_MARKS),
+        mark_places(media, spans.last + _SHIFTS[-1]) + margin,
+    )
     samples = np.concatenate(list(map(media.sound, starts.tolist(), stops.tolist())))
     return samples, np.cumsum(stops - starts) - stops
 

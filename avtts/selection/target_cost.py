@@ -79,7 +79,11 @@ class TargetCost:
 
     def __init__(self, index: Index, features: NDArray[np.uint8], weights: Weights) -> None:
         self._index = index
-        rows = _mismatch_tables(weights)[:, (features + FIRST_VALUES)[:, _COMPARED]].sum(axis=2)
+        tables, wanted = (
+            _mismatch_tables(weights),
+            (features + FIRST_VALUES).repeat(VALUE_COUNTS, 1),
+        )
+        rows = tables[:, wanted, np.arange(wanted.shape[1])]
         self._mismatches = rows.swapaxes(0, 1).reshape(2 * len(features), -1)
 
         phone, stress, word_class = features[:, [0, COLUMN["stress"], COLUMN["word_class"]]].T

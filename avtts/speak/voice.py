@@ -11,6 +11,7 @@ from typing import Self, Unpack
 from avtts.errors import AvttsError
 from avtts.face.interface import Face
 from avtts.face.recorded import RecordedFace
+from avtts.heap import keep_freed_memory
 from avtts.indexing.upgrade import open_with_index
 from avtts.progress import Progress, no_progress
 from avtts.prosody.breaths import breath_groups
@@ -52,6 +53,7 @@ class Voice(Mapped):
     """
 
     def __init__(self, stored: StoredVoice, index: Index) -> None:
+        keep_freed_memory()
         self.stored, self.media, self.index = stored, stored.media, index
         self._inventories = lru_cache(maxsize=4)(partial(_inventory, stored, index))
         self._portrait = not self.media.pictures and (stored.path / PORTRAIT).is_file()
