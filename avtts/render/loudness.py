@@ -24,6 +24,8 @@ _LIMITER = np.hanning(9)[1:-1] / np.hanning(9).sum()
 """Over blocks: how the gain falls before a peak and recovers after it."""
 _AROUND, _BETWEEN_SAMPLES = np.arange(-14, 15), 1.5
 """A true peak is found by a sinc over these samples, where it could matter: within this factor."""
+_CODEC_ERROR = 0.35
+"""A lossy codec does not keep the wave of a hiss, whose peaks may grow by this share."""
 
 
 def at_level(
@@ -97,10 +99,11 @@ def _true_peaks(blocks: NDArray, least: float) -> NDArray[np.float32]:
     peaks = heights.max(axis=1)
     high = np.flatnonzero(heights > np.maximum(peaks * 0.7, least / _BETWEEN_SAMPLES)[:, None])
     before, here, after = samples.take(high + np.arange(-1, 2)[:, None], mode="clip")
-    high = high[(here - before) * (here - after) >= 0]  # No peak lies on a slope.
+    turns = (here - before) * (here - after) >= 0  # No peak lies on a slope.
+    high, treble = high[turns], np.abs(2 * here - before - after)[turns] / 4
     around = samples.take(high[:, None] + _AROUND, mode="clip")
     between = np.abs(np.einsum("kj,ij->ki", _sincs(), around)).max(axis=0, initial=0)
-    np.maximum.at(peaks, high // size, between)
+    np.maximum.at(peaks, high // size, between + _CODEC_ERROR * treble)
     return peaks
 
 

@@ -80,7 +80,7 @@ def postfilter(
     # With its default scaling, NumPy's transform of float32 takes eight times as long.
     spectra = np.fft.rfft(frames, norm="ortho")
     spectra *= _gains(np.abs(spectra), _glided(changes, bounds / hop, len(frames)), basis)
-    np.fft.irfft(spectra, norm="ortho", out=frames)
+    frames = np.fft.irfft(spectra, norm="ortho").astype(np.float32, copy=False)
     frames *= basis.window
     return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[: len(samples)]
 

@@ -30,17 +30,16 @@ def test_speech_has_the_loudness_asked_for_under_the_ceiling(toy, tmp_path, opti
 
 
 @pytest.mark.parametrize("ending", ["ogg", "mp3", "m4a"])
-@pytest.mark.parametrize(("loudness", "limit"), [(-16, -1), (-14, 0)])
-def test_lossy_files_keep_true_peaks_under_the_limit(tmp_path, ending, loudness, limit):
+def test_lossy_files_keep_true_peaks_under_the_limit(tmp_path, ending):
     text = (  # Opus at 64 kbit/s overshoots on this.
         "Today we look at how rivers shape the land. Water always moves downhill, and as it moves, "
         "it picks up mud, pebbles and bits of broken rock. Have you ever seen a brown river after "
         "a storm? That brown colour is the mountain, on its way to the sea. Over many thousands of "
         "years, a small stream can carve a valley five hundred metres deep."
     )
-    speech = Voice.load().say(text, loudness=loudness)
+    speech = Voice.load().say(text, loudness=-14)
     speech.save(path := tmp_path / f"a.{ending}")
-    assert measured(read_sound(path, 48_000), 48_000)[1] < limit
+    assert measured(read_sound(path, 48_000), 48_000)[1] < -1
 
 
 def test_one_sentence_does_not_change_the_level_of_another(toy):
