@@ -15,7 +15,7 @@ from avtts_frontend.documents import DOCUMENT_SUFFIXES
 
 log = logging.getLogger(__name__)
 
-TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ssml")
+TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rmd", ".qmd", ".ssml")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 HEADER_LINES = 10
 MAX_NAMED = 50

@@ -15,11 +15,16 @@ DOCUMENT_SUFFIXES = (*PAGE_SUFFIXES, *CAPTION_SUFFIXES, ".docx", ".tex")
 
 def read_document(path: Path) -> str:
     """The text of a file of plain text, Markdown, SSML, HTML, Word, SRT or WebVTT."""
-    return decode_document(path.read_bytes(), str(path))
+    text = decode_document(path.read_bytes(), str(path))
+    if not re.search(r"(?i)<link\s|@import", text):
+        return text
+    from avtts_frontend.linked_styles import with_linked_styles
+
+    return with_linked_styles(text, path.parent)
 
 
 def decode_document(data: bytes, name: str = "The input") -> str:
-    """The same for a file's content. Its name helps where that does not show its kind."""
+    """The same for a file's content, without what it links to. Its name helps to tell its kind."""
     suffix = Path(name).suffix.lower()
     if data.startswith(b"PK\3\4") or suffix == ".docx":
         from avtts_frontend.word_documents import as_page

@@ -196,7 +196,16 @@ def phrase_kind(draft: Draft, number: int) -> PhraseKind:
                 if not (relative and draft.clauses[0].words[0].text.lower() in AUXILIARIES):
                     return "wh-question"
             elif word in AUXILIARIES or word.endswith("n't"):
-                return "question"
+                return _choice_or_yes_no(draft.clauses[index : number + 1])
             if word not in PREPOSITIONS and word not in ("and", "but", "so", "then", "well"):
                 break
-    return "question"
+    return _choice_or_yes_no(draft.clauses[: number + 1])
+
+
+def _choice_or_yes_no(question: list[Clause]) -> PhraseKind:
+    words = [word.text.lower() for clause in question for word in clause.words]
+    if "or" not in words:
+        return "question"
+    from avtts_frontend.choices import offers_choice
+
+    return "wh-question" if offers_choice(words) else "question"

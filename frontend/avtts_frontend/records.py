@@ -10,7 +10,7 @@ Pronunciation = tuple[str, ...]
 """ARPAbet phones, with a stress digit on each vowel."""
 
 PhraseKind = Literal["statement", "continuation", "question", "wh-question", "exclamation"]
-"""How a phrase ends. A "question" is one that asks for yes or no."""
+"""How a phrase ends. A "question" asks for yes or no. A choice falls, as a "wh-question" does."""
 
 
 SILENT = -120.0

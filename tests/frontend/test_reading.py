@@ -73,12 +73,51 @@ def test_words_keep_their_spans():
         ("Did it rain?", ["question"]),
         ("So, where's the rain?", ["continuation", "wh-question"]),
         ("When you left, did it rain?", ["continuation", "question"]),
+        ("Tea, coffee, or milk?", ["continuation", "continuation", "wh-question"]),
+        ("Rain or shine, will you come?", ["continuation", "question"]),
         ("To whom did you speak?", ["wh-question"]),
         ('"Go!" he said', ["exclamation", "statement"]),
     ],
 )
 def test_phrase_kinds(text, kinds):
     assert [phrase.kind for phrase in next(read(text)).phrases] == kinds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tea or coffee?",
+        "Would you like to walk or take the bus?",
+        "Is it red, or is it blue?",
+        "Are you coming or not?",
+        "Is the answer 2 or 3?",
+        "Is it one or two?",
+        "True or false?",
+        "Should I add more or less?",
+        "Did anyone call, or did you dream it?",
+        "Or should we wait?",
+    ],
+)
+def test_a_choice_falls(text):
+    assert next(read(text)).phrases[-1].kind == "wh-question"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Any questions or comments?",
+        "Have you ever been to Spain or Italy?",
+        "Can you wait a day or two?",
+        "Can you spare two or three minutes?",
+        "Is it more or less done?",
+        "Are you 18 or older?",
+        "Was it an hour or so?",
+        "Are you ill or something?",
+        "Don't you read or write?",
+    ],
+)
+def test_an_or_that_offers_no_choice_rises(text):
+    assert next(read(text)).phrases[-1].kind == "question"
 
 
 def test_paragraphs_and_sentence_spans():

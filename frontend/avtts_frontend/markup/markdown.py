@@ -18,10 +18,12 @@ from avtts_frontend.tokens import Token
 from avtts_frontend.vocabulary import FUNCTION_WORDS, SENTENCE_OPENERS, TITLES, word_set
 
 if TYPE_CHECKING:
+    from avtts_frontend.markup.chunks import Chunks
     from avtts_frontend.markup.inline import Inline
 
 _LINE = re.compile(rf"[^{BREAKS}]{{0,{MAX_EXCERPT}}}")
 _BREAK = re.compile(rf"\r\r?\n|[{BREAKS}]|")
+_ENDING = re.compile(f"[{BREAKS}]")
 _MARKUP = re.compile(r"[][<&\\`|}\x1b\u0336]|~~|%%|\{[-/#%>]")
 _FRONT_MATTER = re.compile(
     r"(?s)[\s\ufeff]*+(?:(?:<!--.*?-->\s*+){0,9}+(---|\+\+\+)[ \t]*+[\r\n]\s*+(?:#[^\r\n]*+\s++)*+"
@@ -33,9 +35,9 @@ _LATEX_COMMENT = re.compile(r"(?<!\\)%[^\r\n]*+|\\\\$|~")
 _UNDERLINE = re.compile(r"(?:\r\n?|\n)(?:===+|---+)[ \t]*+(?![^\r\n])")
 _QUOTING = re.compile(r"[\s\ufeff]*+(?:>(?![=\d])\s*+)*+")
 _BLOCK = re.compile(
-    r"(?P<fence>(?:```++|~~~++)(?=\s*+(?P<language>[\w+#-]*+)[^`~]*+$))"
+    r"(?P<fence>(?:```++|~~~++)(?=\s*+(?P<language>[\w+#-]*+)(?:\{[^`]*+|[^`~]*+)$))"
     r"|(?P<blank>[-=*_#+|:~\s]*+$|\[[^\]^]++\]:\s*+<?(?:\w+://|[/#.]|[\w/-]++\.[a-z]{2})\S*+(?:\s++[\"'(].*)?\s*+$"
-    r"|\[[^\]]*+\]:\s*+(?:<>|#\s)|:::|\[\[?_?TOC_?\]\]?\s*+$)"
+    r"|:::|\[\[?_?TOC_?\]\]?\s*+$)"
     r"|(?P<heading>#{1,6}\s++)"
     r"|(?P<item>(?:[-*+]\s++|[•◦▪▫‣⁃●○■□➤►✓✔\uf0b7]\s*+|[·–]\s++)(?:\[[ xX]\]\s++)?|\[\^\w++\]:)"
     r"|(?=(?P<number>\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{2,4})\)|\(\d\d?\))\s)"
@@ -84,7 +86,8 @@ def markdown_reopening(text: str) -> str:
     deque(lines, maxlen=0)
     start = "\\documentclass\\begin{document}\n" if lines.is_latex else "***\n"
     tags = lines.inline.reopening() if lines.has_markup else ""
-    return start + (tags and tags + "\n") + (lines.fence and f"{lines.fence}{lines.language}\n")
+    fence = lines.fence and f"{lines.fence}{lines.chunks.info() or lines.language}\n"
+    return start + (tags and tags + "\n") + lines.chunks.defaults() + fence
 
 
 class _Lines:
@@ -92,7 +95,7 @@ class _Lines:
 
     def __init__(self, text: str, whole: bool) -> None:
         self.text, self.whole = text, whole
-        self.fence = self.language = ""
+        self.fence = self.language = self._front_matter = ""
         self.has_markup = self.is_latex = False
         self._table, self._in_list, self._at_rest = False, False, True
 
@@ -103,6 +106,12 @@ class _Lines:
         self.has_markup = True
         return Inline(self.text, self.whole, is_latex=self.is_latex)
 
+    @cached_property
+    def chunks(self) -> "Chunks":
+        from avtts_frontend.markup.chunks import Chunks
+
+        return Chunks(self._front_matter)
+
     def __iter__(self) -> Iterator[_Line]:
         at, fresh = 0, True
         if not self.whole and re.fullmatch(r"\s*+%.*+(?:\s++[%\\].*+){0,99}+\s*+", self.text):
@@ -110,7 +119,7 @@ class _Lines:
             return
         if matter := _FRONT_MATTER.match(self.text):
             if matter["end"] or matter["body"]:
-                at = matter.end()
+                at, self._front_matter = matter.end(), matter[0]
             elif not self.whole:
                 yield _Line("text", [Token("open", "", (0, 0))], 0, 0)
                 return
@@ -137,9 +146,15 @@ class _Lines:
         self._table = "|" in line and (self._table or kind == "blank" or _is_row(line, skip))
         if block and kind == "fence" and block["fence"].startswith(self.fence):
             self.fence, self.language = "" if self.fence else block["fence"], block["language"]
+            self.chunks.open(line[block.end() :].strip())
             found = _Line("blank", [], at, end)
         elif self.fence and line[skip:].strip():
-            found = self._content("code", at + skip)
+            is_hidden = self.chunks.hides(line[skip:])
+            found = self._unseen(at) if is_hidden else self._content("code", at + skip)
+        elif line.startswith("[", start := block.end() if block and kind == "item" else skip) and (
+            comment := self._comment(at + start)
+        ):
+            found = comment
         elif kind == "blank":
             found = _Line("blank", [], at, end)
         elif self._table:
@@ -160,6 +175,20 @@ class _Lines:
             return self._content("text", at + skip)
         self._in_list, self._at_rest = kind in ("item", "number"), True
         return found
+
+    def _unseen(self, at: int) -> _Line:
+        """A line that is hidden, however long it is."""
+        ending = _ENDING.search(self.text, at)
+        return _Line("blank", [], at, ending.start() if ending else len(self.text))
+
+    def _comment(self, at: int) -> _Line | None:
+        from avtts_frontend.markup.link_comments import UndecidedError, comment_end
+
+        try:
+            end = comment_end(self.text, at, self.whole)
+        except UndecidedError:
+            return _Line("blank", [Token("open", "", (at, at))], at, len(self.text))
+        return None if end is None else self._unseen(end)._replace(start=at)
 
     def _has_dollars(self, line: str, at: int) -> bool:
         """One dollar sign makes no formula, so a price need not load the code for markup."""

@@ -121,7 +121,7 @@ def _letter(match: Match) -> str:
 @rule("letter", r"[A-Z]{2,40}(?![^\W\d_¹²³⁰-⁹]|'\w)")
 def _capitals(match: Match) -> str:
     word = match[0]
-    if word == "US" and not preceded(match, r"(?<!\bTHE)(?<=[A-Za-z']) "):
+    if word == "US" and not preceded(match, r"(?<!\b(?i:the))(?<=[A-Za-z']) "):
         return spell(word)  # The pronoun comes after a verb or a preposition.
     if len(word) == 2 and (preceded(match, r"[\d&]") or followed(match, r"[\d&]")):
         return spell(word)
