@@ -14,8 +14,8 @@ import argparse
 from pathlib import Path
 
 from tools.benchmark import build, commands, deck, live, memory, photo, server, speaking, text
-from tools.benchmark.bench import Bench
-from tools.benchmark.table import HEADER
+from tools.benchmark.bench import CHECKOUT, Bench
+from tools.benchmark.table import HEADER, record
 
 USUAL = {
     "video": speaking.video,
@@ -62,14 +62,19 @@ def main() -> None:
     option("--seed", type=int, default=0, help="draws the sentences")
     option("--take-minutes", type=float, default=20, help="of the 1080p take; 0 for none")
     option("--long-minutes", type=float, default=60, help="of each job in the section memory")
+    option("--record", action="store_true", help="also write the rows into the manual's results")
     settings = vars(parser.parse_args())
-    sections = settings.pop("only")
+    sections, is_recorded = settings.pop("only"), settings.pop("record")
     bench = Bench(**settings)
     bench.work.mkdir(parents=True, exist_ok=True)
     print(HEADER)
+    rows = []
     for name in sections:
         for row in SECTIONS[name](bench):
             print(row, flush=True)
+            rows.append(row)
+    if is_recorded:
+        record(rows, CHECKOUT / "docs/research/results.md", first=sections is USUAL)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,24 @@
 """Whether memory stays flat: each long job beside one of a tenth its length."""
 
-import time
 from collections.abc import Iterator
 
-import psutil
-
-from avtts import Voice
-from avtts.speak.streaming import live_pieces
 from tools.benchmark.bench import Bench
 from tools.benchmark.deck import write_deck
-from tools.benchmark.processes import run
+from tools.benchmark.processes import Run, run
 from tools.benchmark.table import Row, within
 
 SENTENCES_A_MINUTE = 21
 SLIDES_A_MINUTE = 3
 FLAT = 1.25
+_IDLE = """
+import sys, avtts
+from avtts.speak.streaming import live_pieces
+with avtts.Voice.load().session() as live:
+    pieces = live_pieces(live)
+    while live.time < float(sys.argv[1]):
+        next(pieces)
+"""
+"""The server's own loop, run as fast as it can go."""
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -34,19 +38,11 @@ def rows(bench: Bench) -> Iterator[Row]:
         work = f"Memory, `{job.__name__}` of {minutes:g} minutes to {ending.upper()}"
         peaks = job(minutes, ending), job(minutes / 10, ending)
         yield Row(work, *peaks, "MB", "a tenth", at_most=FLAT)
-    yield from _idling(minutes)
-
-
-def _idling(minutes: float) -> Iterator[Row]:
-    """The server's own loop, run as fast as it can go."""
-    megabytes, began = [], time.process_time()
-    with Voice.load().session() as live:
-        pieces = live_pieces(live)
-        for end in (minutes / 10, minutes):
-            while live.time < 60 * end:
-                next(pieces)
-            megabytes.append(psutil.Process().memory_info().rss / 1e6)
-        share = (time.process_time() - began) / live.time
+    long, short = (_idling(bench, each) for each in (minutes, minutes / 10))
     work = f"Memory, a session idle for {minutes:g} minutes"
-    yield Row(work, *megabytes[::-1], "MB", "a tenth", at_most=FLAT)
-    yield within("Its CPU", share, 0.2, "cores")
+    yield Row(work, long.megabytes, short.megabytes, "MB", "a tenth", at_most=FLAT)
+    yield within("That session's CPU", long.cpu / (60 * minutes), 0.2, "cores")
+
+
+def _idling(bench: Bench, minutes: float) -> Run:
+    return run(*bench.python, "-c", _IDLE, 60 * minutes, watch_memory=True)

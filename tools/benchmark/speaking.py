@@ -80,10 +80,10 @@ def piper(bench: Bench) -> Iterator[Row]:
     say = *bench.avtts, "say", "-o", ours, "-f"
     peer = sys.executable, "-m", "piper", "-m", model, "-f", theirs, "-i"
     said, other = best_of(3, (*say, bench.text(1)), (*peer, bench.text(1)))
-    yield Row("One sentence, new process, to WAV", said.wall, other.wall, "s", "Piper", at_most=0.4)
+    yield Row("One sentence to WAV, by Piper too", said.wall, other.wall, "s", "Piper", at_most=0.4)
     said, other = best_of(1, (*say, bench.text(100)), (*peer, bench.text(100)))
     speeds = seconds_of(ours) / said.cpu, seconds_of(theirs) / other.cpu
-    yield Row("Speech a CPU second, voice default", *speeds, "s", "Piper", at_least=6)
+    yield Row("Speech a CPU second, by Piper too", *speeds, "s", "Piper", at_least=6)
 
 
 def _times_real_time(bench: Bench, *job: object) -> tuple[float, float]:

@@ -1,9 +1,11 @@
 """The benchmark's table, in Markdown, as `docs/research/results.md` holds it."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple
 
 HEADER = "| Work | avtts | Beside | Ratio | Target |\n|---|---|---|---|---|"
+_VERDICTS = {True: "met", False: "**missed**"}
 
 
 class Row(NamedTuple):
@@ -18,22 +20,33 @@ class Row(NamedTuple):
     at_most: float | None = None
 
     def __str__(self) -> str:
-        ours, theirs = (f"{_figure(each)} {self.unit}".strip() for each in self[1:3])
-        ratio = self.ours / self.theirs
-        return f"| {self.work} | {ours} | {self.beside}: {theirs} | {ratio:.2f} | {self._target} |"
-
-    @property
-    def _target(self) -> str:
-        ratio = self.ours / self.theirs
+        ours, theirs = (f"{_figure(each)} {self.unit}".strip() for each in (self.ours, self.theirs))
+        ratio, target = self.ours / self.theirs, ""
         if self.at_least is not None:
-            return f"≥ {self.at_least:g}, {'met' if ratio >= self.at_least else '**missed**'}"
-        if self.at_most is not None:
-            return f"≤ {self.at_most:g}, {'met' if ratio <= self.at_most else '**missed**'}"
-        return ""
+            target = f"≥ {self.at_least:g}, {_VERDICTS[ratio >= self.at_least]}"
+        elif self.at_most is not None:
+            target = f"≤ {self.at_most:g}, {_VERDICTS[ratio <= self.at_most]}"
+        return f"| {self.work} | {ours} | {self.beside}: {theirs} | {_figure(ratio)} | {target} |"
 
 
 def within(work: str, ours: float, limit: float, unit: str) -> Row:
     return Row(work, ours, limit, unit, "limit", at_most=1)
+
+
+def record(rows: list[Row], page: Path, first: bool) -> None:
+    """Put rows into a page's table, in place of those of the same work. Others stay.
+
+    With `first`, these rows lead the table. Otherwise a new row goes at its end.
+    """
+    before, _, rest = page.read_text(encoding="utf-8").partition(f"{HEADER}\n")
+    table, _, after = rest.partition("\n\n")
+    old, new = (_by_work(lines) for lines in (table.splitlines(), [*map(str, rows)]))
+    lines = "\n".join(((new if first else {}) | old | new).values())
+    page.write_text(f"{before}{HEADER}\n{lines}\n\n{after}", encoding="utf-8")
+
+
+def _by_work(lines: list[str]) -> dict[str, str]:
+    return {line.split("|")[1]: line for line in lines}
 
 
 def _figure(value: float) -> str:
