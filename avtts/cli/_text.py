@@ -1,5 +1,7 @@
 """How commands are given text: TEXT, -f FILE, or - for standard input."""
 
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -41,4 +43,13 @@ def text_from(text: str | None, file: Path | None, *outputs: Path | None) -> str
         return read_document(file)
     if text is None:
         raise AvttsError("There is no text. Give it in quotes, as -f FILE, or as - to pipe it in.")
+    if _names_document(text):
+        raise AvttsError(
+            f"{text} is a file. To read it, put -f before it. To say its name, pipe it in."
+        )
     return text
+
+
+def _names_document(text: str) -> bool:
+    """Not by `Path.is_file`, which fails on a text that is too long for a name."""
+    return bool(re.search(r"\.[A-Za-z]{2,8}\Z", text)) and os.path.isfile(text)  # noqa: PTH113

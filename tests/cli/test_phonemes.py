@@ -75,3 +75,11 @@ def test_guessed_words_are_listed_as_a_lexicon(cli, tmp_path):
     (lexicon := tmp_path / "words.txt").write_text(listed)
     assert cli("phonemes", "--guessed", text, "--lexicon", lexicon).stdout == ""
     assert cli("phonemes", text, "--lexicon", lexicon).stdout == cli("phonemes", text).stdout
+
+
+def test_a_files_name_is_not_taken_for_its_text(cli, tmp_path):
+    (tmp_path / "lesson.md").write_text("Hello.")
+    refused = cli("phonemes", "lesson.md", cwd=tmp_path)
+    assert refused.returncode == 1 and "put -f before it" in refused.stderr
+    assert "dot" in cli("phonemes", "-", input="lesson.md", cwd=tmp_path).stdout
+    assert "dot" in cli("phonemes", "See " * 99 + "other.md", cwd=tmp_path).stdout
