@@ -9,11 +9,11 @@ from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, VOWELS, bare
 from avtts_frontend.records import Phrase, PhraseKind, Pronunciation
 
 PHRASE_KINDS = get_args(PhraseKind)
-WORD_CLASSES = ("function", "noun", "verb", "adjective", "adverb", "number", "pronoun")
 MAX_COUNT = 7
 """Counts of syllables and words stop here: further from an edge, all places sound alike."""
 
 _CLASS_OF_TAG = {"NN": 1, "FW": 1, "UH": 1, "SY": 1, "VB": 2, "JJ": 3, "RB": 4, "CD": 5, "PR": 6}
+"""Nouns, verbs, adjectives, adverbs, numbers and pronouns. Other words are of class 0."""
 _AUXILIARIES = frozenset(
     {"am", "is", "are", "was", "were", "be", "been", "has", "have", "had", "do", "does", "did"}
 )
