@@ -20,3 +20,8 @@ class Expression(NamedTuple):
     """The share of the eye that the lids have covered: 1 is shut."""
     gaze: complex = 0j
     """How far the irises move: x + iy, with y down."""
+
+    @property
+    def moves(self) -> bool:
+        """Whether it does more than blink."""
+        return any(self._replace(lids=0))

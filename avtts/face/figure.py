@@ -1,7 +1,8 @@
 """A person who moves: in front of the clean plate of their picture, or cut out of it.
 
-Luma is read from the nearest pixel of a copy that was enlarged beforehand. That keeps moving hair
-as sharp as cubic interpolation does, at a sixth of its cost.
+Luma is interpolated linearly in a copy of twice the size. That keeps moving hair nearly as sharp as
+cubic interpolation does, at a third of its cost. H.264 predicts movement in the same two steps, so
+the frames also take few bits.
 """
 
 from collections.abc import Sequence
@@ -16,12 +17,12 @@ from avtts.face.eyes import Eyes
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.plate import lay_person, split
-from avtts.face.warp import Part, views
+from avtts.face.warp import Part, in_chroma, views
 from avtts.media.colour import planes
 
-FINEST = 450
-"""Pixels of the enlarged copy in an eye span, at the least."""
-EDGE = 2
+HALFWAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32
+"""The filter that gives what lies between two pixels."""
+EDGE = 3
 """Pixels at the edge of a change that are left out: enlarging them needs their neighbours.
 At the edge of the picture there are none to need, and a chin may move there."""
 
@@ -34,14 +35,13 @@ class Figure:
         size, glasses = (luma.shape[1], luma.shape[0]), wears_glasses(luma, face)
         self.picture, self.matte, self._span = picture, _with_face(matte, face), 1 / face.pixel
         self.eyes, self.head = Eyes(face, size, glasses), Head(face, size, glasses)
-        self.zoom = max((int(FINEST / self._span) + 1) | 1, 3)
-        """Odd, so that a head at rest is drawn exactly."""
 
     @cached_property
     def staged(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """The picture with the person painted out wherever the head can move, and their opacity."""
         (plate, opacity), stage = split(self.picture, self.matte, self._span), self.picture.copy()
-        _copy(self.head.of(planes(plate)), self.head.of(planes(stage)))
+        moving = self.head.grid.whole
+        _copy(moving.of(planes(plate)), moving.of(planes(stage)))
         return stage, opacity
 
     @cached_property
@@ -64,11 +64,12 @@ class Puppet:
         self._picture = picture.copy()
         self.planes = [*planes(self._picture), cover.copy()]
         """The same with this frame's changes, before the head moves."""
-        self._fine = list(map(self._enlarged, self._whole(self.planes)))
+        self._fine = list(map(_doubled, self._whole(self.planes)))
         self._colours = self._merged(self.planes)
-        self._maps = figure.head.new_maps(step=1), figure.head.new_maps(step=2)
         self._changed: list[Part] = []
         self._stale: list[Part] = []
+        self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
+        """For each share that was drawn, the eyes before and after."""
 
     def change(self, part: Part) -> list[np.ndarray]:
         """A part of `planes`, to draw on for the next frame only. Its edges must stay the same."""
@@ -76,48 +77,56 @@ class Puppet:
         return views(self.planes, *part)
 
     def draw(
-        self, expression: Expression, pull: NDArray | None = None, matte: NDArray | None = None
+        self, expression: Expression, nodes: NDArray | None = None, matte: NDArray | None = None
     ) -> NDArray[np.uint8]:
         """A new yuv420p picture. One that is cut out fills `matte` too.
 
-        `pull` is a further displacement in pixels, of the shape of the head's nodes.
+        `nodes` are as the head gives them for the expression, with some further movement.
         """
         figure = self._figure
         if expression.lids:
-            self.change(figure.eyes.part)
-            figure.eyes.close(self.planes[:3], expression.lids)
+            self._close_lids(round(expression.lids, 3))
         self._stale += [part for part in self._changed if part not in self._stale]
         mattes = [] if matte is None else [matte]
         _copy(self._whole(self.planes)[1:], mattes)
-        if pull is None and not any(expression._replace(lids=0)):
+        if nodes is None and not expression.moves:
             picture = self._picture.copy()
         else:
-            nodes, picture = figure.head.nodes(expression), self._stage.copy()
-            if pull is not None:
-                nodes -= pull
+            nodes = figure.head.nodes(expression) if nodes is None else nodes
+            picture = self._stage.copy()
             self._refresh()
-            self._move(nodes, expression.gaze, figure.head.of([*planes(picture), *mattes]))
+            self._move(
+                nodes, expression.gaze, figure.head.grid.whole.of([*planes(picture), *mattes])
+            )
         while self._changed:
             part = self._changed.pop()
             _copy(views(self.still, *part), views(self.planes, *part))
         return picture
 
+    def _close_lids(self, share: float) -> None:
+        """Every blink passes through the same few shares, so the same eyes are closed once."""
+        eyes = self.change(self._figure.eyes.part)[:3]
+        before, after = self._lids.get(share, ([], []))
+        if before and all(map(np.array_equal, eyes, before)):
+            _copy(after, eyes)
+        else:
+            before = [plane.copy() for plane in eyes]
+            self._figure.eyes.close(self.planes[:3], share)
+            self._lids[share] = before, [plane.copy() for plane in eyes]
+
     def _move(self, nodes: NDArray, gaze: complex, target: list[np.ndarray]) -> None:
-        head, zoom = self._figure.head, self._figure.zoom
-        places = head.places(nodes * zoom + (zoom - 1) / 2, self._maps[0])
-        halves = head.places(nodes * 0.5 - 0.25, self._maps[1])
+        """Draw the head on the stage's part that can move."""
+        window = self._figure.head.grid.whole
+        places, halves = window.maps(2 * nodes), window.maps(in_chroma(nodes), step=2)
         if gaze:
             self._look(places, halves, gaze)
-        luma, *matte = (
-            cv2.remap(fine, *places, cv2.INTER_NEAREST, None, cv2.BORDER_REFLECT)
-            for fine in self._fine
-        )
-        colours = cv2.remap(self._colours, *halves, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
-        blue, red, opacity, _ = cv2.split(colours)
+        blue, red, opacity, _ = cv2.split(_read(self._colours, halves))
         if self._cut_out:
-            _copy([luma, blue, red, *matte], target)
+            _copy([blue, red], target[1:3])
+            for fine, plane in zip(self._fine, self._whole(target), strict=True):
+                _read(fine, places, plane)
         else:
-            lay_person(target, [luma, blue, red, opacity])
+            lay_person(target, [_read(self._fine[0], places), blue, red, opacity])
 
     def _look(self, places: Sequence[NDArray], halves: Sequence[NDArray], gaze: complex) -> None:
         """Read what lies between the lids from a little to one side."""
@@ -126,21 +135,20 @@ class Puppet:
         half = figure.eyes.irises(half_x, half_y)
         shares = cv2.resize(half, x.shape[::-1])
         for fine, coarse, distance in (x, half_x, step.real), (y, half_y, step.imag):
-            cv2.scaleAdd(shares, -distance * figure.zoom, fine, fine)
+            cv2.scaleAdd(shares, -distance * 2, fine, fine)
             cv2.scaleAdd(half, -distance / 2, coarse, coarse)
 
     def _refresh(self) -> None:
         """Bring the copies up to `planes`. What is changed now will be stale once undone."""
-        zoom = self._figure.zoom
         for part in self._stale:
             *changed, colours = views([*self.planes, self._colours], *part)
-            outer = tuple(slice(zoom * span.start, zoom * span.stop) for span in part)
+            outer = tuple(slice(2 * span.start, 2 * span.stop) for span in part)
             inner = tuple(
-                slice(zoom * EDGE * (span.start > 0), -zoom * EDGE if span.stop < side else None)
+                slice(2 * EDGE * (span.start > 0), -2 * EDGE if span.stop < side else None)
                 for span, side in zip(part, self.planes[0].shape, strict=True)
             )
             for fine, plane in zip(self._fine, self._whole(changed), strict=True):
-                fine[outer][inner] = self._enlarged(plane)[inner]
+                fine[outer][inner] = _doubled(plane)[inner]
             colours[:] = self._merged(changed)
         self._stale = self._changed.copy()
 
@@ -152,9 +160,19 @@ class Puppet:
         """The others, as four channels, which OpenCV warps as quickly as one."""
         return cv2.merge([*every[1:3], *[every[1 if self._cut_out else 3]] * 2])
 
-    def _enlarged(self, plane: np.ndarray) -> np.ndarray:
-        zoom = self._figure.zoom
-        return cv2.resize(plane, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+
+def _doubled(plane: np.ndarray) -> np.ndarray:
+    """A plane at twice its size, whose even pixels are its own. A head at rest is thus exact."""
+
+    def halfway(of: np.ndarray, taps: np.ndarray, anchor: tuple[int, int]) -> np.ndarray:
+        return cv2.filter2D(of, -1, taps, anchor=anchor, borderType=cv2.BORDER_REFLECT)
+
+    wide = cv2.merge([plane, halfway(plane, HALFWAY[None], (2, 0))]).reshape(len(plane), -1)
+    return np.hstack([wide, halfway(wide, HALFWAY[:, None], (0, 2))]).reshape(2 * len(plane), -1)
+
+
+def _read(source: NDArray, maps: Sequence[NDArray], target: NDArray | None = None) -> NDArray:
+    return cv2.remap(source, maps[0], maps[1], cv2.INTER_LINEAR, target, cv2.BORDER_REFLECT)
 
 
 def _with_face(matte: NDArray, face: Landmarks) -> NDArray:

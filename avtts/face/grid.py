@@ -1,8 +1,11 @@
 """A coarse grid over part of a picture. Warps are worked out at its nodes and spread to pixels."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
+from avtts.face.warp import Part, in_chroma, views
 from avtts.media.colour import Planes
 
 CELLS_PER_EYE_DISTANCE = 44  # down the picture; cells are twice as wide as they are high
@@ -17,71 +20,88 @@ class Grid:
         self.cell, self.size = (2 * height, height), size
         self.x = _centres(positions.real, self.cell[0], size[0])
         self.y = _centres(positions.imag, self.cell[1], size[1])
-        self.nodes = np.array(np.meshgrid(self.x, self.y), np.float32)  # (2, rows, columns)
-        self.shape = len(self.x), len(self.y)
-        self.pose = np.array([[2 * height, 0, self.x[0]], [0, height, self.y[0]], [0, 0, 1]])
-        """The map from (column, row) to pixels."""
+        self.nodes = self.x + 1j * self.y[:, None]
+        self.whole = Window(self, range(1, len(self.y) - 1), range(1, len(self.x) - 1))
 
-
-def _centres(positions: np.ndarray, cell: int, limit: int) -> np.ndarray:
-    """The centres of the cells that hold these positions, and of a spare one at each end."""
-    first, last = np.clip([positions.min(), positions.max()], 0, limit) // cell
-    return (np.arange(first - 1, last + 2) + 0.5) * cell - 0.5
+    def around(self, positions: np.ndarray) -> "Window":
+        """The cells that hold some positions."""
+        rows = _holding(positions.imag, self.y, self.cell[1])
+        return Window(self, rows, _holding(positions.real, self.x, self.cell[0]))
 
 
 class Window:
-    """The cells of a grid around the nodes at which `used` is true."""
+    """Some cells of a grid, but none of the spare ones at its edges."""
 
-    def __init__(self, grid: Grid, used: np.ndarray) -> None:
-        left, top, columns, rows = cv2.boundingRect(used.view(np.uint8))
-        self._cell = width, height = grid.cell
-        self.columns, x = _span(left, columns, grid.x, width, grid.size[0])
-        self.rows, y = _span(top, rows, grid.y, height, grid.size[1])
+    def __init__(self, grid: Grid, rows: range, columns: range) -> None:
+        self._grid, self._rows, self._columns = grid, rows, columns
+        self.rows = slice(rows.start - 1, rows.stop + 1)
+        self.columns = slice(columns.start - 1, columns.stop + 1)
         self.nodes = ..., self.rows, self.columns
-        self.empty = x.start >= x.stop or y.start >= y.stop
-        self._luma = y, x
-        self._chroma = slice(y.start // 2, y.stop // 2), slice(x.start // 2, x.stop // 2)
+        """Its own and those all round it, since interpolation is exact only between nodes."""
+        y = _pixels(rows, grid.y, grid.cell[1], grid.size[1])
+        x = _pixels(columns, grid.x, grid.cell[0], grid.size[0])
+        self.part: Part = y, x
         self._height, self._width = y.stop - y.start, x.stop - x.start
+        self.empty = min(self._height, self._width) <= 0
 
-    def of(self, planes: Planes) -> Planes:
+    def where(self, used: np.ndarray) -> "Window":
+        """Its cells around the nodes at which `used` is true."""
+        left, top, width, height = cv2.boundingRect(used.view(np.uint8))
+        rows = self._rows[max(top - 1, 0) : max(top + height - 1, 0)]
+        return Window(self._grid, rows, self._columns[max(left - 1, 0) : max(left + width - 1, 0)])
+
+    def within(self, outer: "Window") -> Part:
+        """Where its nodes are among those of a window that holds it."""
+        top, left = outer.rows.start, outer.columns.start
+        rows = slice(self.rows.start - top, self.rows.stop - top)
+        return rows, slice(self.columns.start - left, self.columns.stop - left)
+
+    def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Views of the window in each plane of the picture."""
-        return planes[0][self._luma], planes[1][self._chroma], planes[2][self._chroma]
+        return views(planes, *self.part)
 
-    def sample(self, planes: Planes, places: np.ndarray, out: Planes | None = None) -> Planes:
+    def sample(self, planes: Planes, places: np.ndarray) -> list[np.ndarray]:
         """The window filled from planes, given the x and y in their luma of each of its nodes."""
-        luma = [self._spread(along, 1) for along in places]
-        # A chroma pixel lies in the middle of four luma pixels.
-        chroma = [self._spread(along, 2) for along in places * 0.5 - 0.25]
-        y, u, v = (
-            cv2.remap(plane, x, y, method, target, cv2.BORDER_REPLICATE)
-            for plane, (x, y), method, target in zip(
-                planes, (luma, chroma, chroma), _METHODS, out or (None, None, None), strict=True
-            )
-        )
-        return y, u, v
+        luma, chroma = self.maps(places), self.maps(in_chroma(places), step=2)
+        return [
+            cv2.remap(plane, x, y, method, None, cv2.BORDER_REPLICATE)
+            for plane, (x, y), method in zip(planes, (luma, chroma, chroma), _METHODS, strict=True)
+        ]
 
-    def blend(self, under: Planes, over: Planes, opacity: np.ndarray) -> None:
+    def blend(
+        self, under: Sequence[np.ndarray], over: Sequence[np.ndarray], opacity: np.ndarray
+    ) -> None:
         """Lay planes of the window on others, in place, with the opacity given at its nodes."""
-        luma, chroma = self._spread(opacity, 1), self._spread(opacity, 2)
+        luma, chroma = self.spread(opacity), self.spread(opacity, step=2)
         cv2.blendLinear(over[0], under[0], luma, 1 - luma, under[0])
         rest = 1 - chroma
         for plane in (1, 2):
             cv2.blendLinear(over[plane], under[plane], chroma, rest, under[plane])
 
-    def _spread(self, values: np.ndarray, step: int) -> np.ndarray:
-        """float32 values at the nodes, interpolated to the luma (step 1) or chroma (2) pixels."""
-        width, height = self._cell[0] // step, self._cell[1] // step
+    def maps(self, places: np.ndarray, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The x and the y of its nodes, each spread to its pixels."""
+        return self.spread(places[0], step), self.spread(places[1], step)
+
+    def spread(self, values: np.ndarray, step: int = 1) -> np.ndarray:
+        """float32 values at its nodes, interpolated to the luma (step 1) or chroma (2) pixels."""
+        width, height = self._grid.cell[0] // step, self._grid.cell[1] // step
         pixels = cv2.resize(values, (values.shape[1] * width, values.shape[0] * height))
         return pixels[height : height + self._height // step, width : width + self._width // step]
 
 
-def _span(
-    first: int, count: int, centres: np.ndarray, cell: int, limit: int
-) -> tuple[slice, slice]:
-    """Along one axis, a window's nodes and its pixels.
+def _centres(positions: np.ndarray, cell: int, limit: int) -> np.ndarray:
+    """The centres of the cells that hold these positions, and of a spare one at each end."""
+    first, last = np.clip([positions.min(), positions.max()], 0, limit - 1) // cell
+    return (np.arange(first - 1, last + 2) + 0.5) * cell - 0.5
 
-    Interpolation is exact only between nodes, so the first and last cell hold no pixels of it.
-    """
-    start, stop = max(first - 1, 0), min(first + count + 1, len(centres))
-    pixel = round(centres.item(start) + 0.5 + cell / 2)
-    return slice(start, stop), slice(pixel, min(pixel + (stop - start - 2) * cell, limit))
+
+def _holding(positions: np.ndarray, centres: np.ndarray, cell: int) -> range:
+    """Along one axis, the cells that hold some positions, or the nearest."""
+    ends = (np.array([positions.min(), positions.max()]) - centres[0]) / cell
+    first, last = ends.round().clip(1, len(centres) - 2).astype(int).tolist()
+    return range(first, last + 1)
+
+
+def _pixels(cells: range, centres: np.ndarray, cell: int, limit: int) -> slice:
+    first = round(centres.item(0) + 0.5 + (cells.start - 0.5) * cell)
+    return slice(first, min(first + len(cells) * cell, limit))

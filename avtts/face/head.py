@@ -4,22 +4,19 @@ The head is a rounded solid on a neck, so what is nearer to the camera moves fur
 or turns. Its movements are small, so each channel has one field of displacements, and they add.
 """
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from avtts.face.expression import Expression
+from avtts.face.grid import Grid
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import Part, views
+from avtts.face.warp import Part
 from avtts.geometry import Pose
 
 BROWS = ([70, 63, 105, 66, 107], [336, 296, 334, 293, 300])
 """The upper edge of each."""
 _AROUND_MOUTH = [2, 98, 327, 205, 425, 61, 291, 0, 17, 200]
 _CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
-CELLS = 40
-"""Of the grid on which the fields are kept, in an eye span."""
 FURTHEST = 0.14
 """That any point of the face moves."""
 REACH = 2.1
@@ -34,17 +31,10 @@ class Head:
     def __init__(self, face: Landmarks, size: tuple[int, int], glasses: bool = False) -> None:
         """With `glasses`, the brows move less, and nothing below them does."""
         scale, shift = face.pose
-        self._cell = cell = 2 * max(round(abs(scale) / CELLS / 2), 1)
         middle = complex(face.points[_SIDES].real.mean(), 0.1)
-        centre, reach = middle * scale + shift, REACH * abs(scale)
-        self.columns = _span(centre.real, reach, size[0])
-        self.rows = _span(centre.imag, 1.15 * reach, size[1])
-        # A spare node lies beyond each edge, since interpolation is exact only between nodes.
-        x, y = (
-            np.arange(span.start - cell, span.stop + 2 * cell, cell) + (cell - 1) / 2
-            for span in (self.columns, self.rows)
-        )
-        nodes = x + 1j * y[:, None]
+        reach = REACH * abs(scale) * (1 + 1.15j)
+        self.grid = Grid(middle * scale + shift + np.array([-reach, reach]), abs(scale), size)
+        """Over all that can move."""
 
         def moves(pixels: np.ndarray) -> np.ndarray:
             free = scale * _fields(face, (pixels - shift) / scale, middle, glasses)
@@ -55,24 +45,17 @@ class Head:
             )
             return across * free.real + 1j * down * free.imag
 
-        fields = np.concatenate([nodes[None], -moves(nodes)])
+        fields = np.concatenate([self.grid.nodes[None], -moves(self.grid.nodes)])
         self._fields = np.stack([fields.real, fields.imag], axis=1).astype(np.float32)
-        self.node_pose = np.array([[cell, 0, x[0]], [0, cell, y[0]], [0, 0, 1]])
-        """The map from a node's column and row to pixels."""
-        self.node_shape = len(x), len(y)
         self._span, points = abs(scale), face.points[_AROUND_MOUTH] * scale + shift
         self._pose_changes = np.linalg.pinv(np.c_[points, np.ones(len(points))]) @ moves(points).T
 
-    def of(self, planes: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Views, in each plane of a picture, of the part that can move."""
-        return views(planes, self.rows, self.columns)
-
     def around(self, part: Part) -> Part:
-        """Where a part of the picture can be, within what `of` gives."""
+        """Where a part of the picture can be, among the pixels of the whole grid."""
         margin = 2 * round(FURTHEST * self._span / 2)
         rows, columns = (
             slice(max(span.start - margin - own.start, 0), span.stop + margin - own.start)
-            for span, own in zip(part, (self.rows, self.columns), strict=True)
+            for span, own in zip(part, self.grid.whole.part, strict=True)
         )
         return rows, columns
 
@@ -85,18 +68,6 @@ class Head:
         """(2, rows, columns) the x and y in the picture of what each node of the grid shows."""
         amounts = np.array([1, *_amounts(expression)], np.float32)
         return (amounts @ self._fields.reshape(len(amounts), -1)).reshape(self._fields.shape[1:])
-
-    def new_maps(self, step: int) -> np.ndarray:
-        """Room for `places`, for the luma (step 1) or the chroma (2). Fresh memory is slow."""
-        return np.empty((2, *(count * self._cell // step for count in self.node_shape[::-1])), "f")
-
-    def places(self, nodes: np.ndarray, maps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Values at the nodes, spread in `maps` to the pixels that can move."""
-        cell = maps.shape[1] // nodes.shape[1]
-        step, spans = self._cell // cell, (self.rows, self.columns)
-        inside = tuple(slice(cell, cell + (span.stop - span.start) // step) for span in spans)
-        x, y = (cv2.resize(a, b.shape[::-1], b)[inside] for a, b in zip(nodes, maps, strict=True))
-        return x, y
 
 
 def _amounts(e: Expression) -> list[float]:
@@ -143,7 +114,3 @@ def wears_glasses(luma: np.ndarray, face: Landmarks) -> bool:
     bridge = np.log(cv2.blur(face.sample(luma, x, y).astype(np.float32), (3, 1)) + 8)
     edges = abs(bridge[3:] - bridge[:-3]).max(axis=0)
     return bool((edges > 0.25).mean() >= 0.5)
-
-
-def _span(centre: float, reach: float, limit: int) -> slice:
-    return slice(max(int(centre - reach) // 2 * 2, 0), min(int(centre + reach) // 2 * 2 + 2, limit))

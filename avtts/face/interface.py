@@ -35,7 +35,7 @@ class Cutout(NamedTuple):
 
 
 class Face(Protocol[Mouths]):
-    """It may keep decoders open from one passage to the next, so use one for each thread."""
+    """Threads may share one. Each keeps its own decoders open from one passage to the next."""
 
     screen: Screen
 

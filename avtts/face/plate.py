@@ -32,12 +32,13 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
 
 
 def lay_person(plate: Sequence[np.ndarray], person: Sequence[np.ndarray]) -> None:
-    """Lay a person's Y, U, V and opacity on the plate's planes, in place."""
+    """Lay a person's Y, U, V and opacity on the plate's planes, in place. It spoils the former."""
     *colours, half = person
     shares = cv2.pyrUp(half), half, half
     for behind, colour, share in zip(plate, colours, shares, strict=True):
-        shown = cv2.multiply(colour, share, scale=1 / 255)
-        cv2.add(shown, cv2.multiply(behind, ~share, scale=1 / 255), behind)
+        cv2.multiply(colour, share, colour, 1 / 255)
+        cv2.multiply(behind, ~share, behind, 1 / 255)
+        cv2.add(colour, behind, behind)
 
 
 def filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -1,9 +1,10 @@
 """The face of a voice that was built from video."""
 
+import threading
 from collections.abc import Iterator
 from copy import copy
-from itertools import repeat, starmap
-from typing import Self
+from itertools import repeat
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,9 @@ from avtts.media.formats import Screen
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.timeline import Timeline
+
+if TYPE_CHECKING:
+    from avtts.face.renderer import FrameRenderer
 
 LEAST_ZOOM = 0.55
 """A mouth that was drawn smaller would alias. The scene halves the frames instead."""
@@ -37,10 +41,17 @@ class RecordedFace:
         self._draw_at(1)
 
     def _draw_at(self, zoom: float) -> None:
+        self._zoom, self._thread = zoom, threading.local()
+        self.screen = Screen(*self._renderer.size, self._pictures.fps)
+
+    @property
+    def _renderer(self) -> "FrameRenderer":
+        """This thread's."""
         from avtts.face.renderer import FrameRenderer  # Sound alone needs neither OpenCV nor PyAV.
 
-        self._renderer = FrameRenderer(self._pictures, zoom)
-        self.screen = Screen(*self._renderer.size, self._pictures.fps)
+        if not hasattr(self._thread, "renderer"):
+            self._thread.renderer = FrameRenderer(self._pictures, self._zoom)
+        return self._thread.renderer
 
     @property
     def pose(self) -> Pose:
@@ -59,7 +70,7 @@ class RecordedFace:
         return plan_frames(self._pictures, timeline)
 
     def draw(self, plan: FacePlan[FramePlan]) -> Iterator[NDArray[np.uint8]]:
-        return starmap(self._renderer.draw, _frames(plan))
+        return (self._renderer.draw(*frame) for frame in _frames(plan))
 
     def cut_out(self, plan: FacePlan[FramePlan]) -> Iterator[Cutout]:
         for frame in _frames(plan):

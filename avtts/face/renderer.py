@@ -10,15 +10,14 @@ import numpy as np
 from avtts.face.expression import Expression
 from avtts.face.figure import Figure, Puppet
 from avtts.face.grain import restore_grain
-from avtts.face.grid import Grid, Window
+from avtts.face.grid import Window
 from avtts.face.head import FURTHEST
 from avtts.face.landmarks import Landmarks
 from avtts.face.morph import morph
 from avtts.face.person import Person, stored_person
 from avtts.face.replay import Replay
 from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
-from avtts.media.colour import Planes, planes
-from avtts.media.frames import warp
+from avtts.media.colour import planes
 from avtts.store.patches import PatchReader
 from avtts.store.pictures import Pictures
 
@@ -61,15 +60,19 @@ class FrameRenderer:
         self._replay = Replay(person, float(pictures.fps))
         self._opacity, self._pull = pictures.fields
         scale, shift = self.pose
-        used = FIELD.positions(len(self._pull))[pictures.fields[0] > 0]
+        self._field = view_between(self.pose, FIELD.pose(len(self._pull)))[:2]
+        """The map from the background's pixels to those of the fields."""
+        used = FIELD.positions(len(self._pull))[pictures.fields.any(axis=0)]
         left, right = used.real.min() - FURTHEST, used.real.max() + FURTHEST
         top, bottom = used.imag.min() - FURTHEST, used.imag.max() + FURTHEST + WIDEST_JAW
-        corners = np.add.outer([left, right], [1j * top, 1j * bottom])
-        grid = Grid(corners * scale + shift, abs(scale), self.size)
-        places = (grid.nodes[0] + 1j * grid.nodes[1] - shift) / scale
+        self._grid = grid = self._head.grid
+        self._jaw = grid.around(
+            np.add.outer([left, right], [1j * top, 1j * bottom]) * scale + shift
+        )
         # Per node: its pixel's x and y, then the terms of an utterance's shift.
-        terms = np.concatenate([grid.nodes, np.moveaxis(quadratic(places), -1, 0)])
-        self._grid, self._terms = grid, terms.astype(np.float32, order="C").reshape(len(terms), -1)
+        terms = [grid.nodes.real[..., None], grid.nodes.imag[..., None]]
+        terms += [quadratic((grid.nodes - shift) / scale)]
+        self._terms = np.concatenate(terms, axis=-1, dtype=np.float32)
 
     def draw(
         self,
@@ -91,41 +94,32 @@ class FrameRenderer:
         meshes = self._pictures.mesh(np.array(frames))
         chins = meshes[:, CHIN].imag.tolist()
         drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin
-        pull = None
-        if abs(drop * pose[0]) > LEAST_PULL:
-            pull = self._jaw_pull(self._head.node_pose, self._head.node_shape, pose, drop)
-        picture = puppet.draw(expression, pull, matte)
+        nodes, pulled = self._head.nodes(expression), abs(drop * pose[0]) > LEAST_PULL
+        opacity = self._lower_jaw(nodes[self._jaw.nodes], drop if pulled else 0)
+        picture = puppet.draw(expression, nodes if pulled or expression.moves else None, matte)
 
-        opacity = self._patch_opacity(pose, drop)
-        window = Window(self._grid, opacity > FAINTEST)
+        window = self._jaw.where(opacity > FAINTEST)
         if not window.empty:
             under = window.of(planes(picture))
             mouth = self._mouth(window, frames, meshes, share, pose)
             if self._pictures.compact:
                 restore_grain(mouth[0], under[0])
-            window.blend(under, mouth, opacity[window.nodes])
+            window.blend(under, mouth, opacity[window.within(self._jaw)])
         return picture
 
-    def _jaw_pull(
-        self, nodes: np.ndarray, shape: tuple[int, int], pose: Pose, drop: float
-    ) -> np.ndarray:
-        """(2, rows, columns) the pixels by which a grid's nodes follow a jaw that drops."""
-        field = FIELD.pose(len(self._pull))
-        lowered = view_between(pose, field) @ nodes
-        lowered[1, 2] -= drop * field[0]
-        step, pull = 1j * drop * pose[0], warp(self._pull, lowered, shape)
-        return np.array([step.real * pull, step.imag * pull])
-
-    def _patch_opacity(self, pose: Pose, drop: float) -> np.ndarray:
-        """At each node of the mouth's grid."""
-        grid, to_field = self._grid, view_between(pose, FIELD.pose(len(self._pull)))
-        sources = grid.nodes - self._jaw_pull(grid.pose, grid.shape, pose, drop)
-        in_field = cv2.transform(cv2.merge(list(sources)), to_field[:2])
-        return cv2.remap(self._opacity, in_field, None, cv2.INTER_LINEAR)
+    def _lower_jaw(self, nodes: np.ndarray, drop: float) -> np.ndarray:
+        """Make the nodes around the jaw follow its drop. Returns the patch's opacity at each."""
+        places = cv2.transform(cv2.merge(list(nodes)), self._field)
+        fall = drop * FIELD.pose(len(self._pull))[0]
+        pull = _values_at(self._pull, places[..., 0], places[..., 1] - fall)
+        step = 1j * drop * self.pose[0]
+        nodes[0] -= step.real * pull
+        nodes[1] -= step.imag * pull
+        return _values_at(self._opacity, places[..., 0], places[..., 1] - fall * pull)
 
     def _mouth(
         self, window: Window, frames: list[int], meshes: np.ndarray, share: float, pose: Pose
-    ) -> Planes:
+    ) -> list[np.ndarray]:
         """The window filled with one frame's patch, or a morph that is `share` of a second one."""
         if len(frames) == 1:
             return self._sample(window, frames[0], pose)
@@ -138,17 +132,21 @@ class FrameRenderer:
 
     def _sample(
         self, window: Window, frame: int, pose: Pose, flow: np.ndarray | None = None, by: float = 0
-    ) -> Planes:
+    ) -> list[np.ndarray]:
         """The window filled from a frame's patch, read `by` times the flow from each node."""
         patch, shift = self._patches.read(frame)
         scale, offset = PATCH.pose(len(patch[0]))
         zoom = scale / pose[0]
         weights = np.array([zoom, 1j * zoom, *(shift * scale).tolist()], np.complex64)
         weights[2] += offset - zoom * pose[1]
-        places = weights.view(np.float32).reshape(-1, 2).T @ self._terms
-        places = places.reshape(self._grid.nodes.shape)[window.nodes]
+        places = self._terms[window.rows, window.columns] @ weights.view(np.float32).reshape(-1, 2)
+        places = places.transpose(2, 0, 1).copy()
         if flow is not None:
             moved = flow * (by * zoom)
             places[0] += moved.real
             places[1] += moved.imag
         return window.sample(patch, places)
+
+
+def _values_at(field: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return cv2.remap(field, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

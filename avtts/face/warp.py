@@ -90,8 +90,7 @@ def resample(
     out: Sequence[np.ndarray] | None = None,
 ) -> list[np.ndarray]:
     """Planes read at these luma positions. Luma is cubic, so skin that moves stays as sharp."""
-    # A chroma pixel lies in the middle of four luma pixels.
-    half = halve(x) * 0.5 - 0.25, halve(y) * 0.5 - 0.25
+    half = in_chroma(halve(x)), in_chroma(halve(y))
     results = []
     for number, plane in enumerate(planes):
         across, down = (x, y) if len(plane) == len(planes[0]) else half
@@ -108,6 +107,11 @@ def lay(under: Sequence[np.ndarray], over: Sequence[np.ndarray], opacity: np.nda
     half = halve(opacity)
     for plane, share in enumerate((opacity, half, half)):
         cv2.blendLinear(over[plane], under[plane], share, 1 - share, under[plane])
+
+
+def in_chroma(places: np.ndarray) -> np.ndarray:
+    """Positions in the luma, as those in the chroma, whose pixels each lie amid four of its own."""
+    return places * 0.5 - 0.25
 
 
 def halve(plane: np.ndarray) -> np.ndarray:

@@ -29,17 +29,18 @@ _OPTIONS = {
     "libmp3lame": {"b": "96k"},
     "libx264": {
         "preset": "ultrafast",
-        "qp": "20",
+        "qp": "18",
+        "b_qfactor": "1.8",  # B-frames are coarser: most of each is its neighbours, moved.
         # A talking head has no cuts, fades or fast movement, so searching or looking ahead for
         # them only costs time. It does move by parts of a pixel.
-        "x264-params": "cabac=1:subme=1:8x8dct=1:deblock=0,0:b-pyramid=0:pbratio=1.2",
+        "x264-params": "cabac=1:subme=1:8x8dct=1:deblock=0,0:b-pyramid=0",
         "bf": "3",
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
     "prores_aw": {"profile": "4"},  # 4444
 }
 _LIVE_PICTURES = {"qp": "23", "bf": "0", "tune": "zerolatency", "threads": "1"}
-_FINE_PICTURES = {"qp": "16"}
+_FINE_PICTURES = {"qp": "16", "b_qfactor": "1.2"}
 _TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
 
 

@@ -1,6 +1,7 @@
 """Pictures as bare H.264 packets, one per frame, in groups that each decode on their own."""
 
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import av
@@ -75,8 +76,13 @@ class PacketDecoder:
 
 def frame_planes(frame: av.VideoFrame) -> Planes:
     """Views of the planes of a planar YUV frame, without the padding of their rows."""
-    kind = np.dtype(np.uint8 if frame.format.components[0].bits == 8 else "<u2")
+    kind = _sample_type(frame.format.name)
     return tuple(  # type: ignore[return-value]
         np.ndarray((plane.height, plane.width), kind, plane, 0, (plane.line_size, kind.itemsize))  # type: ignore[arg-type]
         for plane in frame.planes
     )
+
+
+@cache
+def _sample_type(format: str) -> np.dtype:
+    return np.dtype(np.uint8 if av.VideoFormat(format).components[0].bits == 8 else "<u2")

@@ -10,7 +10,7 @@ from avtts.timeline import Timeline
 
 
 class Scene(ABC):
-    """Frames are planned and drawn as they are asked for. Use one scene for each thread."""
+    """Frames are planned and drawn as they are asked for. Threads may draw different timelines."""
 
     screen: Screen
     mute: bool

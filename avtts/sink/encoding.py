@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -16,10 +16,16 @@ from avtts.scene.composition import Canvas, Frame
 from avtts.scene.scene import Scene
 
 if TYPE_CHECKING:  # WAV starts sooner without PyAV.
+    from concurrent.futures import Executor, Future
+
     from avtts.media.encode import Encoder
 
-_FRAMES_AT_ONCE, _BATCHES_AHEAD = 8, 2
+_THREADS = 2
+"""That draw. More would only wait for Python's lock."""
+_FRAMES_AT_ONCE = 8
 """Drawing and encoding each run faster while the other leaves the processor's cache alone."""
+_PIXELS_AHEAD, _BATCHES_AHEAD = 1 << 24, (2, 8)
+"""That a thread draws before they are wanted, within these limits."""
 
 
 class Chunk(NamedTuple):
@@ -75,28 +81,37 @@ def _encoder(
 
 
 def encode_file(tracks: Tracks, path: Path, format: Format) -> None:
-    """Encode as fast as can be: drawing is the slowest step, so it has a thread of its own."""
-    chunks = _drawn_ahead(tracks.chunks) if tracks.screen else tracks.chunks
+    """Encode as fast as can be: drawing is the slowest step, so it has threads of its own."""
+    chunks = _drawn_ahead(tracks.chunks, tracks.screen) if tracks.screen else tracks.chunks
     deque(encode(tracks._replace(chunks=chunks), path, format), maxlen=0)
 
 
-def _drawn_ahead(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """The same chunks. A thread begins to draw each while the next is being selected."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+def _drawn_ahead(chunks: Iterable[Chunk], screen: Screen) -> Iterator[Chunk]:
+    """The same chunks. Threads take them in turn, and draw each while earlier ones are encoded."""
+    from concurrent.futures import ThreadPoolExecutor
 
-    def drawn(frames: Iterator[Frame]) -> Future[list[Frame]]:
+    pixels = _FRAMES_AT_ONCE * screen.width * max(screen.height - screen.still_rows, 1)
+    batches = int(np.clip(_PIXELS_AHEAD // pixels, *_BATCHES_AHEAD))
+    with ExitStack() as stack:
+        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(_THREADS)]
+        begun: deque[Chunk] = deque()
+        for chunk, thread in zip(chunks, cycle(threads)):
+            if len(begun) == _THREADS:
+                yield begun.popleft()
+            begun.append(chunk._replace(frames=_drawn_by(thread, iter(chunk.frames), batches)))
+        yield from begun
+
+
+def _drawn_by(thread: "Executor", frames: Iterator[Frame], batches: int) -> Iterator[Frame]:
+    """The same frames. The thread begins at once, and keeps some batches ahead of their use."""
+
+    def batch() -> "Future[list[Frame]]":
         return thread.submit(list, islice(frames, _FRAMES_AT_ONCE))
 
-    def taken(frames: Iterator[Frame], ready: deque[Future]) -> Iterator[Frame]:
-        while batch := ready.popleft().result():
-            ready.append(drawn(frames))
-            yield from batch
+    def taken() -> Iterator[Frame]:
+        while drawn := ready.popleft().result():
+            ready.append(batch())
+            yield from drawn
 
-    with ThreadPoolExecutor(1) as thread:
-        waiting = Chunk()
-        for sound, pictures, chapter in chunks:
-            yield waiting
-            frames = iter(pictures)
-            ready = deque(drawn(frames) for _ in range(_BATCHES_AHEAD))
-            waiting = Chunk(sound, taken(frames, ready), chapter)
-        yield waiting
+    ready = deque(batch() for _ in range(batches))
+    return taken()

@@ -54,9 +54,16 @@ class PatchReader:
 
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
+        self._rest: Patch | None = None
         self._groups: OrderedDict[int, tuple[Group, _Light | None, np.ndarray]] = OrderedDict()
 
     def read(self, frame: int) -> Patch:
+        if frame != self._pictures.rest:
+            return self._decoded(frame)
+        self._rest = self._rest or self._decoded(frame)  # Every pause shows it.
+        return self._rest
+
+    def _decoded(self, frame: int) -> Patch:
         pictures = self._pictures
         utterance = pictures.utterance_of(frame)
         key = frame - (frame - pictures.first_frames.item(utterance)) % pictures.patch_group
