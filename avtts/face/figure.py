@@ -18,7 +18,7 @@ from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.plate import lay_person, split
 from avtts.face.warp import Part, in_chroma, views
-from avtts.media.colour import planes
+from avtts.media.colour import joined, planes
 
 HALFWAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32
 """The filter that gives what lies between two pixels."""
@@ -66,6 +66,8 @@ class Puppet:
         """The same with this frame's changes, before the head moves."""
         self._fine = list(map(_doubled, self._whole(self.planes)))
         self._colours = self._merged(self.planes)
+        self._window = figure.head.grid.whole
+        self._plate = joined(self._window.of(planes(self._stage)))
         self._changed: list[Part] = []
         self._stale: list[Part] = []
         self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
@@ -87,17 +89,14 @@ class Puppet:
         if expression.lids:
             self._close_lids(round(expression.lids, 3))
         self._stale += [part for part in self._changed if part not in self._stale]
-        mattes = [] if matte is None else [matte]
-        _copy(self._whole(self.planes)[1:], mattes)
+        if matte is not None:
+            matte[:] = self.planes[3]
         if nodes is None and not expression.moves:
             picture = self._picture.copy()
         else:
-            nodes = figure.head.nodes(expression) if nodes is None else nodes
-            picture = self._stage.copy()
             self._refresh()
-            self._move(
-                nodes, expression.gaze, figure.head.grid.whole.of([*planes(picture), *mattes])
-            )
+            nodes = figure.head.nodes(expression) if nodes is None else nodes
+            picture = self._on_stage(self._moved(nodes, expression.gaze, matte))
         while self._changed:
             part = self._changed.pop()
             _copy(views(self.still, *part), views(self.planes, *part))
@@ -114,21 +113,32 @@ class Puppet:
             self._figure.eyes.close(self.planes[:3], share)
             self._lids[share] = before, [plane.copy() for plane in eyes]
 
-    def _move(self, nodes: NDArray, gaze: complex, target: list[np.ndarray]) -> None:
-        """Draw the head on the stage's part that can move."""
-        window = self._figure.head.grid.whole
-        places, halves = window.maps(2 * nodes), window.maps(in_chroma(nodes), step=2)
+    def _moved(self, nodes: NDArray, gaze: complex, matte: NDArray | None) -> NDArray[np.uint8]:
+        """A picture of all that can move. One that is cut out fills that part of `matte`."""
+        window, picture = self._window, np.empty_like(self._plate)
+        places, halves = window.spread(2 * nodes), window.spread(in_chroma(nodes), step=2)
         if gaze:
             self._look(places, halves, gaze)
-        blue, red, opacity, _ = cv2.split(_read(self._colours, halves))
-        if self._cut_out:
-            _copy([blue, red], target[1:3])
-            for fine, plane in zip(self._fine, self._whole(target), strict=True):
-                _read(fine, places, plane)
+        opacity = np.empty_like(picture)
+        (luma, *chroma), (whole, *half) = planes(picture), planes(opacity)
+        _read(self._fine[0], places, luma)
+        cv2.split(_read(self._colours, halves), [*chroma, *half])
+        if matte is not None:
+            _read(self._fine[1], places, matte[window.part])
         else:
-            lay_person(target, [_read(self._fine[0], places), blue, red, opacity])
+            cv2.pyrUp(half[0], whole)
+            lay_person(picture, opacity, self._plate)
+        return picture
 
-    def _look(self, places: Sequence[NDArray], halves: Sequence[NDArray], gaze: complex) -> None:
+    def _on_stage(self, moved: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """The whole picture, given the part that can move."""
+        if moved.shape == self._stage.shape:
+            return moved
+        picture = self._stage.copy()
+        _copy(planes(moved), self._window.of(planes(picture)))
+        return picture
+
+    def _look(self, places: NDArray, halves: NDArray, gaze: complex) -> None:
         """Read what lies between the lids from a little to one side."""
         figure, step = self._figure, self._figure.eyes.step(gaze)
         x, y, half_x, half_y = views([*places, *halves], *figure.head.around(figure.eyes.part))
@@ -171,7 +181,8 @@ def _doubled(plane: np.ndarray) -> np.ndarray:
     return np.hstack([wide, halfway(wide, HALFWAY[:, None], (0, 2))]).reshape(2 * len(plane), -1)
 
 
-def _read(source: NDArray, maps: Sequence[NDArray], target: NDArray | None = None) -> NDArray:
+def _read(source: NDArray, maps: NDArray, target: NDArray | None = None) -> NDArray:
+    source.max()  # A plain pass fills the cache far sooner than a warp's scattered reads do.
     return cv2.remap(source, maps[0], maps[1], cv2.INTER_LINEAR, target, cv2.BORDER_REFLECT)
 
 

@@ -62,7 +62,7 @@ class Window:
 
     def sample(self, planes: Planes, places: np.ndarray) -> list[np.ndarray]:
         """The window filled from planes, given the x and y in their luma of each of its nodes."""
-        luma, chroma = self.maps(places), self.maps(in_chroma(places), step=2)
+        luma, chroma = self.spread(places), self.spread(in_chroma(places), step=2)
         return [
             cv2.remap(plane, x, y, method, None, cv2.BORDER_REPLICATE)
             for plane, (x, y), method in zip(planes, (luma, chroma, chroma), _METHODS, strict=True)
@@ -72,21 +72,18 @@ class Window:
         self, under: Sequence[np.ndarray], over: Sequence[np.ndarray], opacity: np.ndarray
     ) -> None:
         """Lay planes of the window on others, in place, with the opacity given at its nodes."""
-        luma, chroma = self.spread(opacity), self.spread(opacity, step=2)
-        cv2.blendLinear(over[0], under[0], luma, 1 - luma, under[0])
-        rest = 1 - chroma
-        for plane in (1, 2):
-            cv2.blendLinear(over[plane], under[plane], chroma, rest, under[plane])
+        shares = np.array([opacity, 1 - opacity])
+        luma, chroma = self.spread(shares), self.spread(shares, step=2)
+        for back, front, weights in zip(under, over, (luma, chroma, chroma), strict=True):
+            cv2.blendLinear(front, back, weights[0], weights[1], back)
 
-    def maps(self, places: np.ndarray, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The x and the y of its nodes, each spread to its pixels."""
-        return self.spread(places[0], step), self.spread(places[1], step)
-
-    def spread(self, values: np.ndarray, step: int = 1) -> np.ndarray:
-        """float32 values at its nodes, interpolated to the luma (step 1) or chroma (2) pixels."""
+    def spread(self, layers: np.ndarray, step: int = 1) -> np.ndarray:
+        """float32 layers of its nodes, interpolated to the luma (step 1) or chroma (2) pixels."""
         width, height = self._grid.cell[0] // step, self._grid.cell[1] // step
-        pixels = cv2.resize(values, (values.shape[1] * width, values.shape[0] * height))
-        return pixels[height : height + self._height // step, width : width + self._width // step]
+        stacked = layers.reshape(-1, layers.shape[-1])  # Only their spare nodes touch.
+        pixels = cv2.resize(stacked, None, fx=width, fy=height)
+        inside = pixels.reshape(len(layers), -1, pixels.shape[1])[:, height:, width:]
+        return inside[:, : self._height // step, : self._width // step]
 
 
 def _centres(positions: np.ndarray, cell: int, limit: int) -> np.ndarray:

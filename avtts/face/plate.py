@@ -1,7 +1,5 @@
 """Part a picture into the person and what is behind, so that only the person moves."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -31,14 +29,11 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
     return plate, opacity
 
 
-def lay_person(plate: Sequence[np.ndarray], person: Sequence[np.ndarray]) -> None:
-    """Lay a person's Y, U, V and opacity on the plate's planes, in place. It spoils the former."""
-    *colours, half = person
-    shares = cv2.pyrUp(half), half, half
-    for behind, colour, share in zip(plate, colours, shares, strict=True):
-        cv2.multiply(colour, share, colour, 1 / 255)
-        cv2.multiply(behind, ~share, behind, 1 / 255)
-        cv2.add(colour, behind, behind)
+def lay_person(person: np.ndarray, opacity: np.ndarray, plate: np.ndarray) -> None:
+    """Put the plate behind a picture of the person, in place. It spoils the opacity."""
+    cv2.multiply(person, opacity, person, 1 / 255)
+    behind = cv2.multiply(plate, np.invert(opacity, opacity), opacity, 1 / 255)
+    cv2.add(person, behind, person)
 
 
 def filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -160,7 +160,7 @@ def test_a_chin_at_the_edge_of_the_photo_leaves_no_seam():
 def test_a_head_that_the_photo_cuts_off_is_neither_mirrored_nor_folded_at_the_edge(movement):
     portrait = opened("tight")[0]
     head, (width, height) = Head(portrait.landmarks, portrait.size), portrait.size
-    x, y = head.grid.whole.maps(head.nodes(Expression(*movement)))
+    x, y = head.grid.whole.spread(head.nodes(Expression(*movement)))
     assert x.min() > -0.5 and x.max() < width - 0.5
     assert y.min() > -0.5 and y.max() < height - 0.5
     assert np.diff(x, axis=1).min() > 0 and np.diff(y, axis=0).min() > 0
