@@ -1,4 +1,4 @@
-"""What a document's own tools would leave out: chunks, link comments and linked style sheets."""
+"""What a document's own tools would hide: chunks, divs, link comments and styled text."""
 
 import pytest
 
@@ -44,6 +44,10 @@ def in_pieces(text, size):
         "> [//]: # (secret,\n> secret)",
         "- [//]: # (secret,\n  secret)",
         "[//]: # secret, secret",
+        "::: {.content-hidden}\nsecret, secret.\n\n::: tip\nsecret\n:::\nsecret.\n:::",
+        "::: hidden\nsecret, secret.\n\n:::",
+        "<style>.key {display: none}</style>\n\n::: {#a .key}\nsecret.\n:::",
+        '[secret, secret. secret]{.big style="display: none"}',
     ],
 )
 def test_hidden_blocks(hidden, newline):
@@ -64,6 +68,7 @@ def test_hidden_blocks(hidden, newline):
         "```\n[//]: # (shown)\n```",
         '[//]: #\n"Shown," she said.',
         "[Ann]: #shown is the tag",
+        "::: {.callout-tip title='secret'}\n[shown]{.secret}\n:::",
     ],
 )
 def test_what_only_looks_hidden_is_said(text):

@@ -13,6 +13,7 @@ from html import unescape
 from avtts_frontend.errors import TextError
 from avtts_frontend.excerpts import MAX_EXCERPT, Event, Piece, cell_edge
 from avtts_frontend.markup.elements import Elements, Found
+from avtts_frontend.markup.pandoc import SPAN_ATTRIBUTES, attributes_of
 from avtts_frontend.markup.spans import code_events, formula_events
 from avtts_frontend.markup.tags import STRENGTHS, pause, seconds
 from avtts_frontend.maths.macros import DEFINITION, Macros
@@ -39,6 +40,7 @@ _WIKI_LINK = re.compile(r"\[\[(?:[^][|\n]{1,200}\|)?([A-Za-z][^][|\n,]{1,200})\]
 _LABEL = r"(?:[^][]|\[[^][]{0,300}+\]){0,1000}+"
 _TARGET = r"\( ?(?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:\s+(?:\"[^\"]*+\"|'[^']*+'))? ?\)"
 _LINK = re.compile(rf"!?\[{_LABEL}(\](?:{_TARGET}|\[[\w -]{{0,40}}\]))")
+_SPAN = re.compile(rf"\[{_LABEL}(\]{SPAN_ATTRIBUTES})(\}}|\Z)")
 _PART_OF_LINK = re.compile(
     rf"!?\[(?:{_IN_PARAGRAPH}[^][]|\[[^][]{{0,300}}+\]?){{0,1000}}+(?:\](?:\(\S*+"
     rf"(?:\s[^)]{{0,200}})?|\[[\w -]*)?)?\Z"
@@ -190,6 +192,8 @@ class Inline:
             return note.end(), []
         if self.markdown and (page := _WIKI_LINK.match(text, at)):
             return page.end(), [Piece(page[1], page.span(1))]
+        if self.markdown and (span := _SPAN.match(text, at)):
+            return self._span(span) if span[2] else self._undecided(at)
         is_index = text[at] == "[" and text[at - 1 : at].isalnum()
         link = _LINK.match(text, at) if self.markdown else None
         if not link or (is_index and "/" not in link[1]):
@@ -198,6 +202,12 @@ class Inline:
             return link.end(), []
         self._closers[link.start(1)] = link.end(), []
         return text.index("[", at) + 1, []
+
+    def _span(self, span: re.Match[str]) -> Found:
+        if self.elements.outline.is_hidden("span", attributes_of(span[1])):
+            return span.end(), []
+        self._closers[span.start(1)] = span.end(), []
+        return span.start() + 1, []
 
     def _code(self, at: int) -> Found | None:
         if _APOSTROPHE.match(self.text, at):

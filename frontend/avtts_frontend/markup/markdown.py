@@ -155,6 +155,8 @@ class _Lines:
             comment := self._comment(at + start)
         ):
             found = comment
+        elif line.startswith(":::", skip):
+            found = self._div(line[skip:], at, end)
         elif kind == "blank":
             found = _Line("blank", [], at, end)
         elif self._table:
@@ -180,6 +182,17 @@ class _Lines:
         """A line that is hidden, however long it is."""
         ending = _ENDING.search(self.text, at)
         return _Line("blank", [], at, ending.start() if ending else len(self.text))
+
+    def _div(self, fence: str, at: int, end: int) -> _Line:
+        """The line that opens or closes a div, or all of a hidden one."""
+        from avtts_frontend.markup.pandoc import attributes_of, div_end
+
+        if not self.inline.elements.outline.is_hidden("div", attributes_of(fence)):
+            return _Line("blank", [], at, end)
+        closed = div_end(self.text, end)
+        is_open = not self.whole and closed in (None, len(self.text))
+        events: list[Event] = [Token("open", "", (at, at))] if is_open else []
+        return _Line("blank", events, at, closed or len(self.text))
 
     def _comment(self, at: int) -> _Line | None:
         from avtts_frontend.markup.link_comments import UndecidedError, comment_end
