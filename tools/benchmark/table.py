@@ -50,6 +50,6 @@ def _by_work(lines: list[str]) -> dict[str, str]:
 
 
 def _figure(value: float) -> str:
-    """Three significant digits, or every digit before the point."""
-    places = 2 - math.floor(math.log10(abs(value))) if value else 0
+    """Three significant digits, or every digit before the point. A whole number has no point."""
+    places = 2 - math.floor(math.log10(abs(value))) if value and isinstance(value, float) else 0
     return f"{value:,.{max(places, 0)}f}"
