@@ -11,12 +11,14 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
-from multiprocessing import resource_tracker
+from multiprocessing import current_process, resource_tracker
 from typing import Any, Protocol, TypeVar
 
 from avtts.errors import AvttsError, require_extra
@@ -66,6 +68,26 @@ def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Itera
         workers = _ThisProcess() if jobs == 1 else _Processes(jobs)
     with closing(workers):
         yield workers
+
+
+@contextmanager
+def second_process(preload: str) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` whose calls are made a little ahead, in one other process if there can be one.
+
+    That starts at once, and imports the module `preload` while this one goes on.
+    """
+    import loky
+
+    if loky.cpu_count() == 1 or current_process().daemon:
+        yield map
+        return
+    with closing(_Processes(1)) as process:
+        process._submit(_load, preload)
+        yield process.in_order
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 class _ThisProcess:
@@ -151,6 +173,18 @@ class _Processes:
                     running.clear()
                     break
                 yield running.pop(future), future.result()
+
+    def in_order(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        submitted = (self._submit(function, item) for item in items)
+        running = deque(islice(submitted, QUEUED_PER_WORKER * self.count))
+        while running:
+            running.extend(islice(submitted, 1))
+            try:
+                yield running.popleft().result()
+            except BrokenExecutor:
+                raise AvttsError("A worker process crashed, or ran out of memory.") from None
 
     def _run_alone(self, function: Callable[[Item], Result], item: Item) -> Result | Crashed:
         try:

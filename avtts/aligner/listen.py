@@ -23,10 +23,10 @@ _listener = lru_cache(maxsize=1)(Listener)  # Many recordings may share one scri
 
 
 def listen(
-    path: Path, script: Script, since: float = 0.0, until: float | None = None
+    path: Path, script: Script, since: float = 0.0, until: float | None = None, hasty: bool = False
 ) -> tuple[list[Token], float]:
     """The words that were heard, in the recording's time, and the time at which it ends."""
-    listener = _listener(tuple(entry.name for entry in script.entries))
+    listener = _listener(tuple(entry.name for entry in script.entries), hasty)
     tokens, end = [], since
     for start, chunk in chunks(path, since, until):
         end = start + len(chunk) / SAMPLE_RATE

@@ -88,7 +88,7 @@ def divide_text(path: Path, text: str, phrases: Sequence[Phrase]) -> tuple[list[
         for number, phrase in enumerate(phrases)
         for word in phrase.words
     )
-    tokens, duration = listen(path, Script(text, entries))
+    tokens, duration = listen(path, Script(text, entries), hasty=True)  # Only cuts are needed.
     tokens = [token for token in tokens if token.name or not token.faint]
     if not tokens:
         return [], duration

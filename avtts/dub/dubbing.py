@@ -6,19 +6,18 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
 from avtts.aligner import Portion
-from avtts.dub.hearing import Mismatch, Part, hear
+from avtts.dub.hearing import Mismatch, Part, hearing
 from avtts.dub.transcript import save_transcript
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.export.captions import with_cues
 from avtts.face.mouth_selection import MouthSelector
 from avtts.media.formats import Format
-from avtts.media.soundtrack import Soundtrack, lay_sound, read_soundtrack
+from avtts.media.soundtrack import Soundtrack, read_soundtrack
 from avtts.progress import Progress, no_progress
 from avtts.scene.scene import Scene
 from avtts.scene.settings import Crop, Size
@@ -118,12 +117,13 @@ def dub_speech(
     try:
         sound = read_soundtrack(audio)
         progress("Listening", 0, 1)
-        parts, duration = hear(audio, text, phrases, force, left_out if transcribe else None)
-        progress("Listening", 1, 1)
-        timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
-        timelines = map(mouths.fit, timelines) if mouths else timelines
-        timelines = with_cues(text, timelines) if captions else timelines
-        _write(text, timelines, scene, sound, outputs, encoding)
+        doubted = left_out if transcribe else None
+        with hearing(audio, text, phrases, force, doubted) as (parts, duration):
+            progress("Listening", 1, 1)
+            timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
+            timelines = map(mouths.fit, timelines) if mouths else timelines
+            timelines = with_cues(text, timelines) if captions else timelines
+            _write(text, timelines, scene, sound, outputs, encoding)
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
     except Mismatch as error:
@@ -150,14 +150,10 @@ def _write(
     outputs: Outputs,
     format: Format,
 ) -> None:
-    """Encode the pictures, then lay the sound under them."""
-    with (
-        drafts(text, outputs, scene.screen.fps) as (video, companions),
-        TemporaryDirectory(prefix=".dub", dir=video.parent) as folder,
-    ):
+    with drafts(text, outputs, scene.screen.fps) as (video, companions):
         chunks = (Chunk(frames=scene.compositions(companions.note(each))) for each in timelines)
-        encode_file(Tracks(chunks, None, scene.screen), mute := Path(folder, "mute"), format)
-        lay_sound(mute, None if scene.mute else sound, video, format, COMMENT)
+        tracks = Tracks(chunks, None, scene.screen, None if scene.mute else sound, COMMENT)
+        encode_file(tracks, video, format)
 
 
 def _timelines(

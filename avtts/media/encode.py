@@ -1,5 +1,6 @@
 """Encoding of speech, with or without pictures, as it is made."""
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +17,7 @@ from avtts.media.banded import KEY_SECONDS, BandedEncoder, band_top, slide_optio
 from avtts.media.formats import Audio, Format, Screen
 from avtts.media.h264 import frame_planes
 from avtts.media.pcm import SYNTHETIC, to_pcm
+from avtts.media.soundtrack import SoundLayer, Soundtrack
 
 _BT709 = 1
 _MILLISECOND = Fraction(1, 1000)
@@ -47,7 +49,7 @@ _TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
 class Encoder:
     """Writes one file or stream. Leaving its `with` block normally completes it.
 
-    Without a sample rate it has no sound track.
+    Without a sample rate it is given no sound, but may have a `soundtrack` under its pictures.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class Encoder:
         *,
         channels: int = 1,
         comment: str = SYNTHETIC,
+        soundtrack: Soundtrack | None = None,
     ) -> None:
         options = {"fflags": "+bitexact"} | ({"movflags": format.flags} if format.flags else {})
         if format.live:
@@ -75,6 +78,7 @@ class Encoder:
             self._pictures = self._add_pictures(codec, screen, format)
         self._layout = "mono" if channels == 1 else "stereo"
         self._sound = self._add_sound(format, sample_rate) if sample_rate else None
+        self._layer = soundtrack and SoundLayer(self._file, format, soundtrack)
         self._sample_rate = sample_rate or 1
         self._samples = self._frames = self._last_key = 0
         self._chapters: dict[int, str] = {}
@@ -116,6 +120,8 @@ class Encoder:
         try:
             if kind is None:
                 self._write_chapters()
+                if self._layer:
+                    self._layer.lay_until(math.inf)
                 for stream in (self._pictures, self._sound):
                     if stream is not None:
                         self._file.mux(stream.encode())
@@ -158,6 +164,8 @@ class Encoder:
             for planes in frames:
                 if self._frames * self._sample_rate >= self._samples * self._fps:
                     self._write_sound(next(pieces, samples[:0]))
+                if self._layer:
+                    self._layer.lay_until(math.ceil(self._frames / self._fps))
                 self._write_picture(self._pictures, planes)
                 yield
         for piece in pieces:

@@ -1,8 +1,8 @@
-"""Lay a sound under pictures that are already encoded, which stay as they are."""
+"""Lay a sound that exists under pictures, as they are encoded or afterwards."""
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from heapq import merge
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -54,17 +54,29 @@ def lay_sound(
         file.metadata["comment"] = comment
         pictures = file.add_stream_from_template(source.streams.video[0], opaque=True)
         pictures.metadata.update(source.streams.video[0].metadata)  # WebM notes its alpha there.
-        packets = _encoded(sound, _add_track(file, format, sound)) if sound else ()
+        track = SoundLayer(file, format, sound) if sound else None
         file.start_encoding()
+        for packet in source.demux(video=0):
+            if packet.size:
+                if track:
+                    track.lay_until(_seconds(packet))
+                packet.stream = pictures
+                file.mux(packet)
+        if track:
+            track.lay_until(math.inf)
 
-        def copied() -> Iterator[av.Packet]:
-            for packet in source.demux(video=0):
-                if packet.size:
-                    packet.stream = pictures
-                    yield packet
 
-        for packet in merge(copied(), packets, key=_seconds):
-            file.mux(packet)
+class SoundLayer:
+    """Adds a soundtrack to a file a little at a time, so that it is interleaved with the rest."""
+
+    def __init__(self, file: OutputContainer, format: Format, sound: Soundtrack) -> None:
+        self._file, self._packets = file, _encoded(sound, _add_track(file, format, sound))
+        self._laid: Fraction | float = -math.inf
+
+    def lay_until(self, seconds: Fraction | float) -> None:
+        while self._laid < seconds and (packet := next(self._packets, None)) is not None:
+            self._laid = _seconds(packet)
+            self._file.mux(packet)
 
 
 def _add_track(file: OutputContainer, format: Format, sound: Soundtrack) -> av.AudioStream:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import numpy as np
 
 from avtts.media.formats import Audio, Format, Screen
-from avtts.media.pcm import WavEncoder
+from avtts.media.pcm import SYNTHETIC, WavEncoder
 from avtts.render.passage import Passage
 from avtts.scene.composition import Canvas, Frame
 from avtts.scene.scene import Scene
@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # WAV starts sooner without PyAV.
     from concurrent.futures import Executor, Future
 
     from avtts.media.encode import Encoder
+    from avtts.media.soundtrack import Soundtrack
 
 _THREADS = 2
 """That draw. More would only wait for Python's lock."""
@@ -43,6 +44,9 @@ class Tracks(NamedTuple):
     chunks: Iterable[Chunk]
     sample_rate: int | None
     screen: Screen | None
+    soundtrack: "Soundtrack | None" = None
+    """A sound that exists already, in place of that of the chunks."""
+    comment: str = SYNTHETIC
 
 
 def tracks_of(passages: Iterable[Passage], sample_rate: int, scene: Scene | None) -> Tracks:
@@ -76,7 +80,10 @@ def _encoder(
     else:
         from avtts.media.encode import Encoder
 
-        with Encoder(target, format, tracks.sample_rate, tracks.screen) as encoder:
+        _, sample_rate, screen, sound, comment = tracks
+        with Encoder(
+            target, format, sample_rate, screen, soundtrack=sound, comment=comment
+        ) as encoder:
             yield encoder
 
 

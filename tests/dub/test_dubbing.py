@@ -10,7 +10,7 @@ import pytest
 from avtts import AvttsError, TextError, Voice
 from avtts.corpus.find import find_corpus
 from avtts.dub.dubbing import dub_speech
-from avtts.dub.hearing import Mismatch, hear
+from avtts.dub.hearing import Mismatch, hearing
 from avtts.lab.evaluation.lips import score_lips
 from avtts.lab.evaluation.tracks import track_file
 from avtts.media.decode_sound import read_sound
@@ -48,7 +48,8 @@ def said(tiny, tmp_path):
 
 def heard(path, text):
     phrases = [phrase for sentence in read(text) for phrase in sentence.phrases]
-    return list(hear(path, text, phrases)[0])
+    with hearing(path, text, phrases) as (parts, _):
+        return list(parts)
 
 
 def test_the_command_keeps_the_sound_and_times_the_words(cli, said, tmp_path):
