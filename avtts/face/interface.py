@@ -1,6 +1,6 @@
 """What any face does: it plans the frames of a timeline, and draws them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -50,13 +50,16 @@ class Face(Protocol[Mouths]):
 
     def plan_mouths(self, timeline: Timeline) -> Mouths: ...
 
-    def draw(self, plan: FacePlan[Mouths]) -> Iterator[NDArray[np.uint8]]:
-        """Each frame as a new yuv420p picture."""
+    def drawings(self, plan: FacePlan[Mouths]) -> Iterator[Callable[[], NDArray[np.uint8]]]:
+        """For each frame, what draws it as a new yuv420p picture. In order they are quickest."""
         ...
 
-    def cut_out(self, plan: FacePlan[Mouths]) -> Iterator[Cutout]:
-        """The same frames, each with its matte."""
+    def cutouts(self, plan: FacePlan[Mouths]) -> Iterator[Callable[[], Cutout]]:
+        """Likewise, each with its matte."""
         ...
+
+    def draw(self, plan: FacePlan[Mouths]) -> Iterator[NDArray[np.uint8]]:
+        return (drawing() for drawing in self.drawings(plan))
 
 
 def plan_face(face: Face[Mouths], timeline: Timeline, moving: bool) -> FacePlan[Mouths]:

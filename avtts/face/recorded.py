@@ -1,8 +1,9 @@
 """The face of a voice that was built from video."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
+from functools import partial
 from itertools import repeat
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from avtts.errors import AvttsError
 from avtts.face.expression import Expression
 from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
-from avtts.face.interface import WORTH_REDUCING, Cutout, FacePlan
+from avtts.face.interface import WORTH_REDUCING, Cutout, Face, FacePlan
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.store.media import Media
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 LEAST_ZOOM = 0.55
 """A mouth that was drawn smaller would alias. The scene halves the frames instead."""
 
+_Planned = tuple[int, Mixture, Expression, list[int]]
+"""A frame's number, mouth and expression, and the blinks of its passage."""
+
 
 def pictures_of(media: Media) -> Pictures:
     if not media.pictures:
@@ -35,7 +39,7 @@ def pictures_of(media: Media) -> Pictures:
     return media.pictures
 
 
-class RecordedFace:
+class RecordedFace(Face[FramePlan]):
     def __init__(self, media: Media) -> None:
         self._pictures = pictures_of(media)
         self._draw_at(1)
@@ -69,15 +73,20 @@ class RecordedFace:
     def plan_mouths(self, timeline: Timeline) -> FramePlan:
         return plan_frames(self._pictures, timeline)
 
-    def draw(self, plan: FacePlan[FramePlan]) -> Iterator[NDArray[np.uint8]]:
-        return (self._renderer.draw(*frame) for frame in _frames(plan))
+    def drawings(self, plan: FacePlan[FramePlan]) -> Iterator[Callable[[], NDArray[np.uint8]]]:
+        return (partial(self._drawn, frame) for frame in _frames(plan))
 
-    def cut_out(self, plan: FacePlan[FramePlan]) -> Iterator[Cutout]:
-        for frame in _frames(plan):
-            matte = np.empty((self.screen.height, self.screen.width), np.uint8)
-            yield Cutout(self._renderer.draw(*frame, matte), matte)
+    def cutouts(self, plan: FacePlan[FramePlan]) -> Iterator[Callable[[], Cutout]]:
+        return (partial(self._cut_out, frame) for frame in _frames(plan))
+
+    def _drawn(self, frame: _Planned) -> NDArray[np.uint8]:
+        return self._renderer.draw(*frame)
+
+    def _cut_out(self, frame: _Planned) -> Cutout:
+        matte = np.empty((self.screen.height, self.screen.width), np.uint8)
+        return Cutout(self._renderer.draw(*frame, matte), matte)
 
 
-def _frames(plan: FacePlan[FramePlan]) -> Iterator[tuple[int, Mixture, Expression, list[int]]]:
+def _frames(plan: FacePlan[FramePlan]) -> Iterator[_Planned]:
     motion = plan.motion
     return zip(plan.numbers, plan.mouths.mixtures(), motion.expressions, repeat(motion.blinks))

@@ -1,6 +1,6 @@
 """A scene of several parts: a backdrop, perhaps a slide, the face, and captions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import repeat
@@ -10,7 +10,7 @@ from PIL.Image import Image
 from avtts.face.interface import Face, plan_face
 from avtts.media.formats import Screen
 from avtts.scene.captions import caption_overlays
-from avtts.scene.composition import Composition, Overlay, Underlay
+from avtts.scene.composition import Composition, Frame, Overlay, Underlay
 from avtts.scene.layout import FaceShape, SceneLayout, deck_layout, face_layout
 from avtts.scene.presenter import Presenter
 from avtts.scene.scene import Scene
@@ -21,6 +21,8 @@ from avtts.timeline import Timeline
 DECK_BACKDROP = Backdrop((62, 78, 102))
 _SHARP_STEP, _SHARP_SHARE = 70, 0.012
 """Text has steps of this many levels in at least this share of the pixels around it."""
+
+_DrawFace = Callable[[], Overlay]
 
 
 class ComposedScene(Scene):
@@ -59,22 +61,24 @@ class ComposedScene(Scene):
         head = luma[len(luma) // 10 : -len(luma) // 5, luma.shape[1] // 5 : -luma.shape[1] // 5]
         return bool((abs(head[:, 2:] - head[:, :-2]) > _SHARP_STEP).mean() > _SHARP_SHARE)
 
-    def compositions(
-        self, timeline: Timeline, underlay: Underlay | None = None
-    ) -> Iterator[Composition]:
+    def compositions(self, timeline: Timeline, underlay: Underlay | None = None) -> Iterator[Frame]:
         underlay = underlay or self._backdrop
         captions = caption_overlays(timeline, self.layout.captions)
-        for overlays in zip(self._faces(timeline, underlay), captions, strict=True):
-            yield Composition(underlay, tuple(filter(None, overlays)))
+        for face, caption in zip(self._faces(timeline, underlay), captions, strict=True):
+            yield partial(_composed, underlay, face, caption)
 
-    def _faces(self, timeline: Timeline, underlay: Underlay) -> Iterator[Overlay | None]:
+    def _faces(self, timeline: Timeline, underlay: Underlay) -> Iterator[_DrawFace | None]:
         face, presenter = self._face, self._presenter
         if not (face and presenter):
             return repeat(None, timeline.frame_count)
         plan = plan_face(face, timeline, self._moving)
         if self._cut_out:
-            return map(partial(presenter.laid_on, underlay), face.cut_out(plan))
-        return map(presenter.framed, face.draw(plan))
+            return (partial(presenter.laid_on, underlay, draw) for draw in face.cutouts(plan))
+        return (partial(presenter.framed, draw) for draw in face.drawings(plan))
+
+
+def _composed(underlay: Underlay, face: _DrawFace | None, caption: Overlay | None) -> Composition:
+    return Composition(underlay, tuple(filter(None, [face and face(), caption])))
 
 
 def _layout(face: Face | None, settings: SceneSettings, deck: DeckLayout | None) -> SceneLayout:

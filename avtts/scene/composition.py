@@ -4,7 +4,7 @@ At 1080p, copying a whole frame costs more than drawing the face. So frames trav
 and the sink keeps one canvas, on which it touches only the overlays.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +66,12 @@ class Composition(NamedTuple):
     overlays: tuple[Overlay, ...] = ()
 
 
-Frame = Picture | Composition
+Frame = Picture | Composition | Callable[[], Picture | Composition]
+"""One that is yet to be drawn is a function, which any thread may call."""
+
+
+def drawn(frame: Frame) -> Picture | Composition:
+    return frame() if callable(frame) else frame
 
 
 class Canvas:
@@ -76,7 +81,7 @@ class Canvas:
         self._shown: Composition | None = None
 
     def show(self, frame: Frame) -> Picture:
-        if not isinstance(frame, Composition):
+        if not isinstance(frame := drawn(frame), Composition):
             return frame
         underlay, before = frame.underlay, self._shown
         if before is None or before.underlay is not underlay:

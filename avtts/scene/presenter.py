@@ -1,6 +1,6 @@
 """Bring a face's frames to their place in the scene."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -23,12 +23,13 @@ class Presenter:
         down = _ramp(place.height, fades and place.top > 0, fades and place.bottom < screen[1])
         self._fade = np.rint(255 * np.outer(down, across)).astype(np.uint8)
 
-    def framed(self, picture: Picture) -> Overlay:
+    def framed(self, draw: Callable[[], Picture]) -> Overlay:
         """The face with its own background."""
-        return Overlay(self._place, self._scaled(planes(picture)))
+        return Overlay(self._place, self._scaled(planes(draw())))
 
-    def laid_on(self, underlay: Underlay, cutout: Cutout) -> Overlay:
+    def laid_on(self, underlay: Underlay, draw: Callable[[], Cutout]) -> Overlay:
         """The person alone, over the underlay. Alpha is straight, not premultiplied."""
+        cutout = draw()
         *person, matte = self._scaled([*planes(cutout.picture), cutout.matte])
         behind = self._place.of(underlay.planes)
         share, alpha = _times(matte, self._fade), []

@@ -10,7 +10,7 @@ from avtts.timeline import Timeline
 
 
 class Scene(ABC):
-    """Frames are planned and drawn as they are asked for. Threads may draw different timelines."""
+    """Frames are planned and drawn as they are asked for. Threads may share a scene."""
 
     screen: Screen
     mute: bool
@@ -18,7 +18,7 @@ class Scene(ABC):
 
     @abstractmethod
     def compositions(self, timeline: Timeline) -> Iterator[Frame]:
-        """Each frame in the form that is quickest to encode."""
+        """Each frame yet to be drawn, in the form that is quickest to encode."""
 
     def frames(self, timeline: Timeline) -> Iterator[Picture]:
         """Each frame as a picture of its own."""
@@ -33,4 +33,4 @@ class PlainScene(Scene):
         self.mute = mute
 
     def compositions(self, timeline: Timeline) -> Iterator[Frame]:
-        yield from self._face.draw(plan_face(self._face, timeline, self._moving))
+        yield from self._face.drawings(plan_face(self._face, timeline, self._moving))

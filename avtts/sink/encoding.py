@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import cycle, islice
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -12,21 +12,19 @@ import numpy as np
 from avtts.media.formats import Audio, Format, Screen
 from avtts.media.pcm import SYNTHETIC, WavEncoder
 from avtts.render.passage import Passage
-from avtts.scene.composition import Canvas, Frame
+from avtts.scene.composition import Canvas, Frame, drawn
 from avtts.scene.scene import Scene
 
 if TYPE_CHECKING:  # WAV starts sooner without PyAV.
-    from concurrent.futures import Executor, Future
-
     from avtts.media.encode import Encoder
     from avtts.media.soundtrack import Soundtrack
 
 _THREADS = 2
 """That draw. More would only wait for Python's lock."""
-_FRAMES_AT_ONCE = 8
-"""Drawing and encoding each run faster while the other leaves the processor's cache alone."""
-_PIXELS_AHEAD, _BATCHES_AHEAD = 1 << 24, (2, 8)
-"""That a thread draws before they are wanted, within these limits."""
+_FRAMES_AT_ONCE = 16
+"""That one thread draws. Each new run must decode its patches from their key frames."""
+_PIXELS_AHEAD, _RUNS_AHEAD = 3 << 23, (2, 6)
+"""That are drawn before they are wanted, within these limits."""
 
 
 class Chunk(NamedTuple):
@@ -89,36 +87,35 @@ def _encoder(
 
 def encode_file(tracks: Tracks, path: Path, format: Format) -> None:
     """Encode as fast as can be: drawing is the slowest step, so it has threads of its own."""
-    chunks = _drawn_ahead(tracks.chunks, tracks.screen) if tracks.screen else tracks.chunks
+    chunks = _drawn_ahead(tracks, tracks.screen) if tracks.screen else tracks.chunks
     deque(encode(tracks._replace(chunks=chunks), path, format), maxlen=0)
 
 
-def _drawn_ahead(chunks: Iterable[Chunk], screen: Screen) -> Iterator[Chunk]:
-    """The same chunks. Threads take them in turn, and draw each while earlier ones are encoded."""
-    from concurrent.futures import ThreadPoolExecutor
+def _drawn_ahead(tracks: Tracks, screen: Screen) -> Iterator[Chunk]:
+    """The same in short chunks, which threads draw while earlier ones are encoded."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    def finished(chunk: Chunk) -> Chunk:
+        return chunk._replace(frames=list(map(drawn, chunk.frames)))
 
     pixels = _FRAMES_AT_ONCE * screen.width * max(screen.height - screen.still_rows, 1)
-    batches = int(np.clip(_PIXELS_AHEAD // pixels, *_BATCHES_AHEAD))
-    with ExitStack() as stack:
-        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(_THREADS)]
-        begun: deque[Chunk] = deque()
-        for chunk, thread in zip(chunks, cycle(threads)):
-            if len(begun) == _THREADS:
-                yield begun.popleft()
-            begun.append(chunk._replace(frames=_drawn_by(thread, iter(chunk.frames), batches)))
-        yield from begun
+    ahead = np.clip(_PIXELS_AHEAD // pixels, *_RUNS_AHEAD)
+    samples = round(_FRAMES_AT_ONCE * (tracks.sample_rate or 0) / screen.fps)
+    begun: deque[Future[Chunk]] = deque()
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for chunk in tracks.chunks:
+            for run in _runs(chunk, samples):
+                begun.append(threads.submit(finished, run))
+                if len(begun) > ahead:
+                    yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
 
 
-def _drawn_by(thread: "Executor", frames: Iterator[Frame], batches: int) -> Iterator[Frame]:
-    """The same frames. The thread begins at once, and keeps some batches ahead of their use."""
-
-    def batch() -> "Future[list[Frame]]":
-        return thread.submit(list, islice(frames, _FRAMES_AT_ONCE))
-
-    def taken() -> Iterator[Frame]:
-        while drawn := ready.popleft().result():
-            ready.append(batch())
-            yield from drawn
-
-    ready = deque(batch() for _ in range(batches))
-    return taken()
+def _runs(chunk: Chunk, samples: int) -> Iterator[Chunk]:
+    """A chunk in runs of a few frames, each with so many samples. The last has all that is left."""
+    frames, start, chapter = iter(chunk.frames), 0, chunk.chapter
+    while len(run := list(islice(frames, _FRAMES_AT_ONCE))) == _FRAMES_AT_ONCE:
+        yield Chunk(chunk.sound[start : start + samples], run, chapter)
+        start, chapter = start + samples, None
+    yield Chunk(chunk.sound[start:], run, chapter)

@@ -119,7 +119,8 @@ def test_a_reduced_face_looks_like_the_whole_one_made_smaller(path):
     timeline = next(voice.passages("Pay me a map, Bob.", settings)).timeline
     faces = whole, small = voice.face(settings), voice.face(settings).reduced(0.75)
     assert small.screen.width == pytest.approx(0.75 * whole.screen.width, abs=1)
-    for large, drawn in zip(*(f.cut_out(plan_face(f, timeline, True)) for f in faces), strict=True):
+    cutouts = ([draw() for draw in f.cutouts(plan_face(f, timeline, True))] for f in faces)
+    for large, drawn in zip(*cutouts, strict=True):
         size = drawn.matte.shape[::-1]
         luma, matte = (cv2.resize(p, size) for p in (planes(large.picture)[0], large.matte))
         assert cv2.absdiff(matte, drawn.matte).mean() < 2

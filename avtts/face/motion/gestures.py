@@ -6,6 +6,7 @@ long phrase starts, and back well before it ends (Kendon 1967).
 """
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -28,8 +29,10 @@ BROWS = 0.03
 LONG_PHRASE, AWAY = 1.6, 0.022
 """Seconds, and how far the irises go."""
 
+Random: TypeAlias = "np.random.Generator"  # Quoted, as sound alone need not import it.
 
-def nod(channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator) -> None:
+
+def nod(channels: Channels, phrases: Sequence[TimedPhrase], random: Random) -> None:
     """The head is lowest in the accented vowel. Each nod has its own size, pace and slant."""
     for time, strength in _nodded(phrases, random):
         size = NOD * min(strength, STRONGEST) ** 0.6 * random.uniform(0.7, 1.3)
@@ -41,7 +44,7 @@ def nod(channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Ge
         )
 
 
-def _nodded(phrases: Sequence[TimedPhrase], random: np.random.Generator) -> Iterator[Accent]:
+def _nodded(phrases: Sequence[TimedPhrase], random: Random) -> Iterator[Accent]:
     """Of accents that crowd each other, the strongest."""
     crowd: list[Accent] = []
     for accent in (accent for phrase in phrases for accent in phrase.accents):
@@ -53,9 +56,7 @@ def _nodded(phrases: Sequence[TimedPhrase], random: np.random.Generator) -> Iter
     yield from crowd
 
 
-def change_posture(
-    channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator
-) -> None:
+def change_posture(channels: Channels, phrases: Sequence[TimedPhrase], random: Random) -> None:
     """Each phrase is said from its own posture, mostly to the other side than the last one."""
     side = random.choice([-1, 1])
     for phrase in phrases:
@@ -70,9 +71,7 @@ def change_posture(
             channels.gesture(end - 0.1, end, 0.45, 0.4, nod=-0.4 * NOD, roll=side * ROLL)
 
 
-def raise_brows(
-    channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator
-) -> None:
+def raise_brows(channels: Channels, phrases: Sequence[TimedPhrase], random: Random) -> None:
     for phrase in phrases:
         held = phrase.end
         if phrase.kind in ("question", "wh-question") and phrase.accents:
@@ -93,9 +92,7 @@ def raise_brows(
     np.minimum(channels.values["brows"], 1.3 * BROWS, out=channels.values["brows"])
 
 
-def look_away(
-    channels: Channels, phrases: Sequence[TimedPhrase], random: np.random.Generator
-) -> None:
+def look_away(channels: Channels, phrases: Sequence[TimedPhrase], random: Random) -> None:
     for phrase in phrases:
         if phrase.end - phrase.start > LONG_PHRASE and random.random() < LOOKS_AWAY:
             gaze = AWAY * complex(random.choice([-1, 1]), random.uniform(-0.2, 0.4))

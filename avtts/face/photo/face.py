@@ -1,14 +1,18 @@
 """The face of a photo, driven by a timeline's phones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.face.interface import WORTH_REDUCING, Cutout, FacePlan
+from avtts.face.expression import Expression
+from avtts.face.interface import WORTH_REDUCING, Cutout, Face, FacePlan
 from avtts.face.photo.animator import Animator
 from avtts.face.photo.articulation import Articulation, articulate
+from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.timeline import Timeline
 from avtts_frontend.features import phone_sequence
@@ -17,10 +21,13 @@ LEAD = 0.5
 """Frames by which the mouth is ahead of the sound, as a recorded one is on average."""
 
 
-class PhotoFace:
+class PhotoFace(Face[list[Articulation]]):
     def __init__(self, animator: Animator, fps: Fraction) -> None:
         self._animator, self.screen = animator, Screen(*animator.size, fps)
-        self.pose = animator.pose
+
+    @property
+    def pose(self) -> Pose:
+        return self._animator.pose
 
     def reduced(self, zoom: float) -> "PhotoFace":
         if zoom > WORTH_REDUCING:
@@ -32,9 +39,13 @@ class PhotoFace:
         phones = phone_sequence(timeline.phrases)
         return articulate(phones, bounds.tolist(), timeline.frame_count, fps, LEAD)
 
-    def draw(self, plan: FacePlan[list[Articulation]]) -> Iterator[NDArray[np.uint8]]:
-        return map(self._animator.draw, plan.mouths, plan.motion.expressions)
+    def drawings(
+        self, plan: FacePlan[list[Articulation]]
+    ) -> Iterator[Callable[[], NDArray[np.uint8]]]:
+        return map(partial, repeat(self._animator.draw), plan.mouths, plan.motion.expressions)
 
-    def cut_out(self, plan: FacePlan[list[Articulation]]) -> Iterator[Cutout]:
-        drawn = map(self._animator.draw_with_matte, plan.mouths, plan.motion.expressions)
-        return map(Cutout._make, drawn)
+    def cutouts(self, plan: FacePlan[list[Articulation]]) -> Iterator[Callable[[], Cutout]]:
+        return map(partial, repeat(self._cut_out), plan.mouths, plan.motion.expressions)
+
+    def _cut_out(self, mouth: Articulation, expression: Expression) -> Cutout:
+        return Cutout(*self._animator.draw_with_matte(mouth, expression))

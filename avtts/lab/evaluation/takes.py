@@ -52,7 +52,7 @@ class Take:
         mouths = FramePlan(np.column_stack([frames, frames]), np.zeros(len(frames)))
         silence = Timeline.idle(self.media, Clock(face.screen.fps), len(frames))
         plan = plan_face(face, silence, moving=False)._replace(mouths=mouths)
-        chunk = Chunk(self.audio, face.draw(plan))
+        chunk = Chunk(self.audio, face.drawings(plan))
         encode_file(Tracks([chunk], self.sample_rate, face.screen), path, FORMATS["mp4"])
 
 

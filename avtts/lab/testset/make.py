@@ -174,7 +174,7 @@ def _write_samples(
         real, drawn = Path(scratch, "real"), Path(scratch, "drawn")
         for path, frames in (
             (real, footage(original, view, pictures, groups.original_frames)),
-            (drawn, scene.frames(groups.passage.timeline)),
+            (drawn, scene.compositions(groups.passage.timeline)),
         ):
             encode_file(Tracks([Chunk(frames=frames)], None, scene.screen), path, format)
 
