@@ -25,7 +25,7 @@ _SIGN_OF_FORMULA = re.compile(
     r"|(?:(?<=\b[b-z] [-/])|(?<=[\d)Α-ω][a-z] [-/])|(?<=[)Α-ω] [-/])) |(?<=\d[a-z]-)\d|(?<=\bd./)d"
     r"|(?<=[\da] -) [b-z]\b|(?<=Δ./)|(?<=\)/)|(?<=/\())|[′‖⌊⌈]"
 )
-_FUNCTIONS = (" sin ", " cos ", " tan ", " log ", " ln ")
+_FUNCTION = re.compile(r" (?:sin|cos|tan|log|ln) (?![a-z]{2})")
 
 
 def read(
@@ -61,18 +61,22 @@ def read_tokens(text: str, lexicon: Lexicon | None, whole: bool = True) -> Itera
         yield from scan(_with_formulas(excerpt, text), lexicon)
 
 
+def _may_hold_formulas(prose: str) -> bool:
+    kinds = () if prose.isascii() else map(unicodedata.category, set(prose))
+    has_function = _FUNCTION.search(f" {prose}")
+    return bool(
+        has_function or _KINDS_OF_SIGN.intersection(kinds) or _SIGN_OF_FORMULA.search(prose)
+    )
+
+
 def _with_formulas(excerpt: Excerpt, text: str) -> Excerpt:
-    kinds = () if excerpt.text.isascii() else map(unicodedata.category, set(excerpt.text))
-    has_function = any(map(f" {excerpt.text}".__contains__, _FUNCTIONS))
-    if not (
-        has_function or _KINDS_OF_SIGN.intersection(kinds) or _SIGN_OF_FORMULA.search(excerpt.text)
-    ):
+    if not _may_hold_formulas(prose := excerpt.masked("\0")):
         return excerpt
     from avtts_frontend.markup.spans import formula_tokens
     from avtts_frontend.maths.formulas import formulas, with_signs
 
     tokens: list[Token] = []
-    prose = with_signs(excerpt.masked("\0"))
+    prose = with_signs(prose)
     for start, end in formulas(prose):
         formula = prose[start:end]
         if not re.search(r"[_^]\{", formula):  # Where they group nothing, braces hold a set.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from avtts_frontend.dictionary import is_known
 from avtts_frontend.maths import signs
@@ -78,6 +79,7 @@ def _opened(text: str) -> int:
     return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
+@lru_cache(maxsize=4096)
 def _wants_more(chunk: str) -> bool:
     name = re.match("[A-Za-z]*", chunk)
     is_function = name and name[0] in _NAMES and not chunk.endswith(")")
@@ -98,6 +100,7 @@ def _joins(run: list[re.Match[str]], chunk: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _is_maths(chunk: str, beside_sign: bool) -> bool:
     """Whether a written word may be part of a formula. Beside a sign, "ma" is a product."""
     if not _FORMULA.fullmatch(chunk.rstrip(":")) or re.search(
