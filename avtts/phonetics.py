@@ -13,4 +13,5 @@ SONORANT = VOCALIC | np.isin(MANNER, ["glide", "liquid", "nasal"])
 BILABIAL = PLACE == "bilabial"
 CLOSING = ("stop", "affricate")
 """The manners that start with a silent closure."""
-SONORANT = VOCALIC | np.isin(MANNER, ["nasal", "liquid", "glide"])
+BROAD_CLASS = np.select([MANNER == "pause", VOCALIC, SONORANT], [0, 1, 2], 3)
+"""Pause, vowel, other sonorant or obstruent."""

@@ -25,11 +25,11 @@ Cost = Callable[[NDArray[np.int64], NDArray], NDArray[np.float32]]
 class Preselection(NamedTuple):
     """How many demiphones the search looks at for each step."""
 
-    scored: int = 128
+    scored: int = 96
     """Those in the most similar contexts get a target cost."""
-    best: int = 16
+    best: int = 12
     """The cheapest of them become candidates."""
-    across: int = 12
+    across: int = 10
     """So do the natural neighbours of the cheapest at the step across the phone boundary,"""
     within: int = 4
     """and the demiphones that continue the cheapest in the phone's other half and beyond it."""

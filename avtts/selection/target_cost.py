@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.phonetics import MANNER, PLACE, SONORANT, VOCALIC, VOICED
+from avtts.phonetics import MANNER, PAUSE, PLACE, SONORANT, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import predict
 from avtts.selection.weights import Weights
@@ -15,10 +15,13 @@ _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
 _CONSONANT_CONTEXT = 0.65
 """A consonant from the wrong context misleads less than a vowel does."""
+_CONTRAST = np.where(VOCALIC, 1, 0.45) * (np.arange(len(VOCALIC)) != PAUSE)
+"""By phone, the share of the `contrast` that it takes."""
 _FIRM_PITCH, _FIRM_VOICING = 2, 25
 _ONLY_LEARNED = """phone previous_stress next_stress first_phrase next_accent accents_before
     accents_after place_in_utterance"""
 _COMPARED = [column for name, column in COLUMN.items() if name not in _ONLY_LEARNED.split()]
+_VALUES = np.arange(sum(VALUE_COUNTS))
 
 
 def _differs(values: NDArray) -> NDArray[np.float64]:
@@ -74,6 +77,15 @@ def column_weights(groups: dict[str, slice], weights: dict[str, float]) -> NDArr
     return np.repeat(factors, widths).astype(np.float32)
 
 
+def _clear_targets(index: Index, features: NDArray[np.uint8], weights: Weights) -> NDArray:
+    """The model predicts the mean of clear and slurred speech, so aim somewhat beyond it."""
+    targets, phones = predict(index.model, features) * STEPS, features[:, COLUMN["phone"]].repeat(2)
+    targets[:, ACOUSTIC_TARGETS["duration"]] += weights.unhurried * STEPS / DURATION_SPREAD
+    distinction = targets[:, SPECTRAL] - index.centres[phones]
+    targets[:, SPECTRAL] += weights.contrast * _CONTRAST[phones, None] * distinction
+    return targets
+
+
 class TargetCost:
     """The target costs for one sentence, whose steps are the demiphones of `features`."""
 
@@ -83,7 +95,7 @@ class TargetCost:
             _mismatch_tables(weights),
             (features + FIRST_VALUES).repeat(VALUE_COUNTS, 1),
         )
-        rows = tables[:, wanted, np.arange(wanted.shape[1])]
+        rows = tables.reshape(2, -1).take(wanted * len(_VALUES) + _VALUES, axis=1)
         self._mismatches = rows.swapaxes(0, 1).reshape(2 * len(features), -1)
 
         phone, stress, word_class = features[:, [0, COLUMN["stress"], COLUMN["word_class"]]].T
@@ -94,11 +106,8 @@ class TargetCost:
         self._penalties = np.tile(penalties / STEPS, (len(prominence), 1))
         self._penalties[:, 1] *= prominence
 
-        self.acoustic_targets = predict(index.model, features) * STEPS
+        self.acoustic_targets = _clear_targets(index, features, weights)
         """(steps, columns) what each demiphone should be like, quantised as in the index."""
-        self.acoustic_targets[:, ACOUSTIC_TARGETS["duration"]] += (
-            weights.unhurried * STEPS / DURATION_SPREAD
-        )
         factors = column_weights(ACOUSTIC_TARGETS, weights._asdict())[
             : index.acoustic_targets.shape[1]
         ]

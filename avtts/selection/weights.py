@@ -45,7 +45,9 @@ class Weights(NamedTuple):
     mouth: float = 0
     context: float = 0
     accent: float = 0
+    # How much longer, and how much more distinct, than predicted the targets are.
     unhurried: float = 0
+    contrast: float = 0
     # How far to bring units to their predicted length, and to a clear envelope.
     retime: float = 0
     clarify: float = 0

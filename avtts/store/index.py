@@ -6,6 +6,7 @@ Boundary d is where demiphone d starts, and so also where demiphone d - 1 ends.
 
 import json
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
 from avtts.mel import CEPSTRA
+from avtts.phonetics import BROAD_CLASS
 from avtts.shell import shell_words
 from avtts.store.arrays import load_array, save_arrays
 
@@ -24,6 +26,7 @@ DURATION_SPREAD = 0.5
 NOISE_FLOOR = 10 ** (-78 / 20)
 """The least RMS of `Index.room`, 55 dB under the speech. Digital silence sounds like a dropout."""
 _NOISELESS_POSTFILTER = 0.5
+_ENOUGH_FOR_A_MEAN = 2048
 
 
 def _columns(**widths: int) -> dict[str, slice]:
@@ -117,6 +120,16 @@ class Index:
     def postfilter_scale(self) -> float:
         """The factor on `clarify`, which costs a noiseless voice ten times as much."""
         return _NOISELESS_POSTFILTER if self.noiseless else 1.0
+
+    @cached_property
+    def centres(self) -> NDArray[np.float32]:
+        """(phones of the language, spectral targets) the mean of each one's broad class."""
+        classes = BROAD_CLASS[self.features[:_ENOUGH_FOR_A_MEAN, 0]].repeat(2)
+        members = (
+            self.contexts[: len(classes)][classes == n] for n in range(BROAD_CLASS.max() + 1)
+        )
+        means = [each.sum(axis=0) / max(len(each), 1) for each in members]
+        return np.array(means, np.float32)[BROAD_CLASS]
 
 
 _MODELS, _FACTS = (

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from avtts.errors import AvttsError
+from avtts.phonetics import VOCALIC
 from avtts.selection.context import COLUMN, feature_array
 from avtts.selection.join_cost import join_costs
 from avtts.selection.target_cost import TargetCost
@@ -74,6 +75,19 @@ def test_learned_cost(rivals, trait):
     rivals.acoustic_targets[0, ACOUSTIC_TARGETS[trait]] += 20
     assert choice(rivals, preset_weights(method="paper")) == 0
     assert choice(rivals, NONE._replace(**{trait: 1})) == 1
+
+
+def test_contrast_aims_further_from_the_mean_of_the_vowels(toy):
+    def from_centre(contrast):
+        targets = TargetCost(toy.index, FEATURES, NONE._replace(contrast=contrast)).acoustic_targets
+        return targets[:, SPECTRAL] - toy.index.centres[FEATURES[:, 0].repeat(2)]
+
+    plain, distinct = from_centre(0), from_centre(0.5)
+    np.testing.assert_allclose(distinct[STEP], 1.5 * plain[STEP], atol=1e-3)
+    np.testing.assert_array_equal(distinct[:2], plain[:2])  # A pause has nothing to make clear.
+    vowels = VOCALIC[toy.index.features[:, 0]].repeat(2)
+    mean = toy.index.contexts[vowels].mean(axis=0)
+    np.testing.assert_allclose(toy.index.centres[FEATURES[PHONE, 0]], mean, atol=1)
 
 
 def test_learned_context_cost(rivals):
