@@ -1,13 +1,16 @@
 """A passage: one sentence, or one breath of a long one, as it is spoken."""
 
+from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.prosody.plan import Prosody
-from avtts.render.layout import lay_out, phone_bounds, time_map
+from avtts.prosody.pauses import Margins
+from avtts.prosody.plan import Prosody, plan_prosody
+from avtts.prosody.settings import ProsodySettings
+from avtts.render.layout import Layout, lay_out, phone_bounds, time_map
 from avtts.render.sound import SOUND_AFTER, RenderSettings, Sound, render_sound
 from avtts.selection.context import COLUMN
 from avtts.selection.search import Selection
@@ -26,16 +29,44 @@ class Passage(NamedTuple):
     ends_sentence: bool = True
 
 
-def render_passage(
+class Chosen(NamedTuple):
+    """A passage whose units have been selected."""
+
+    selection: Selection
+    margins: Margins
+    marks: tuple[Mark, ...] = ()
+    ends_sentence: bool = True
+
+
+def render_passages(
     media: Media,
     index: Index,
-    selection: Selection,
+    chosen: Sequence[Chosen],
+    clock: Clock,
+    manner: ProsodySettings,
+    settings: RenderSettings,
+) -> list[Passage]:
+    """One after another, from `clock`. A stage does them all while its code is in the cache."""
+    prosodies = [plan_prosody(index, each.selection, manner, each.margins) for each in chosen]
+    planned = list(zip(chosen, prosodies, strict=True))
+    layouts = [lay_out(media, index, each.selection, prosody) for each, prosody in planned]
+    passages = []
+    for (each, prosody), layout in zip(planned, layouts, strict=True):
+        passages.append(_render(media, index, each, prosody, layout, clock, settings))
+        clock = passages[-1].timeline.end
+    return passages
+
+
+def _render(
+    media: Media,
+    index: Index,
+    chosen: Chosen,
     prosody: Prosody,
+    layout: Layout,
     clock: Clock,
     settings: RenderSettings,
-    marks: tuple[Mark, ...] = (),
 ) -> Passage:
-    sample_rate, layout = media.sample_rate, lay_out(media, index, selection, prosody)
+    sample_rate, (selection, _, marks, ends_sentence) = media.sample_rate, chosen
     bounds, phones = phone_bounds(layout, selection), selection.features[:, COLUMN["phone"]]
     count = _frame_count(bounds, clock, sample_rate)
     length = clock.samples_in(count, sample_rate)
@@ -45,7 +76,7 @@ def render_passage(
     sound = render_sound(media, index, selection, prosody, layout, settings, length)
     voiced = layout.periods.voiced
     pitch = layout.period_times[voiced] / sample_rate, layout.f0[voiced] * sample_rate
-    return Passage(selection, timeline, sound, pitch)
+    return Passage(selection, timeline, sound, pitch, ends_sentence)
 
 
 def _frame_count(bounds: NDArray, clock: Clock, sample_rate: int) -> int:

@@ -1,11 +1,11 @@
 """A voice, ready to speak."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import count, tee
+from itertools import islice, tee
 from typing import Self, Unpack
 
 from avtts.errors import AvttsError
@@ -14,20 +14,17 @@ from avtts.face.recorded import RecordedFace
 from avtts.heap import keep_freed_memory
 from avtts.indexing.upgrade import open_with_index
 from avtts.progress import Progress, no_progress
-from avtts.prosody.breaths import breath_groups
-from avtts.prosody.pauses import LEAD_SECONDS, Margins, shared_pause
-from avtts.prosody.plan import plan_prosody
-from avtts.render.passage import Passage, render_passage
+from avtts.prosody.pauses import LEAD_SECONDS
+from avtts.render.passage import Chosen, Passage, render_passages
 from avtts.scene.scene import Scene
 from avtts.scene.staging import make_scene
-from avtts.selection.exact_match import exact_match
 from avtts.selection.inventory import Inventory, make_inventory
-from avtts.selection.search import Selection, select
 from avtts.shell import shell_words
 from avtts.sink.outputs import Outputs, write_outputs
 from avtts.speak.diction import ArrivingText, Diction
 from avtts.speak.faces import PHOTO_FPS, PORTRAIT, portrait_of
 from avtts.speak.options import FilePath, Options
+from avtts.speak.parts import parts_of
 from avtts.speak.session import Session
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
@@ -36,12 +33,13 @@ from avtts.store.index import Index
 from avtts.store.records import Block
 from avtts.store.voice import StoredVoice
 from avtts.timeline import Clock
-from avtts_frontend import Mark, Sentence
+from avtts_frontend import Sentence
 from avtts_frontend.reading import Notify
 
 _TICKS = Fraction(100)
 """Stands in for the frame rate of a voice without pictures."""
-
+_AT_ONCE = 16
+"""Passages. Where nobody waits for the first, making several at a time saves a seventh."""
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +94,7 @@ class Voice(Mapped):
     def say(self, text: str, **options: Unpack[Options]) -> Speech:
         """Speak a whole text."""
         settings = make_settings(**options)
-        return self._speech(text, list(self.passages(text, settings)), settings)
+        return self._speech(text, list(self.passages(text, settings, at_once=_AT_ONCE)), settings)
 
     def stream(self, text: str | Iterable[str], **options: Unpack[Options]) -> Iterator[Speech]:
         """Speak a sentence or a breath at a time. End to end, the parts are what `say` gives.
@@ -155,7 +153,8 @@ class Voice(Mapped):
         self, text: str, outputs: Outputs, settings: Settings, progress: Progress = no_progress
     ) -> None:
         scene = self.scene(settings) if outputs.format.picture_codec else None
-        passages = self.passages(text, settings, progress)
+        at_once = 1 if scene else _AT_ONCE  # Drawing would wait for them.
+        passages = self.passages(text, settings, progress, at_once=at_once)
         write_outputs(
             text, passages, outputs, self.media.sample_rate, self.frame_rate(settings), scene
         )
@@ -189,6 +188,7 @@ class Voice(Mapped):
         progress: Progress = no_progress,
         first_frame: int = 0,
         skipped: int = 0,
+        at_once: int = 1,
     ) -> Iterator[Passage]:
         """The passages of a whole text, but for the first few that are `skipped`."""
 
@@ -197,7 +197,7 @@ class Voice(Mapped):
                 yield sentence
                 progress("Speaking", sentence.span[1], len(text))
 
-        passages = self.speak(settings, sentences(), first_frame, skipped=skipped)
+        passages = self.speak(settings, sentences(), first_frame, skipped=skipped, at_once=at_once)
         return _captioned(text, passages) if settings.scene.captions else passages
 
     def speak(
@@ -207,36 +207,25 @@ class Voice(Mapped):
         first_frame: int = 0,
         lead: float = LEAD_SECONDS,
         skipped: int = 0,
+        at_once: int = 1,
     ) -> Iterator[Passage]:
-        """Select and render each sentence in turn, or each breath of a long one."""
-        inventory, numbers = self.inventory(settings), count()
-        for sentence in sentences:
-            exact = exact_match(self.media, inventory, sentence.phrases)
-            parts = [sentence] if exact else list(breath_groups(sentence))
-            for part in parts:
-                before, (after, lead) = lead, shared_pause(part, settings.prosody)
-                if next(numbers) < skipped:
-                    continue
-                selection = exact or select(inventory, part.phrases, settings.weights)
-                breathes = not part.ends_text and part.phrases[-1].pause is None
-                margins = Margins(max(before, part.pause_before), after, breathes)
-                passage = self.render(selection, settings, margins, first_frame, part.marks)
-                yield passage._replace(ends_sentence=part is parts[-1])
-                first_frame = passage.timeline.end.frame
+        """Select and render each sentence, or each breath of a long one, so many `at_once`."""
+        inventory = self.inventory(settings)
+        parts = islice(parts_of(sentences, self.media, inventory, settings, lead), skipped, None)
+        while batch := list(islice(parts, at_once)):
+            chosen = [part.choose(inventory, settings.weights) for part in batch]
+            passages = self.render(chosen, settings, first_frame)
+            yield from passages
+            first_frame = passages[-1].timeline.end.frame
 
     def render(
-        self,
-        selection: Selection,
-        settings: Settings,
-        margins: Margins,
-        first_frame: int = 0,
-        marks: tuple[Mark, ...] = (),
-    ) -> Passage:
-        """Give a selection its prosody, its timeline and its sound."""
-        media, index = self.media, self.index
+        self, chosen: Sequence[Chosen], settings: Settings, first_frame: int = 0
+    ) -> list[Passage]:
+        """Give selections their prosody, their timelines and their sound."""
         clock = self.clock(settings).after(first_frame)
-        prosody = plan_prosody(index, selection, settings.prosody, margins)
-        return render_passage(media, index, selection, prosody, clock, settings.render, marks)
+        return render_passages(
+            self.media, self.index, chosen, clock, settings.prosody, settings.render
+        )
 
 
 def _captioned(text: str, passages: Iterator[Passage]) -> Iterator[Passage]:

@@ -9,6 +9,7 @@ from scipy.signal import find_peaks
 
 from avtts.face.frame_plan import plan_frames
 from avtts.prosody.pauses import Margins
+from avtts.render.passage import Chosen
 from avtts.selection.exact_match import exact_match
 from avtts.speak.settings import make_settings
 from avtts.speak.voice import Voice
@@ -36,7 +37,7 @@ def vowel_joined_in_the_middle(folder, first, second):
         for name in ("take1", "take0")
     )
     mixed = replace(one, demiphones=np.append(one.demiphones[:4], other.demiphones[4:]))
-    passage = voice.render(mixed, make_settings(loudness="keep"), Margins(0.2, 0.2))
+    [passage] = voice.render([Chosen(mixed, Margins(0.2, 0.2))], make_settings(loudness="keep"))
     assert len(mixed.first_steps) == 3
     start, end = passage.timeline.phone_bounds[2:4].astype(int)
     return passage.sound[start:end]

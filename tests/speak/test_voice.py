@@ -19,6 +19,13 @@ def test_stream_gives_what_say_gives(toy):
     assert np.array_equal(np.concatenate([part.audio for part in parts]), toy.say(TEXT).audio)
 
 
+def test_passages_made_together_are_those_made_one_by_one(toy):
+    text = "See me. Pay my lamb? Lie low, my law. " * 12
+    parts = [part.audio for part in toy.stream(text)]
+    assert len(parts) == 36
+    np.testing.assert_array_equal(np.concatenate(parts), toy.say(text).audio)
+
+
 def test_editing_one_sentence_changes_no_other(toy):
     before, after = (list(toy.stream(text)) for text in (TEXT, TEXT.replace("saw", "seem moo")))
     same = [np.array_equal(a.audio, b.audio) for a, b in zip(before, after, strict=True)]

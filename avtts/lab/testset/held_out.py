@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from avtts.errors import UnusableRecording
 from avtts.lab.testset.sentences import Original, wording
 from avtts.prosody.pauses import Margins
-from avtts.render.passage import Passage
+from avtts.render.passage import Chosen, Passage
 from avtts.selection.inventory import make_inventory
 from avtts.selection.pronunciation import pronounce
 from avtts.selection.search import select
@@ -50,4 +50,4 @@ class HeldOutVoice:
         ]
         before, after = (max(s, _SHORTEST_SILENCE) for s in (bounds[1], bounds[-1] - bounds[-2]))
         selection = select(inventory, phrases, settings.weights)
-        return voice.render(selection, settings, Margins(before, after), first_frame)
+        return voice.render([Chosen(selection, Margins(before, after))], settings, first_frame)[0]
