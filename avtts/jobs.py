@@ -11,20 +11,23 @@ import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from multiprocessing import current_process, resource_tracker
+from operator import call
 from typing import Any, Protocol, TypeVar
 
 from avtts.errors import AvttsError, require_extra
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Start = Callable[..., Callable[[], Any]]
+"""Takes a function and its arguments, and gives what waits for the result."""
 
 QUEUED_PER_WORKER = 4
 """Enough waiting items that no worker idles, and few enough that memory stays flat."""
@@ -71,19 +74,19 @@ def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Itera
 
 
 @contextmanager
-def second_process(preload: str) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` whose calls are made a little ahead, in one other process if there can be one.
+def second_process(preload: str) -> Iterator[Start]:
+    """What starts calls in one other process. Where there can be none, each waits until needed.
 
-    That starts at once, and imports the module `preload` while this one goes on.
+    The process starts at once, and imports the module `preload` while this one goes on.
     """
     import loky
 
     if loky.cpu_count() == 1 or current_process().daemon:
-        yield map
+        yield partial
         return
     with closing(_Processes(1)) as process:
-        process._submit(_load, preload)
-        yield process.in_order
+        process.start(_load, preload)
+        yield process.start
 
 
 def _load(module: str) -> None:
@@ -174,17 +177,15 @@ class _Processes:
                     break
                 yield running.pop(future), future.result()
 
-    def in_order(
-        self, function: Callable[[Item], Result], items: Iterable[Item]
-    ) -> Iterator[Result]:
-        submitted = (self._submit(function, item) for item in items)
-        running = deque(islice(submitted, QUEUED_PER_WORKER * self.count))
-        while running:
-            running.extend(islice(submitted, 1))
+    def start(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+        def result() -> Result:
             try:
-                yield running.popleft().result()
+                return future.result()
             except BrokenExecutor:
                 raise AvttsError("A worker process crashed, or ran out of memory.") from None
+
+        future = self._submit(call, partial(function, *arguments))
+        return result
 
     def _run_alone(self, function: Callable[[Item], Result], item: Item) -> Result | Crashed:
         try:

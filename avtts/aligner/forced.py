@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from avtts.aligner.boundaries import refined
 from avtts.aligner.sphinx import Heard, place_phones, place_words, pronunciations
-from avtts.aligner.verify import WrongWords
-from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, levels
+from avtts.aligner.verify import WrongWords, check_all_said
+from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, levels
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples
 from avtts.phonetics import CLOSING
@@ -28,6 +28,8 @@ LONGEST_PASS = 30.0
 """Seconds that are aligned in one go. The memory for that grows with the square of the length."""
 SPEECH_IN_PAUSE = 30.0
 """What each second of speech in a pause takes from its score."""
+OPENING_CONTRAST = 32.0
+"""Decibels over its noise that speech needs, for a weak last word to be told from none."""
 
 NO_WORDS = "its text has no words"
 
@@ -55,7 +57,27 @@ def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
             Heard(None if word is None else first + word, phone, start + begin, start + stop, score)
             for word, phone, begin, stop, score in placed
         ]
-    heard = _with_true_pauses(heard)
+    return _alignment(samples, phrases, heard)
+
+
+def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
+    """Align a sound of one pass with as many of the first words as it says, if that is sure."""
+    if is_noisy(samples, OPENING_CONTRAST):
+        raise UnusableRecording("it is too noisy to tell where its words end")
+    words = [word for phrase in phrases for word in phrase.words]
+    if (heard := place_phones(samples, words, opening=True)) is None:
+        raise WrongWords
+    left, said = len({phone.word for phone in heard} - {None}), []
+    for phrase in phrases:
+        if left > 0:
+            said.append(replace(phrase, words=phrase.words[:left]))
+        left -= len(phrase.words)
+    check_all_said(alignment := _alignment(samples, said, heard), samples, ends_only=True)
+    return alignment
+
+
+def _alignment(samples: Samples, phrases: Sequence[Phrase], heard: list[Heard]) -> Alignment:
+    heard, duration = _with_true_pauses(heard), len(samples) / SAMPLE_RATE
     bounds = refined(samples, heard, _ascending([phone.start for phone in heard[1:]], duration))
     said = _as_said(phrases, heard, np.diff(bounds))
     return Alignment(said, bounds, _scores(samples, heard, bounds))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from avtts.aligner.follow import best_chain, follow, seconds_of_speech
 from avtts.aligner.forced import LONGEST_PASS, NO_WORDS
 from avtts.aligner.listen import listen
-from avtts.aligner.script import Entry, Script, phrases_of, read_script
-from avtts.aligner.sphinx import Token, name_of
+from avtts.aligner.script import Entry, Script, entries_of, phrases_of, read_script
+from avtts.aligner.sphinx import Token
 from avtts.errors import UnusableRecording
 from avtts_frontend import Lexicon, Phrase
 
@@ -81,25 +81,21 @@ def find_portions(
     return portions, end
 
 
-def divide_text(path: Path, text: str, phrases: Sequence[Phrase]) -> tuple[list[Portion], float]:
-    """Share out all the words of a text that is read straight through. Silence gets none."""
-    entries = tuple(
-        Entry(word, name_of(word), number, phrase.kind, number)
-        for number, phrase in enumerate(phrases)
-        for word in phrase.words
-    )
-    tokens, duration = listen(path, Script(text, entries), hasty=True)  # Only cuts are needed.
+def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) -> list[Portion]:
+    """Share out all the words that are read straight through from `since`. Silence gets none."""
+    entries = entries_of(phrases)
+    tokens, duration = listen(path, Script(text, entries), since, hasty=True)
     tokens = [token for token in tokens if token.name or not token.faint]
     if not tokens:
-        return [], duration
-    first, last = _Cut(0, 0.0, tokens[0].start), _Cut(len(entries), tokens[-1].end, duration)
+        return []
+    first, last = _Cut(0, since, tokens[0].start), _Cut(len(entries), tokens[-1].end, duration)
     cuts = list(_chosen([first, *_certain_cuts(tokens, entries), last]))
-    edges = [0.0, *(cut.middle for cut in cuts[1:-1]), duration]
+    edges = [since, *(cut.middle for cut in cuts[1:-1]), duration]
     portions = []
     for (a, b), (start, end) in zip(pairwise(cuts), pairwise(edges), strict=True):
         times = max(start, a.speech_starts - MARGIN), min(end, b.speech_ends + MARGIN)
         portions.append(Portion(*times, text, phrases_of(entries[a.word : b.word])))
-    return portions, duration
+    return portions
 
 
 def _certain_cuts(tokens: Sequence[Token], entries: Sequence[Entry]) -> Iterator[_Cut]:

@@ -49,6 +49,15 @@ class Script:
         return self.text[start : closing.end()].replace("\n", " "), phrases
 
 
+def entries_of(phrases: Sequence[Phrase]) -> tuple[Entry, ...]:
+    """The words of some phrases, each of which is a line."""
+    return tuple(
+        Entry(word, name_of(word), number, phrase.kind, number)
+        for number, phrase in enumerate(phrases)
+        for word in phrase.words
+    )
+
+
 def phrases_of(entries: Sequence[Entry], offset: int = 0) -> list[Phrase]:
     """Some words in their phrases, with their spans moved by `offset`."""
     return [

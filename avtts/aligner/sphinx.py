@@ -73,10 +73,15 @@ def place_words(samples: Samples, words: Sequence[Word]) -> list[Token] | None:
     return _place_words(_prepared(samples), words)
 
 
-def place_phones(samples: Samples, words: Sequence[Word]) -> list[Heard] | None:
-    """Place every phone of `words` in 16 kHz sound, or return None if they do not fit it."""
+def place_phones(
+    samples: Samples, words: Sequence[Word], opening: bool = False
+) -> list[Heard] | None:
+    """Place every phone of `words` in 16 kHz sound, or return None if they do not fit it.
+
+    An `opening` may say only the first few.
+    """
     decoder, sound = _aligner(), _prepared(samples)
-    if _place_words(sound, words) is None:
+    if (tokens := _place_words(sound, words, opening)) is None:
         return None
     try:
         decoder.set_alignment()
@@ -91,7 +96,7 @@ def place_phones(samples: Samples, words: Sequence[Word]) -> list[Heard] | None:
             score = phone.score * NATS_PER_POINT / max(phone.duration, 1)
             heard.append(Heard(count if is_word else None, phone.name, start, end, score))
         count += is_word
-    return heard if count == len(words) else None
+    return heard if count == len(tokens) else None
 
 
 class Listener:
@@ -134,14 +139,27 @@ def _teach(decoder: "Decoder", name: str) -> None:
             decoder.add_word(name if number == 1 else f"{name}({number})", phones, update=False)
 
 
-def _place_words(sound: bytes, words: Sequence[Word]) -> list[Token] | None:
+def _place_words(sound: bytes, words: Sequence[Word], opening: bool = False) -> list[Token] | None:
     decoder, names = _aligner(), [name_of(word) for word in words]
     for name in names:
         _teach(decoder, name)
-    decoder.set_align_text(" ".join(["<sil>", *names, "<sil>"]))
+    if opening:
+        _expect_opening(decoder, names)
+    else:
+        decoder.set_align_text(" ".join(["<sil>", *names, "<sil>"]))
     _decode(decoder, sound)
     tokens = _tokens(decoder)
-    return tokens if [token.name for token in tokens] == names else None
+    expected = names[: max(len(tokens), 1)] if opening else names
+    return tokens if [token.name for token in tokens] == expected else None
+
+
+def _expect_opening(decoder: "Decoder", names: Sequence[str]) -> None:
+    """A grammar of a silence, the first few words, and a silence."""
+    final = len(names) + 2
+    arcs = [(state, state + 1, 1.0, name) for state, name in enumerate(["<sil>", *names])]
+    arcs += [(state, final, 1.0, "<sil>") for state in range(2, final)]
+    decoder.add_fsg("opening", decoder.create_fsg("opening", 0, final, arcs))
+    decoder.activate_search("opening")
 
 
 def _prepared(samples: Samples) -> bytes:

@@ -73,12 +73,15 @@ def check_fit(alignment: Alignment) -> None:
         raise _wrong_near(alignment, place)
 
 
-def check_all_said(alignment: Alignment, samples: Samples) -> None:
-    """Raise `UnusableRecording` if the aligner hid a word in silence."""
+def check_all_said(alignment: Alignment, samples: Samples, ends_only: bool = False) -> None:
+    """Raise `UnusableRecording` if the aligner hid a word in silence, or else the first or last."""
     level = levels(samples)
     spans = (alignment.bounds[word_ranges(alignment.phrases)] * FRAMES_PER_SECOND).astype(int)
     peaks = np.array([level[min(start, len(level) - 1) : end + 1].max() for start, end in spans])
-    if peaks.min() <= np.median(peaks) - FAINTEST_WORD:
+    usual = np.median(peaks)
+    if ends_only:
+        peaks[1:-1] = usual
+    if peaks.min() <= usual - FAINTEST_WORD:
         word = [word for phrase in alignment.phrases for word in phrase.words][peaks.argmin()]
         raise UnusableRecording(f'its text has "{word.text}", which was not heard')
 

@@ -49,10 +49,10 @@ def is_silent(samples: Samples) -> bool:
     return bool(level.max() < max(SILENT_LEVEL, level.min() + MIN_CONTRAST))
 
 
-def is_noisy(samples: Samples) -> bool:
+def is_noisy(samples: Samples, contrast: float = CLEAR_CONTRAST) -> bool:
     """Whether even the quietest moment is so loud that the words may not be made out."""
     level = pause_depth(levels(samples), 0.1)
-    return bool(level.max() - np.percentile(level, 2) < CLEAR_CONTRAST)
+    return bool(level.max() - np.percentile(level, 2) < contrast)
 
 
 def is_clipped(samples: Samples) -> bool:

@@ -1,8 +1,9 @@
 """When each phone of a text is said, in a sound of any length."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,15 @@ from avtts import aligner
 from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, Portion
 from avtts.analysis.levels import SILENT, is_silent
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.jobs import second_process
-from avtts.media.decode_sound import Samples, read_segments, read_sound
+from avtts.jobs import Start, second_process
+from avtts.media.decode_sound import Samples, read_segments, read_sound, stream_sound
 from avtts.store.records import Alignment
 from avtts_frontend import Phrase, place
 
 LONGEST_PART = 120.0
 """Seconds of speech. So much without two words of the text in a row is some other text."""
+_MOST_WORDS = 8
+"""In a second."""
 _QUOTED = 60
 
 
@@ -37,6 +40,9 @@ class _Misfit(NamedTuple):
     remedy: str = ""
 
 
+_Fitted = tuple[Portion, Alignment | _Misfit]
+
+
 @contextmanager
 def hearing(
     path: Path,
@@ -53,34 +59,89 @@ def hearing(
     """
     samples = read_sound(path, SAMPLE_RATE, end=LONGEST_PASS + 1)
     if (duration := len(samples) / SAMPLE_RATE) <= LONGEST_PASS:
-        portions = _checked([] if is_silent(samples) else [Portion(0.0, duration, text, phrases)])
-        fits = [_fit(duration, force, (samples, phrases))]
-        yield _parts(portions, fits, left_out), duration
+        if is_silent(samples):
+            raise UnusableRecording(SILENT)
+        fit = _fit(aligner.align, samples, phrases, duration, force)
+        yield _parts([(Portion(0.0, duration, text, phrases), fit)], left_out), duration
         return
     # The recogniser holds Python's lock, and so would stop the frames from being drawn.
-    with second_process(preload=__name__) as run:
-        portions, duration = aligner.divide_text(path, text, phrases)
-        sounds = read_segments(path, SAMPLE_RATE, [(p.start, p.end) for p in _checked(portions)])
-        jobs = zip(sounds, (portion.phrases for portion in portions), strict=True)
-        yield _parts(portions, run(partial(_fit, duration, force), jobs), left_out), duration
+    with second_process(preload=__name__) as start:
+        duration = sum(map(len, stream_sound(path, SAMPLE_RATE))) / SAMPLE_RATE
+        yield (
+            _parts(_LongSound(path, duration, text, start).fits(phrases, force), left_out),
+            duration,
+        )
 
 
-def _checked(portions: list[Portion]) -> list[Portion]:
-    if not portions:
-        raise UnusableRecording(SILENT)
-    for portion in portions:
-        if portion.end - portion.start > LONGEST_PART:
-            raise _mismatch(portion, _Misfit(str(aligner.WrongWords())))
-    return portions
+class _LongSound(NamedTuple):
+    """Each portion is aligned while the one before it is being used."""
+
+    path: Path
+    duration: float
+    text: str
+    start: Start
+
+    def fits(self, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
+        since, rest = yield from self._followed(phrases)
+        if rest:
+            yield from self._divided(since, rest, force)
+
+    def _followed(
+        self, phrases: Sequence[Phrase]
+    ) -> Generator[_Fitted, None, tuple[float, Sequence[Phrase]]]:
+        """Give each stretch between pauses the words that come next, for as long as they fit.
+
+        Returns the second at which that ends, and the words that are then left.
+        """
+        entries, done, since = aligner.entries_of(phrases), 0, 0.0
+        ready: list[_Fitted] = []
+        for stretch, following in pairwise(chain(aligner.sounding_stretches(self.path), [None])):
+            assert stretch
+            (begin, samples), seconds = stretch, len(stretch[1]) / SAMPLE_RATE
+            words = aligner.phrases_of(entries[done : done + math.ceil(_MOST_WORDS * seconds)])
+            result = self.start(_fit, aligner.align_opening, samples, words, self.duration, False)
+            yield from ready
+            ready = []
+            if isinstance(fit := result(), _Misfit):
+                break
+            said = done + sum(len(phrase.words) for phrase in fit.phrases)
+            if (said == len(entries)) != (following is None):
+                break
+            done, since = said, begin + seconds
+            ready = [(Portion(begin, since, self.text, fit.phrases), fit)]
+        yield from ready
+        return since, aligner.phrases_of(entries[done:])
+
+    def _divided(self, since: float, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
+        """Listen first for where the words are, so that one wrong portion spoils no other."""
+        portions = aligner.divide_text(self.path, self.text, phrases, since)
+        if not (portions or since):
+            raise UnusableRecording(SILENT)
+        portions = portions or [Portion(since, self.duration, self.text, phrases)]
+        for portion in portions:
+            if portion.end - portion.start > LONGEST_PART:
+                raise _mismatch(portion, _Misfit(str(aligner.WrongWords())))
+        sounds = read_segments(self.path, SAMPLE_RATE, [(p.start, p.end) for p in portions])
+        results = (
+            self.start(_fit, aligner.align, samples, portion.phrases, self.duration, force)
+            for portion, samples in zip(portions, sounds, strict=True)
+        )
+        for portion, (result, _) in zip(portions, pairwise(chain(results, [None])), strict=True):
+            assert result
+            yield portion, result()
 
 
 def _fit(
-    duration: float, force: bool, job: tuple[Samples, Sequence[Phrase]]
+    align: Callable[[Samples, Sequence[Phrase]], Alignment],
+    samples: Samples,
+    phrases: Sequence[Phrase],
+    duration: float,
+    force: bool,
 ) -> Alignment | _Misfit:
-    """Align one portion of a sound that lasts `duration` seconds."""
+    """Align and check one portion of a sound that lasts `duration` seconds."""
     remedy = ""
     try:
-        alignment = aligner.align(*job)
+        alignment = align(samples, phrases)
         if not force:
             remedy = " If the text is right, use --force."
             aligner.check_fit(alignment)
@@ -90,16 +151,19 @@ def _fit(
     return alignment
 
 
-def _parts(
-    portions: list[Portion], fits: Iterable[Alignment | _Misfit], left_out: list[Portion] | None
-) -> Iterator[Part]:
-    for portion, fit in zip(portions, fits, strict=True):
+def _parts(fits: Iterable[_Fitted], left_out: list[Portion] | None) -> Iterator[Part]:
+    any_heard, error = False, None
+    for portion, fit in fits:
         if not isinstance(fit, _Misfit):
+            any_heard = True
             yield Part(portion.start, fit)
-        elif left_out is None or len(left_out) == len(portions) - 1:
+        elif left_out is None:
             raise _mismatch(portion, fit)
         else:
             left_out.append(portion)
+            error = _mismatch(portion, fit)
+    if error and not any_heard:
+        raise error
 
 
 def _mismatch(portion: Portion, misfit: _Misfit) -> Mismatch:

@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from avtts import AvttsError, TextError, Voice
+from avtts import AvttsError, TextError, Voice, aligner
 from avtts.corpus.find import find_corpus
 from avtts.dub.dubbing import dub_speech
 from avtts.dub.hearing import Mismatch, hearing
@@ -17,6 +17,7 @@ from avtts.media.decode_sound import read_sound
 from avtts.media.pcm import write_wav
 from avtts.timing import TimedPhone
 from avtts_frontend import read
+from avtts_frontend.features import word_ranges
 from tests.small_builds import TINY_VOICE
 
 RATE = 16000
@@ -165,6 +166,43 @@ def test_a_long_sound_is_dubbed_in_parts_that_leave_no_gap(tiny, arctic, tmp_pat
 
     with pytest.raises(Mismatch, match="does not match"):
         heard(audio, " ".join(texts[:4] + texts[5:]))
+
+
+def word_times(parts):
+    return np.concatenate(
+        [p.start + p.alignment.bounds[word_ranges(p.alignment.phrases)] for p in parts]
+    )
+
+
+def test_words_get_the_same_times_whether_they_are_followed_or_listened_for(
+    arctic, tmp_path, monkeypatch
+):
+    """The stops are not where the reader pauses, and a noise spoils the later part."""
+    recordings, listened = arctic[40:54], []
+    pieces = [np.pad(read_sound(recording.sound, RATE), RATE // 4) for recording in recordings]
+    for piece in pieces[4:]:
+        piece += np.random.default_rng(0).normal(0, piece.std() / 8, len(piece))
+    words = " ".join(recording.text for recording in recordings).replace(".", "").split()
+    text = " ".join(word + "." * (number % 7 == 6) for number, word in enumerate(words))
+    audio, divide = wav(tmp_path / "long.wav", pieces), aligner.divide_text
+    monkeypatch.setattr(aligner, "divide_text", lambda *a: listened.append(a[-1]) or divide(*a))
+    followed = word_times(heard(audio, text))
+    monkeypatch.setattr(aligner, "sounding_stretches", lambda _: [])
+    errors = abs(followed - word_times(heard(audio, text)))
+    assert listened[0] > 10 and listened[1] == 0
+    assert errors.mean() < 0.015 and errors.max() < 0.3
+
+
+@pytest.mark.parametrize("seconds", [0, 0.3, 2, 45])
+def test_stretches_hold_all_the_speech_and_no_long_silence(arctic, tmp_path, seconds):
+    pieces = [np.pad(read_sound(r.sound, RATE), round(seconds * RATE / 2)) for r in arctic[:12]]
+    whole = np.concatenate(pieces)
+    kept = np.zeros(len(whole), int)
+    for start, samples in aligner.sounding_stretches(wav(tmp_path / "long.wav", pieces)):
+        kept[round(start * RATE) :][: len(samples)] += 1
+        assert len(samples) <= aligner.LONGEST_PASS * RATE
+    assert kept.max() == 1 and kept[abs(whole) > 0.03].all()
+    assert kept.sum() < 80 * RATE
 
 
 def test_arctic_on_the_default_voice_meets_the_lip_targets(arctic, tmp_path):

@@ -1,0 +1,59 @@
+"""Cut a long sound at its pauses, by its level alone."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from avtts.aligner.forced import LONGEST_PASS
+from avtts.aligner.portions import CLEAR_PAUSE, MARGIN, SHORTEST_PORTION
+from avtts.analysis.levels import (
+    FRAMES_PER_SECOND,
+    HOP,
+    MIN_CONTRAST,
+    SAMPLE_RATE,
+    is_silent,
+    levels,
+    pause_depth,
+)
+from avtts.media.decode_sound import Samples, stream_sound
+
+SPEECH_RANGE = 35.0
+"""Decibels below the loud vowels from where on it is quiet, unless the noise is louder."""
+_LONGEST, _MARGIN, _PAUSE, _SHORTEST = (
+    round(seconds * FRAMES_PER_SECOND)
+    for seconds in (LONGEST_PASS, MARGIN, CLEAR_PAUSE, SHORTEST_PORTION)
+)
+
+
+def sounding_stretches(path: Path) -> Iterator[tuple[float, Samples]]:
+    """The start and the samples of each. One pass can align it, and long silences are left out."""
+    blocks, held, position = stream_sound(path, SAMPLE_RATE), np.zeros(0, np.float32), 0
+    while True:
+        while len(held) <= _LONGEST * HOP and (block := next(blocks, None)) is not None:
+            held = np.concatenate([held, block])
+        window, goes_on = held[: _LONGEST * HOP], len(held) > _LONGEST * HOP
+        if not is_silent(window):
+            first, stop = (HOP * frame for frame in _first_stretch(window, goes_on))
+        elif goes_on:
+            first = stop = (_LONGEST - _MARGIN) * HOP
+        else:
+            return
+        if first < stop:
+            yield (position + first) / SAMPLE_RATE, held[first:stop]
+        held, position = held[stop:], position + stop
+
+
+def _first_stretch(samples: Samples, goes_on: bool) -> tuple[int, int]:
+    """Its frames, up to the first clear pause or else the deepest. None, after a long silence."""
+    level = levels(samples)
+    smooth, depth = pause_depth(level, 0.04), pause_depth(level, 0.3)
+    least = max(smooth.max() - SPEECH_RANGE, smooth.min() + MIN_CONTRAST / 2)
+    sounding = np.append(np.flatnonzero(smooth > least), len(level))
+    if (first := int(sounding[0]) - _MARGIN) > 0:
+        return first, first
+    ends = (np.diff(sounding) > _PAUSE) & (sounding[1:] - sounding[0] > _SHORTEST + _PAUSE)
+    if ends.any():
+        pause, speech = sounding[ends.argmax() :][:2].tolist()
+        return 0, min((pause + speech) // 2, pause + _MARGIN)
+    return 0, _SHORTEST + int(depth[_SHORTEST:].argmin()) if goes_on else len(level)
