@@ -35,7 +35,7 @@ class Cutout(NamedTuple):
 
 
 class Face(Protocol[Mouths]):
-    """Threads may share one. Each keeps its own decoders open from one passage to the next."""
+    """Threads may share one. It may keep decoders open from one passage to the next."""
 
     screen: Screen
 

@@ -1,11 +1,10 @@
 """The face of a voice that was built from video."""
 
-import threading
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
 from itertools import repeat
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,12 @@ from avtts.errors import AvttsError
 from avtts.face.expression import Expression
 from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
 from avtts.face.interface import WORTH_REDUCING, Cutout, Face, FacePlan
+from avtts.face.pool import Pool
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.timeline import Timeline
-
-if TYPE_CHECKING:
-    from avtts.face.renderer import FrameRenderer
 
 LEAST_ZOOM = 0.55
 """A mouth that was drawn smaller would alias. The scene halves the frames instead."""
@@ -45,21 +42,15 @@ class RecordedFace(Face[FramePlan]):
         self._draw_at(1)
 
     def _draw_at(self, zoom: float) -> None:
-        self._zoom, self._thread = zoom, threading.local()
-        self.screen = Screen(*self._renderer.size, self._pictures.fps)
-
-    @property
-    def _renderer(self) -> "FrameRenderer":
-        """This thread's."""
         from avtts.face.renderer import FrameRenderer  # Sound alone needs neither OpenCV nor PyAV.
 
-        if not hasattr(self._thread, "renderer"):
-            self._thread.renderer = FrameRenderer(self._pictures, self._zoom)
-        return self._thread.renderer
+        self._renderers = Pool(partial(FrameRenderer, self._pictures, zoom))
+        with self._renderers.lent() as renderer:
+            self.screen, self._pose = Screen(*renderer.size, self._pictures.fps), renderer.pose
 
     @property
     def pose(self) -> Pose:
-        return self._renderer.pose
+        return self._pose
 
     def reduced(self, zoom: float) -> Self:
         while zoom < LEAST_ZOOM:
@@ -79,12 +70,13 @@ class RecordedFace(Face[FramePlan]):
     def cutouts(self, plan: FacePlan[FramePlan]) -> Iterator[Callable[[], Cutout]]:
         return (partial(self._cut_out, frame) for frame in _frames(plan))
 
-    def _drawn(self, frame: _Planned) -> NDArray[np.uint8]:
-        return self._renderer.draw(*frame)
+    def _drawn(self, frame: _Planned, matte: NDArray | None = None) -> NDArray[np.uint8]:
+        with self._renderers.lent() as renderer:
+            return renderer.draw(*frame, matte)
 
     def _cut_out(self, frame: _Planned) -> Cutout:
         matte = np.empty((self.screen.height, self.screen.width), np.uint8)
-        return Cutout(self._renderer.draw(*frame, matte), matte)
+        return Cutout(self._drawn(frame, matte), matte)
 
 
 def _frames(plan: FacePlan[FramePlan]) -> Iterator[_Planned]:

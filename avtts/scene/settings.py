@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self, get_args
 
@@ -108,7 +109,12 @@ def _backdrop(given: object) -> Backdrop | None:
         return Backdrop.pictured(given)
     if isinstance(given, str) and (named := Backdrop.named(given)):
         return named
-    if not (path := Path(given)).exists():  # type: ignore[arg-type]
+    if not isinstance(given, str | PathLike):
+        raise AvttsError(
+            f"The backdrop cannot be of type {type(given).__name__}. Give a colour as text, or the "
+            "name or the bytes of a picture's file. Save an image or an array as a PNG first."
+        )
+    if not (path := Path(given)).exists():
         raise AvttsError(
             f"The backdrop {path} is neither a colour nor a file. "
             "Give a colour such as navy or '#203040', a picture, or none."

@@ -65,7 +65,7 @@ class Outputs:
             (self.explain, ("html", "htm")),
         ):
             if path and _ending(path) not in known:
-                endings = " or ".join(f".{ending}" for ending in known)
+                endings = " or ".join(", ".join(f".{ending}" for ending in known).rsplit(", ", 1))
                 raise AvttsError(
                     f"Cannot tell what to write to {path}. End its name with {endings}."
                 )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack, get_args
 
@@ -106,7 +107,14 @@ def _weights(given: FilePath | Mapping[str, float] | Weights | None, preset: Wei
 def _face(given: FilePath | bytes | ChosenFace | None) -> ChosenFace | None:
     if given is None or isinstance(given, ChosenFace):
         return given
-    return ChosenPhoto.read(given) if isinstance(given, bytes) else choose_face(Path(given))
+    if isinstance(given, bytes):
+        return ChosenPhoto.read(given)
+    if not isinstance(given, str | PathLike):
+        raise AvttsError(
+            f"The face cannot be of type {type(given).__name__}. Give the name of a photo or a "
+            "voice, or the bytes of a photo's file. Save an image or an array as a PNG first."
+        )
+    return choose_face(Path(given))
 
 
 def _moves(head: str | None, method: str) -> bool:

@@ -1,7 +1,6 @@
 """Draw a portrait with any mouth and expression."""
 
-import threading
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from avtts.face.matte import person_matte
 from avtts.face.photo.articulation import Articulation
 from avtts.face.photo.mouth import Mouth
 from avtts.face.photo.portrait import Portrait
+from avtts.face.pool import Pool
 from avtts.media.colour import joined, to_rgb
 
 
@@ -21,25 +21,24 @@ class Animator:
         self.portrait, self.size, self.pose = portrait, portrait.size, portrait.landmarks.pose
         self._mouth, matte = Mouth(portrait), person_matte(to_rgb(portrait.picture))
         self._figure = Figure(joined(self._mouth.still), portrait.landmarks, matte)
-        self._thread = threading.local()
+        self._puppets = [Pool(partial(Puppet, self._figure, cut_out)) for cut_out in (False, True)]
 
     def draw(self, mouth: Articulation, expression: Expression) -> np.ndarray:
         """A new yuv420p picture."""
-        return self._speaking(mouth, cut_out=False).draw(expression)
+        return self._drawn(mouth, expression)
 
     def draw_with_matte(
         self, mouth: Articulation, expression: Expression
     ) -> tuple[np.ndarray, np.ndarray]:
         """The person alone, and their uint8 (height, width) matte."""
         matte = np.empty(self.size[::-1], np.uint8)
-        return self._speaking(mouth, cut_out=True).draw(expression, matte=matte), matte
+        return self._drawn(mouth, expression, matte), matte
 
-    def _speaking(self, mouth: Articulation, cut_out: bool) -> Puppet:
-        """This thread's puppet, with its lower face moved."""
-        if not hasattr(self._thread, "puppet"):
-            self._thread.puppet = cache(partial(Puppet, self._figure))
-        puppet: Puppet = self._thread.puppet(cut_out)
-        if any(mouth):
-            puppet.change(self._mouth.part)
-            self._mouth.draw(puppet.still, puppet.planes, mouth)
-        return puppet
+    def _drawn(
+        self, mouth: Articulation, expression: Expression, matte: np.ndarray | None = None
+    ) -> np.ndarray:
+        with self._puppets[matte is not None].lent() as puppet:
+            if any(mouth):
+                puppet.change(self._mouth.part)
+                self._mouth.draw(puppet.still, puppet.planes, mouth)
+            return puppet.draw(expression, matte=matte)

@@ -61,7 +61,7 @@ class Interior:
 
         `places` are the x and y of the pixels to be painted.
         """
-        self._palette, (x, y) = palette, places
+        x, y = places
         own = None if own is None else _out_of_shade(own, palette.enamel)
         enamel = palette.enamel if own is None else teeth.enamel_of(own)
         upper = teeth.drawn_row(teeth.UPPER, enamel, palette.shadow)
