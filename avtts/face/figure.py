@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from avtts.face.expression import Expression
 from avtts.face.eyes import Eyes
+from avtts.face.grid import Window
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.plate import lay_person, split
@@ -37,12 +38,9 @@ class Figure:
         self.eyes, self.head = Eyes(face, size, glasses), Head(face, size, glasses)
 
     @cached_property
-    def staged(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-        """The picture with the person painted out wherever the head can move, and their opacity."""
-        (plate, opacity), stage = split(self.picture, self.matte, self._span), self.picture.copy()
-        moving = self.head.grid.whole
-        _copy(moving.of(planes(plate)), moving.of(planes(stage)))
-        return stage, opacity
+    def parted(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The clean plate, and the person's opacity."""
+        return split(self.picture, self.matte, self._span)
 
     @cached_property
     def foreground(self) -> NDArray[np.uint8]:
@@ -58,7 +56,7 @@ class Puppet:
     def __init__(self, figure: Figure, cut_out: bool = False) -> None:
         self._figure, self._cut_out = figure, cut_out
         picture = figure.foreground if cut_out else figure.picture
-        self._stage, cover = (picture, figure.matte) if cut_out else figure.staged
+        self._plate, cover = (picture, figure.matte) if cut_out else figure.parted
         self.still = [*planes(picture), cover]
         """Y, U and V, then the matte if it is cut out, or else the opacity over the plate."""
         self._picture = picture.copy()
@@ -66,8 +64,6 @@ class Puppet:
         """The same with this frame's changes, before the head moves."""
         self._fine = list(map(_doubled, self._whole(self.planes)))
         self._colours = self._merged(self.planes)
-        self._window = figure.head.grid.whole
-        self._plate = joined(self._window.of(planes(self._stage)))
         self._changed: list[Part] = []
         self._stale: list[Part] = []
         self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
@@ -91,12 +87,14 @@ class Puppet:
         self._stale += [part for part in self._changed if part not in self._stale]
         if matte is not None:
             matte[:] = self.planes[3]
-        if nodes is None and not expression.moves:
+        nodes = figure.head.nodes(expression) if nodes is None else nodes
+        window = figure.head.grid.whole if expression.moves else figure.head.displaced(nodes)
+        if window.empty:
             picture = self._picture.copy()
         else:
             self._refresh()
-            nodes = figure.head.nodes(expression) if nodes is None else nodes
-            picture = self._on_stage(self._moved(nodes, expression.gaze, matte))
+            moved = self._moved(window, nodes[window.nodes], expression.gaze, matte)
+            picture = _pasted(moved, window, self._picture)
         while self._changed:
             part = self._changed.pop()
             _copy(views(self.still, *part), views(self.planes, *part))
@@ -113,9 +111,12 @@ class Puppet:
             self._figure.eyes.close(self.planes[:3], share)
             self._lids[share] = before, [plane.copy() for plane in eyes]
 
-    def _moved(self, nodes: NDArray, gaze: complex, matte: NDArray | None) -> NDArray[np.uint8]:
-        """A picture of all that can move. One that is cut out fills that part of `matte`."""
-        window, picture = self._window, np.empty_like(self._plate)
+    def _moved(
+        self, window: Window, nodes: NDArray, gaze: complex, matte: NDArray | None
+    ) -> NDArray[np.uint8]:
+        """A picture of a window. One that is cut out fills that part of `matte`."""
+        plate = _cropped(self._plate, window)
+        picture = np.empty_like(plate)
         places, halves = window.spread(2 * nodes), window.spread(in_chroma(nodes), step=2)
         if gaze:
             self._look(places, halves, gaze)
@@ -127,15 +128,7 @@ class Puppet:
             _read(self._fine[1], places, matte[window.part])
         else:
             cv2.pyrUp(half[0], whole)
-            lay_person(picture, opacity, self._plate)
-        return picture
-
-    def _on_stage(self, moved: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        """The whole picture, given the part that can move."""
-        if moved.shape == self._stage.shape:
-            return moved
-        picture = self._stage.copy()
-        _copy(planes(moved), self._window.of(planes(picture)))
+            lay_person(picture, opacity, plate)
         return picture
 
     def _look(self, places: NDArray, halves: NDArray, gaze: complex) -> None:
@@ -171,6 +164,20 @@ class Puppet:
         return cv2.merge([*every[1:3], *[every[1 if self._cut_out else 3]] * 2])
 
 
+def _cropped(picture: NDArray[np.uint8], window: Window) -> NDArray[np.uint8]:
+    parts = window.of(planes(picture))
+    return picture if parts[0].shape == planes(picture)[0].shape else joined(parts)
+
+
+def _pasted(part: NDArray[np.uint8], window: Window, onto: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A new picture, with `part` in the window."""
+    if part.shape == onto.shape:
+        return part
+    picture = onto.copy()
+    _copy(planes(part), window.of(planes(picture)))
+    return picture
+
+
 def _doubled(plane: np.ndarray) -> np.ndarray:
     """A plane at twice its size, whose even pixels are its own. A head at rest is thus exact."""
 
@@ -182,7 +189,8 @@ def _doubled(plane: np.ndarray) -> np.ndarray:
 
 
 def _read(source: NDArray, maps: NDArray, target: NDArray | None = None) -> NDArray:
-    source.max()  # A plain pass fills the cache far sooner than a warp's scattered reads do.
+    # A plain pass over its rows fills the cache far sooner than a warp's scattered reads do.
+    source[max(int(maps[1, 0, 0]), 0) : int(maps[1, -1, 0])].max(initial=0)
     return cv2.remap(source, maps[0], maps[1], cv2.INTER_LINEAR, target, cv2.BORDER_REFLECT)
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from avtts.face.expression import Expression
-from avtts.face.grid import Grid
+from avtts.face.grid import Grid, Window
 from avtts.face.landmarks import Landmarks, ramp, smooth
 from avtts.face.warp import Part
 from avtts.geometry import Pose
@@ -19,6 +19,8 @@ _AROUND_MOUTH = [2, 98, 327, 205, 425, 61, 291, 0, 17, 200]
 _CHIN, _SIDES, _NOSE_TIP = 152, [234, 454], 4
 FURTHEST = 0.14
 """That any point of the face moves."""
+UNSEEN = 0.05
+"""Pixels. A smaller displacement is none."""
 REACH = 2.1
 """From the middle of the head to the furthest pixel that moves."""
 EDGE_BAND = 0.3
@@ -68,6 +70,10 @@ class Head:
         """(2, rows, columns) the x and y in the picture of what each node of the grid shows."""
         amounts = np.array([1, *_amounts(expression)], np.float32)
         return (amounts @ self._fields.reshape(len(amounts), -1)).reshape(self._fields.shape[1:])
+
+    def displaced(self, nodes: np.ndarray) -> Window:
+        """The cells around those of `nodes` that are not at rest."""
+        return self.grid.whole.where((abs(nodes - self._fields[0]) > UNSEEN).any(axis=0))
 
 
 def _amounts(e: Expression) -> list[float]:

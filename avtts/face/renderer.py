@@ -21,8 +21,7 @@ from avtts.media.colour import planes
 from avtts.store.patches import PatchReader
 from avtts.store.pictures import Pictures
 
-LEAST_PULL = 0.2  # pixels; the background is left alone while the jaw moves less
-FAINTEST = 0.01  # likewise where the patch's opacity is less
+FAINTEST = 0.01  # The background is left alone where the patch's opacity is less
 WIDEST_JAW = 0.3  # eye distances
 _AT_REST = Expression()
 
@@ -94,9 +93,9 @@ class FrameRenderer:
         meshes = self._pictures.mesh(np.array(frames))
         chins = meshes[:, CHIN].imag.tolist()
         drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin
-        nodes, pulled = self._head.nodes(expression), abs(drop * pose[0]) > LEAST_PULL
-        opacity = self._lower_jaw(nodes[self._jaw.nodes], drop if pulled else 0)
-        picture = puppet.draw(expression, nodes if pulled or expression.moves else None, matte)
+        nodes = self._head.nodes(expression)
+        opacity = self._lower_jaw(nodes[self._jaw.nodes], drop)
+        picture = puppet.draw(expression, nodes, matte)
 
         window = self._jaw.where(opacity > FAINTEST)
         if not window.empty:
