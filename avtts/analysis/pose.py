@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from avtts.analysis.tracking import INNER_LIP, OUTER_LIP, Tracker
-from avtts.geometry import PATCH, Pose, view_between
+from avtts.analysis.key_frames import track_through
+from avtts.analysis.tracking import INNER_LIP, JAW_LINE, OUTER_LIP
+from avtts.geometry import Pose
 from avtts.media.frames import Frame
 
 # Landmarks that speech does not move, and their places in face space on an average face.
@@ -20,15 +20,10 @@ RIGID = {
     118: -0.5 + 0.24j, 347: 0.5 + 0.24j,  # cheekbones
     129: -0.235 + 0.45j, 358: 0.235 + 0.45j,  # wings of the nose
 }
-JAW_LINE = [132, 58, 172, 136, 149, 148, 152, 377, 378, 365, 397, 288, 361]
 # fmt: on
 NOSE_BASE = [98, 2, 327]
 MESH = np.array(OUTER_LIP + INNER_LIP + JAW_LINE + NOSE_BASE)
 WORST_FIT = 0.12  # RMS misfit of the rigid points, in eye distances, of a face still seen in front
-
-# The lower face is still while no part of a small image of it changes by this share of its mean.
-STILL, STILL_PIXELS = 0.06, 32
-MOST_STILL = 3  # frames in a row that keep the landmarks of the one before
 
 REACH = 6  # frames on each side that steady a pose
 SHIFT_SECONDS, TURN_SECONDS = 0.05, 0.12  # standard deviations of the smoothing
@@ -52,7 +47,7 @@ def follow(frames: Iterable[Frame]) -> Iterator[Sighting]:
     """Track the face through consecutive frames, a few of which are held at a time."""
     window: deque[Sighting | None] = deque([None] * REACH, maxlen=REACH + 1)
     recent: deque[tuple[float, complex, complex]] = deque(maxlen=2 * REACH + 1)
-    for newest in chain(_sightings(frames), [None] * REACH):
+    for newest in chain(starmap(_sight, track_through(frames)), [None] * REACH):
         window.append(newest)
         if newest and newest.points is not None:
             recent.append((newest.frame.time, *newest.pose))
@@ -60,39 +55,16 @@ def follow(frames: Iterable[Frame]) -> Iterator[Sighting]:
             yield due if due.points is None else due._replace(pose=_steady(due, np.array(recent)))
 
 
-def _sightings(frames: Iterable[Frame]) -> Iterator[Sighting]:
-    """The models are half the cost of a build, so they rest while the lower face is still."""
-    tracker = Tracker()
-    last, image, limit, spare = None, np.empty(0), 0.0, 0
-    for frame in frames:
-        if last and spare and cv2.norm(_glimpse(frame, last.pose), image, cv2.NORM_INF) <= limit:
-            spare -= 1
-            yield last._replace(frame=frame)
-            continue
-        last, spare = _sight(frame, tracker.track(frame)), 0
-        if last.points is not None:
-            image = _glimpse(frame, last.pose)
-            limit, spare = STILL * cv2.mean(image)[0], MOST_STILL
-        yield last
-
-
-def _glimpse(frame: Frame, pose: Pose) -> np.ndarray:
-    pixels = 2 * STILL_PIXELS
-    fine = frame.crop_luma(view_between(PATCH.pose(pixels), pose), (pixels, pixels))
-    return cv2.resize(fine, (STILL_PIXELS, STILL_PIXELS))
-
-
-def _sight(frame: Frame, landmarks: np.ndarray | None) -> Sighting:
+def _sight(frame: Frame, points: np.ndarray | None) -> Sighting:
     """Fit the pose. A face turned far away, or with its mouth out of the frame, is not seen."""
-    if landmarks is None:
+    if points is None:
         return Sighting(frame)
-    points = landmarks.view(complex).ravel()
     rigid = points[_POINTS]
     scale, shift = (_FIT @ rigid).tolist()
     misfit = np.linalg.norm(rigid - shift - scale * _PLACES) / abs(scale) / len(rigid) ** 0.5
     width, height = frame.size
-    lips = landmarks[OUTER_LIP[::5]].tolist()
-    if misfit > WORST_FIT or not all(0 <= x < width and 0 <= y < height for x, y in lips):
+    lips = points[OUTER_LIP[::5]].tolist()
+    if misfit > WORST_FIT or not all(0 <= z.real < width and 0 <= z.imag < height for z in lips):
         return Sighting(frame)
     return Sighting(frame, points, (scale, shift))
 

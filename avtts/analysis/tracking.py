@@ -31,6 +31,7 @@ REFINED = np.array([
     76, 77, 90, 180, 85, 16, 315, 404, 320, 307, 306, 184, 74, 73, 72, 11, 302, 303, 304, 408,
     62, 96, 89, 179, 86, 15, 316, 403, 319, 325, 292, 183, 42, 41, 38, 12, 268, 271, 272, 407,
 ])
+JAW_LINE = [132, 58, 172, 136, 149, 148, 152, 377, 378, 365, 397, 288, 361]
 # fmt: on
 LEFT_EYE, RIGHT_EYE = 33, 263  # outer corners
 UPPER_LIP, LOWER_LIP = 13, 14  # middles of the inner edges
@@ -38,6 +39,8 @@ LEFT_CORNER, RIGHT_CORNER = 61, 291
 CHIN = 152
 
 DETECTOR_PIXELS, MESH_PIXELS, LIPS_PIXELS = 128, 192, 16
+MOUTH_CROP = 80, 64  # the part of the mesh model's picture on which the lips' features depend
+FEATURE_STRIDE = 4  # pixels of that picture
 MARGIN = 1.5  # A model sees this much more than the face, or than the lips.
 SMALLEST_TILE = 400  # pixels; a face too small to find in such a tile is too small to use
 SEARCH_EVERY = 5  # frames between searches while the face is lost
@@ -82,6 +85,10 @@ class Tracker:
         else:
             self._region, self._missed = region_around(points), 0
         return points
+
+    def expect(self, points: np.ndarray) -> None:
+        """Go on from a later frame, in which the face had these landmarks."""
+        self._region, self._missed = region_around(points), 0
 
 
 def eye_distance(points: np.ndarray) -> np.ndarray:
@@ -151,8 +158,29 @@ def landmarks(frame: Frame, region: Region) -> np.ndarray | None:
     if presence.item() < 0:
         return None
     points = mesh.reshape(-1, 3)[:, :2].astype(float)
-    points[REFINED] = _refine_lips(points, features[0])
+    points[REFINED] = _refine_lips(points[REFINED], features[0])
     return points @ view[:2, :2].T + view[:2, 2]
+
+
+def rough_landmarks(frame: Frame, before: np.ndarray) -> np.ndarray | None:
+    """Landmarks whose lips are not refined, of a face that is still about where it was `before`."""
+    view = (region := region_around(before)).view(MESH_PIXELS)
+    mesh, presence, _ = _run_mesh(frame, view)
+    points = mesh.reshape(-1, 3)[:, :2] @ view[:2, :2].T + view[:2, 2]
+    return points if presence.item() >= 0 and _coincide(region_around(points), region) else None
+
+
+def lips_near(frame: Frame, lips: np.ndarray, region: Region) -> np.ndarray:
+    """The `REFINED` points, from a guess at them, for a fifth of the work of `landmarks`.
+
+    Points are complex here. The face's region gives only its size and angle.
+    """
+    turn = cmath.rect(region.side / MESH_PIXELS, region.angle)
+    corner = lips.mean() - turn * complex(*MOUTH_CROP) / 2
+    blob = cv2.dnn.blobFromImage(frame.crop_rgb(pose_matrix(turn, corner), MOUTH_CROP), 1 / 255)
+    (features,) = _run("mouth_features", blob, "features")
+    guess = ((lips - corner) / turn).view(float).reshape(-1, 2)
+    return _refine_lips(guess, features[0]).view(complex).ravel() * turn + corner
 
 
 def certainty(frame: Frame, points: np.ndarray) -> float:
@@ -181,21 +209,21 @@ def _coincide(region: Region, other: Region) -> bool:
     return apart < 0.06 * region.side
 
 
-def _refine_lips(points: np.ndarray, features: np.ndarray) -> np.ndarray:
+def _refine_lips(lips: np.ndarray, features: np.ndarray) -> np.ndarray:
     """Run the lips model on the mesh model's features (channels, rows, columns) at the mouth."""
-    channels, side, _ = features.shape
-    stride = MESH_PIXELS / side
-    rotation = _rotation(_angle(points[LEFT_CORNER], points[RIGHT_CORNER]))
-    level = rotation.T @ points[REFINED].T / stride
+    rotation = _rotation(_angle(lips[0], lips[10]))  # from corner to corner
+    level = rotation.T @ lips.T / FEATURE_STRIDE
     low, high = level.min(axis=1), level.max(axis=1)
     axes = rotation * (MARGIN * (high - low) / LIPS_PIXELS)
     origin = rotation @ (low + high) / 2 - axes.sum(axis=1) * (LIPS_PIXELS / 2)
     # One tall picture of all the channels is sampled in one call.
-    x, y = (axes @ _LIPS_GRID + origin[:, None] - 0.5).clip(0, side - 1).astype(np.float32)
-    rows = y + side * np.arange(channels, dtype=np.float32)[:, None]
-    crop = cv2.remap(features.reshape(-1, side), np.tile(x, (channels, 1)), rows, cv2.INTER_LINEAR)
-    (lips,) = _run("lips", crop.reshape(1, channels, LIPS_PIXELS, LIPS_PIXELS), "lips")
-    return lips.reshape(-1, 2) @ axes.T + stride * origin
+    channels, rows, columns = features.shape
+    x, y = (axes @ _LIPS_GRID + origin[:, None] - 0.5).astype(np.float32)
+    tops = rows * np.arange(channels, dtype=np.float32)[:, None]
+    x, y = np.tile(x.clip(0, columns - 1), (channels, 1)), y.clip(0, rows - 1) + tops
+    crop = cv2.remap(features.reshape(-1, columns), x, y, cv2.INTER_LINEAR)
+    (refined,) = _run("lips", crop.reshape(1, channels, LIPS_PIXELS, LIPS_PIXELS), "lips")
+    return refined.reshape(-1, 2) @ axes.T + FEATURE_STRIDE * origin
 
 
 def _tilings(width: int, height: int) -> Iterator[list[Region]]:
