@@ -1,8 +1,9 @@
 """Decode the sound of any file to mono samples. Time zero is its first decoded sample."""
 
+import gc
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from avtts.errors import UnusableRecording
 from avtts.media.probe import sound_frames
 
 Samples = NDArray[np.float32]
+Piece = tuple[int, Samples]
+"""A sample rate, and (channels, samples)."""
 
 MAX_DRIFT = 0.02
 """Seconds by which samples may stray from their timestamps before they are put back in step."""
@@ -25,8 +28,8 @@ BLOCK = 4.0
 """Seconds that are decoded at a time."""
 
 
-def stream_channels(path: Path) -> Iterator[tuple[int, Samples]]:
-    """The sound as it is, in short pieces: the sample rate, and (channels, samples)."""
+def stream_channels(path: Path) -> Iterator[Piece]:
+    """The sound as it is, in short pieces."""
     frames = sound_frames(path)
     first = next(frames, None)
     if first is None:
@@ -41,7 +44,11 @@ def stream_sound(
     skip = round(start * sample_rate)
     left = sys.maxsize if end is None else round(end * sample_rate)
     for (source_rate, _), pieces in groupby(stream_channels(path), lambda p: (p[0], len(p[1]))):
-        for block in _resampled(_blocks(pieces), source_rate, sample_rate):
+        # Whole seconds keep the resampler's phase, and the last one lets its filter settle.
+        dropped, rest = _without_first((skip // sample_rate - 1) * source_rate, pieces)
+        passed = round(dropped * sample_rate / source_rate)
+        skip, left = skip - passed, left - passed
+        for block in _resampled(_blocks(rest), source_rate, sample_rate):
             if len(wanted := block[max(skip, 0) : left]):
                 yield wanted
             skip, left = skip - len(block), left - len(block)
@@ -57,12 +64,13 @@ def read_sound(
 
 
 def read_segments(
-    path: Path, sample_rate: int, segments: Iterable[tuple[float, float]]
+    path: Path, sample_rate: int, segments: Sequence[tuple[float, float]]
 ) -> Iterator[Samples]:
     """The samples of each (start, end) in seconds, in one pass. The starts must ascend."""
-    blocks = stream_sound(path, sample_rate)
+    since = segments[0][0] if segments else 0.0
+    blocks = stream_sound(path, sample_rate, since)
     held: deque[Samples] = deque()
-    first = last = 0  # The samples that are held.
+    first = last = max(round(since * sample_rate), 0)  # The samples that are held.
     for start, end in segments:
         begin, stop = round(start * sample_rate), round(end * sample_rate)
         while last < stop and (block := next(blocks, None)) is not None:
@@ -83,8 +91,8 @@ def _joined(blocks: Iterable[Samples]) -> Samples:
     return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 
-def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[tuple[int, Samples]]:
-    """(sample_rate, channels of samples) of each frame, with dropouts filled and overlaps cut."""
+def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[Piece]:
+    """The piece of each frame, with dropouts filled and overlaps cut."""
     ahead: deque[tuple[av.AudioFrame, float]] = deque()
     clock, shift = zero, 0.0
     for new in chain(frames, [None] * JITTER_FRAMES):
@@ -93,8 +101,9 @@ def _in_step(frames: Iterator[av.AudioFrame], zero: float) -> Iterator[tuple[int
             clock += new.samples / new.sample_rate
         if not ahead or (new is not None and len(ahead) < JITTER_FRAMES):
             continue
-        late = min((drift - shift for _, drift in ahead), key=abs)
-        frame = ahead.popleft()[0]
+        frame, drift = ahead.popleft()
+        if abs(late := drift - shift) > MAX_DRIFT:
+            late = min([late, *(drift - shift for _, drift in ahead)], key=abs)
         sample_rate, samples = frame.sample_rate, _channels(frame)
         if abs(late) > MAX_GAP:
             raise UnusableRecording(f"its timestamps jump by {late:.0f} s")
@@ -115,7 +124,17 @@ def _channels(frame: av.AudioFrame) -> Samples:
     return samples / 2 ** (frame.format.bits - 1) - (raw.dtype.kind == "u")
 
 
-def _blocks(pieces: Iterable[tuple[int, Samples]]) -> Iterator[Samples]:
+def _without_first(count: int, pieces: Iterator[Piece]) -> tuple[int, Iterator[Piece]]:
+    """How many of `count` samples there were to drop, and the pieces that follow them."""
+    dropped = 0
+    for sample_rate, samples in pieces if count > 0 else ():
+        if dropped + samples.shape[1] >= count:
+            return count, chain([(sample_rate, samples[:, count - dropped :])], pieces)
+        dropped += samples.shape[1]
+    return dropped, pieces
+
+
+def _blocks(pieces: Iterable[Piece]) -> Iterator[Samples]:
     held, count = [], 0
     for sample_rate, samples in pieces:
         held.append(samples)
@@ -139,7 +158,8 @@ def _resampled(blocks: Iterable[Samples], source_rate: int, sample_rate: int) ->
     if source_rate == sample_rate:
         yield from blocks
         return
-    resampler = av.AudioResampler("flt", "mono", sample_rate)
+    gc.collect(1)  # A spent resampler is in a cycle, with a megabyte that Python does not count.
+    resampler = av.AudioResampler("flt", "mono", sample_rate, threads=1)
     for block in chain(blocks, [None]):
         frame = None
         if block is not None:
