@@ -1,8 +1,8 @@
 """Landmarks for every frame, though the mesh model sees only a few frames each second.
 
 Between those key frames the shape of the face is interpolated, and its place follows the skin. The
-lips are read in every frame. Where the face moves abruptly or is hidden, every frame is a key frame.
-Points are complex here.
+lips are read in every frame. Where the face moves abruptly or is hidden, the mesh model sees every
+frame. Points are complex here.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,9 @@ JAW_SHARES = np.array([1.5, 1.5, 2, 2, 2.5, 3.5, 3.8, 3.5, 2.5, 2, 2, 1.5, 1.5])
 
 def track_through(frames: Iterable[Frame]) -> Iterator[tuple[Frame, np.ndarray | None]]:
     """Each of consecutive frames, with its 468 landmarks if it shows the face."""
-    tracker, key, points = Tracker(), None, None
+    tracker = Tracker()
+    key: Frame | None = None
+    points: np.ndarray | None = None
     for span in _spans(frames):
         faces = None if key is None or points is None else _rough_faces(key, points, span)
         if faces is not None:

@@ -1,4 +1,4 @@
-"""How far a face has slipped from its pose, by optical flow on the skin that speech leaves alone."""
+"""How far a face has slipped from its pose, by optical flow on skin that speech leaves alone."""
 
 from typing import NamedTuple
 

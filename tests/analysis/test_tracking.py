@@ -1,10 +1,22 @@
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+from avtts.analysis import tracking
+from avtts.analysis.key_frames import track_through
 from avtts.analysis.pose import follow
-from avtts.analysis.tracking import INNER_LIP, OUTER_LIP, Tracker, eye_distance, find_face
+from avtts.analysis.tracking import (
+    INNER_LIP,
+    LOWER_LIP,
+    OUTER_LIP,
+    UPPER_LIP,
+    Tracker,
+    eye_distance,
+    find_face,
+)
+from avtts.geometry import FIRMLY_SHUT, SHUT
 from avtts.media.decode_pictures import read_frames
 from avtts.media.frames import Frame
 from tests.picture_clips import grid_images, zoomed
@@ -61,3 +73,28 @@ def test_the_pose_is_steady_under_noise_but_follows_a_cut_at_once(speaker):
     mouths = np.array([sighting.pose for sighting in follow(frames)]) @ [0.8j, 1]
     assert mouths[8] - mouths[7] == pytest.approx(20, abs=0.7)
     assert np.delete(abs(np.diff(mouths)), 7).max() < 0.25
+
+
+def lip_gaps(faces):
+    return abs(faces[:, UPPER_LIP] - faces[:, LOWER_LIP]) / abs(faces[:, 33] - faces[:, 263])
+
+
+@pytest.mark.parametrize("clip", ["clips/pbav2n.mp4", "other-speakers/lbbc2a.mpg"])
+def test_lips_between_key_frames_are_as_if_every_frame_were_one(shared, monkeypatch, clip):
+    frames, tracker = list(read_frames(shared / "data/grid" / clip, 0.4, 2.2)), Tracker()
+    every = lip_gaps(np.array([tracker.track(frame) for frame in frames]) @ [1, 1j])
+    monkeypatch.setattr(tracking, "_run_mesh", counted := Mock(wraps=tracking._run_mesh))
+    gaps = lip_gaps(np.array([points for _, points in track_through(frames)]))
+    assert counted.call_count < len(frames) / 3
+    assert abs(gaps - every).mean() < 0.008
+    assert (every < FIRMLY_SHUT).any()
+    assert gaps[every < FIRMLY_SHUT].max() < SHUT
+
+
+@pytest.mark.parametrize("reach", [1, 6])
+def test_a_camera_that_shakes_between_key_frames_is_followed(speaker, reach):
+    shakes = np.random.default_rng(0).integers(-reach, reach + 1, (19, 2))
+    images = (np.roll(speaker, shake, axis=(1, 0)) for shake in shakes)
+    frames = (Frame.from_rgb(image, n / 25) for n, image in enumerate(images))
+    places = np.array([points.mean() for _, points in track_through(frames)]) - shakes @ [1, 1j]
+    assert abs(places - places.mean()).max() < 0.6

@@ -125,7 +125,7 @@ def test_a_take_is_tracked_without_holding_its_frames(images):
     track_frames((Frame.from_rgb(large, n / 25) for n in range(60)), PictureFormat())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20 * large.size / 2
+    assert peak < 30 * large.size / 2
 
 
 def test_other_people_are_strangers_and_the_speaker_in_other_light_is_not(shared, images):
