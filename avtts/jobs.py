@@ -11,6 +11,7 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager, suppress
@@ -55,6 +56,11 @@ class Workers(Protocol):
     ) -> Iterator[tuple[Item, Result | Crashed]]:
         """Each item with its result, as they finish. An exception in `function` is raised here."""
 
+    def in_order(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        """As `map`, and always on this machine, for files that a cluster may not see."""
+
     def close(self) -> None:
         """Stop at once, whatever is running."""
 
@@ -68,7 +74,7 @@ def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Itera
     if scheduler is not None:
         workers = _Cluster(scheduler)
     else:
-        workers = _ThisProcess() if jobs == 1 else _Processes(jobs)
+        workers = THIS_PROCESS if jobs == 1 else _Processes(jobs)
     with closing(workers):
         yield workers
 
@@ -93,6 +99,15 @@ def _load(module: str) -> None:
     import_module(module)
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Compute as a worker does. Threads only slow small products, and make their sums vary."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        yield
+
+
 class _ThisProcess:
     count = 1
 
@@ -101,8 +116,16 @@ class _ThisProcess:
     ) -> Iterator[tuple[Item, Result | Crashed]]:
         return ((item, function(item)) for item in items)
 
+    def in_order(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        return map(function, items)
+
     def close(self) -> None:
         pass
+
+
+THIS_PROCESS: Workers = _ThisProcess()
 
 
 def _follow_parent(parent: int) -> None:
@@ -177,6 +200,15 @@ class _Processes:
                     break
                 yield running.pop(future), future.result()
 
+    def in_order(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        started = (self.start(function, item) for item in items)
+        running = deque(islice(started, QUEUED_PER_WORKER * self.count))
+        while running:
+            running.extend(islice(started, 1))
+            yield running.popleft()()
+
     def start(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
         def result() -> Result:
             try:
@@ -209,7 +241,7 @@ def _run_on_cluster(function: Callable[[Item], Result], item: Item) -> Result:
         return function(item)
 
 
-class _Cluster:
+class _Cluster(_ThisProcess):
     def __init__(self, address: str) -> None:
         require_extra("cluster", "distributed")
         from distributed import Client

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -77,6 +78,14 @@ def test_workers_need_no_main_guard_and_end_with_their_parent(tmp_path, stop):
     assert out == "the script ran\n"
     assert stop == "kill" or err == ""
     wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
+
+
+def test_results_can_be_had_in_order_and_a_crash_is_then_an_error():
+    with open_workers(2) as workers:
+        results = workers.in_order(lambda n: time.sleep(0.3 * (n == 0)) or n, range(20))
+        assert list(results) == list(range(20))
+        with pytest.raises(AvttsError, match="crashed"):
+            list(workers.in_order(os._exit, [1]))
 
 
 def test_a_wrong_number_of_jobs_is_refused():

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 from scipy.signal import lfilter
 
-from avtts.indexing.demiphones import measure_voice
 from avtts.indexing.index import make_index
+from avtts.indexing.measurements import measure_voice
 from avtts.speak.voice import Voice
 from avtts.store.media import Media, MediaWriter, StoredSound
 from avtts.store.records import Alignment

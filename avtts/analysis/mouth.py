@@ -1,5 +1,6 @@
 """What each stored frame's mouth looks like, for the costs of selection."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -13,13 +14,15 @@ from avtts.store.pictures import Pictures
 SHAPE_COMPONENTS, APPEARANCE_COMPONENTS = 6, 8
 TEACHERS = 60  # utterances, spread over the voice, from which the components are learned
 ROWS, COLUMNS, STEP = 32, 40, 0.02  # the image of the mouth; STEP is in eye distances
+LUMA_SHRINK, RED_SHRINK = 2, 4
+PIXELS = ROWS * COLUMNS // LUMA_SHRINK**2 + ROWS * COLUMNS // RED_SHRINK**2
 ABOVE_MIDDLE = 0.24  # eye distances from its top to the middle of the resting lips
 # As shares of the luma of the skin around the mouth.
 TEETH_LUMA, DARK_LUMA = 0.7, 0.45
 
 
 class MouthFeatures(NamedTuple):
-    """float32 arrays with a row for each stored frame."""
+    """float32 arrays with a row for each frame."""
 
     shape: np.ndarray  # (frames, 6) principal components of the lip landmarks, in eye distances
     teeth: np.ndarray  # (frames,) the area of teeth, in square eye distances
@@ -27,8 +30,8 @@ class MouthFeatures(NamedTuple):
     appearance: np.ndarray  # (frames, 8) principal components of the mouth's pixels, in RMS levels
 
 
-class _Mouths(NamedTuple):
-    """The mouths of one utterance."""
+class Mouths(NamedTuple):
+    """The mouths of one utterance, as they would lie on the background."""
 
     lips: np.ndarray
     teeth: np.ndarray
@@ -36,30 +39,32 @@ class _Mouths(NamedTuple):
     pixels: np.ndarray
 
 
-def mouth_features(pictures: Pictures) -> MouthFeatures:
-    """Measure every frame, as it would lie on the background."""
+def teachers(count: int) -> list[int]:
+    """The numbers of those among so many utterances from which a `MouthModel` learns."""
+    return np.unique(np.linspace(0, count - 1, TEACHERS).round().astype(int)).tolist()
+
+
+class MouthModel:
+    """The principal components of a speaker's lips, and of the pixels of the mouth."""
+
+    def __init__(self, examples: Iterable[Mouths]) -> None:
+        lips, pixels = Components(2 * LIPS.stop), Components(PIXELS)
+        for mouths in examples:
+            lips.learn(mouths.lips)
+            pixels.learn(mouths.pixels)
+        self._lips_mean, self._lips_axes = lips.basis(SHAPE_COMPONENTS)
+        self._pixels_mean, axes = pixels.basis(APPEARANCE_COMPONENTS)
+        self._pixels_axes = axes / np.sqrt(PIXELS)
+
+    def features(self, mouths: Mouths) -> MouthFeatures:
+        shape = (mouths.lips - self._lips_mean) @ self._lips_axes.T
+        appearance = (mouths.pixels - self._pixels_mean) @ self._pixels_axes.T
+        parts = shape, mouths.teeth, mouths.dark, appearance
+        return MouthFeatures(*(part.astype(np.float32) for part in parts))
+
+
+def measure_mouths(pictures: Pictures, utterance: int) -> Mouths:
     reader = PatchReader(pictures)
-    count = len(pictures.first_frames) - 1
-    teachers = np.unique(np.linspace(0, count - 1, TEACHERS).round().astype(int)).tolist()
-    measured = {number: _measure(pictures, reader, number) for number in teachers}
-    lips, pixels = (Components(rows.shape[1]) for rows in (measured[0].lips, measured[0].pixels))
-    for mouths in measured.values():
-        lips.learn(mouths.lips)
-        pixels.learn(mouths.pixels)
-    lips_mean, lips_axes = lips.basis(SHAPE_COMPONENTS)
-    pixels_mean, pixels_axes = pixels.basis(APPEARANCE_COMPONENTS)
-    pixels_axes /= np.sqrt(len(pixels_mean))
-
-    rows = []
-    for number in range(count):
-        mouths = measured.get(number) or _measure(pictures, reader, number)
-        shape = (mouths.lips - lips_mean) @ lips_axes.T
-        appearance = (mouths.pixels - pixels_mean) @ pixels_axes.T
-        rows.append([a.astype(np.float32) for a in (shape, mouths.teeth, mouths.dark, appearance)])
-    return MouthFeatures(*map(np.concatenate, zip(*rows, strict=True)))
-
-
-def _measure(pictures: Pictures, reader: PatchReader, utterance: int) -> _Mouths:
     first, last = pictures.first_frames[utterance : utterance + 2].tolist()
     middle = pictures.mesh(pictures.rest)[OUTER].mean()
     x = middle.real + (np.arange(COLUMNS) - (COLUMNS - 1) / 2) * STEP
@@ -81,8 +86,8 @@ def _measure(pictures: Pictures, reader: PatchReader, utterance: int) -> _Mouths
     skin_luma, skin_red = (np.median(image[:, :, [0, -1]]) for image in (luma, red))
     teeth = inside & (luma > BLACK + TEETH_LUMA * (skin_luma - BLACK)) & (red < skin_red + 2)
     dark = inside & (luma < BLACK + DARK_LUMA * (skin_luma - BLACK))
-    pixels = [_shrunk(luma, 2), _shrunk(red, 4)]
-    return _Mouths(
+    pixels = [_shrunk(luma, LUMA_SHRINK), _shrunk(red, RED_SHRINK)]
+    return Mouths(
         lips=np.ascontiguousarray(meshes[:, LIPS], np.complex64).view(np.float32),
         teeth=teeth.sum(axis=(1, 2)) * STEP**2,
         dark=dark.sum(axis=(1, 2)) * STEP**2,

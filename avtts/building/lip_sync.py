@@ -1,7 +1,8 @@
 """Track the mouth of each utterance in the frames that belong to its sound.
 
-Which frames those are is known only from tracked mouths. So a sample is tracked first, and the rest
-at the delays that it shows. Only utterances whose delay then proves wrong are tracked again.
+Which frames those are is known only from tracked mouths. So a small sample is tracked first, then a
+larger one if that is out of step, and the rest at the delays that they show. Only utterances whose
+delay then proves wrong are tracked again.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +17,8 @@ from avtts.errors import UnusableRecording
 
 SAMPLE_RUN, SAMPLE_EVERY = 4, 20
 """The sample is a few utterances in a row out of every so many, which spares seeking."""
+FIRST_RUNS = 3
+"""So many such runs make the small sample."""
 NEAR_ENOUGH = 0.015
 """Seconds by which a track may be out, to save making it again."""
 
@@ -31,15 +34,25 @@ def track_in_step(
     if sound_delay is not None:
         return utterances, _measure(utterances, cache, track)[1]
 
-    sample = [n for n in range(len(utterances)) if n % SAMPLE_EVERY < SAMPLE_RUN]
-    delays, _ = _measure([utterances[n] for n in sample], cache, track)
-    if (known := ~np.isnan(delays)).any():
-        delays = np.interp(range(len(utterances)), np.array(sample)[known], delays[known])
-        utterances = list(map(_delayed, utterances, delays))
+    sparse = max(len(utterances) // FIRST_RUNS, SAMPLE_EVERY)
+    utterances = _delayed_as_sampled(utterances, sparse, cache, track)
+    if sparse > SAMPLE_EVERY and any(utterance.sound_delay for utterance in utterances):
+        utterances = _delayed_as_sampled(utterances, SAMPLE_EVERY, cache, track)
     delays, reasons = _measure(utterances, cache, track)
     unfit = dict.fromkeys(np.flatnonzero(np.isnan(delays)).tolist(), OUT_OF_STEP)
     utterances = list(map(_delayed, utterances, delays))
     return utterances, unfit | reasons | track(utterances)
+
+
+def _delayed_as_sampled(
+    utterances: list[Utterance], every: int, cache: Cache, track: Track
+) -> list[Utterance]:
+    sample = np.flatnonzero(np.arange(len(utterances)) % every < SAMPLE_RUN)
+    delays, _ = _measure([utterances[n] for n in sample], cache, track)
+    if not (known := ~np.isnan(delays)).any():
+        return utterances
+    delays = np.interp(range(len(utterances)), sample[known], delays[known])
+    return list(map(_delayed, utterances, delays))
 
 
 def _measure(

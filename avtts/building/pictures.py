@@ -27,6 +27,7 @@ from avtts.building.runs import Run, find_runs
 from avtts.building.upper_faces import write_upper_faces
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.geometry import CHIN, MESH_POINTS, SHUT
+from avtts.jobs import THIS_PROCESS, Workers
 from avtts.media.decode_pictures import read_frames
 from avtts.media.h264 import PacketEncoder
 from avtts.store.arrays import save_arrays
@@ -101,7 +102,7 @@ class PictureWriter:
         )
         self._utterances.append(utterance)
 
-    def finish(self, background: Path | None = None) -> None:
+    def finish(self, background: Path | None = None, workers: Workers = THIS_PROCESS) -> None:
         """Choose the background and the rest pose, fit every utterance to them, and write all."""
         self._patches.close()
         utterances, format = self._utterances, self._format
@@ -116,7 +117,7 @@ class PictureWriter:
         shown = make_background(still, format, eye_distance)
         self._write_background(shown)
         runs = sorted(runs, key=lambda run: run.fault) + self._runs_like(still, shown)
-        write_upper_faces(self._folder, runs, shown, float(fps), format)
+        write_upper_faces(self._folder, runs, shown, float(fps), format, workers)
 
         matcher = Matcher(self._model, still.mesh, shown)
         matches = np.array(

@@ -13,14 +13,7 @@ from avtts.building.cache import Cache
 from avtts.building.corpus_filter import CorpusFilter
 from avtts.building.corrections import describe_delays, describe_noise
 from avtts.building.lip_sync import track_in_step
-from avtts.building.signals import (
-    Kind,
-    Utterance,
-    VoiceFormat,
-    analyse_utterances,
-    cached_mouth,
-    cached_sound,
-)
+from avtts.building.signals import Analyser, Utterance, VoiceFormat, cached_mouth, cached_sound
 from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
 from avtts.corpus.records import NO_PICTURES
@@ -28,7 +21,7 @@ from avtts.corpus.speakers import of_one_speaker
 from avtts.corpus.transcribe import transcribe_corpus
 from avtts.errors import AvttsError
 from avtts.indexing.index import write_index
-from avtts.jobs import open_workers
+from avtts.jobs import Workers, open_workers
 from avtts.progress import Progress, no_progress
 from avtts.store.left_out import save_left_out
 from avtts.store.media import Media, MediaWriter
@@ -117,37 +110,37 @@ def build_voice(
             "Leave out the background, the size and the sound delay."
         )
 
-    with revise(voice) as revision, Cache.of_voice(voice) as cache:
-        with open_workers(jobs, scheduler) as workers:
-            sources = align_corpus(found.recordings, lexicon, cache, workers, progress)
-            usable = _believable(CorpusFilter(sources, found.left_out), found.filmed)
-            sample_rate = voice_sample_rate(source.sample_rate for source, _ in usable.kept)
-            format = VoiceFormat(sample_rate, compact, pictures)
-            utterances = _utterances(usable, format, reduce_noise=noise == "reduce")
-            analysed: set[str] = set()
+    with (
+        revise(voice) as revision,
+        Cache.of_voice(voice) as cache,
+        open_workers(jobs, scheduler) as workers,
+    ):
+        sources = align_corpus(found.recordings, lexicon, cache, workers, progress)
+        usable = _believable(CorpusFilter(sources, found.left_out), found.filmed)
+        sample_rate = voice_sample_rate(source.sample_rate for source, _ in usable.kept)
+        format = VoiceFormat(sample_rate, compact, pictures)
+        utterances = _utterances(usable, format, reduce_noise=noise == "reduce")
 
-            def analyse(kind: Kind, some: Sequence[Utterance]) -> dict[int, str]:
-                analysed.update(utterance.key(kind) for utterance in some)
-                return analyse_utterances(kind, some, cache, workers, progress)
-
-            reasons = analyse("sound", utterances)
-            if pictures:
-                seconds = None if sound_delay is None else sound_delay / 1000
-                track = partial(analyse, "mouth")
-                utterances, unseen = track_in_step(utterances, seconds, cache, track)
-                strangers = {} if same_person else _strangers(utterances, unseen, cache)
-                reasons = strangers | unseen | reasons
+        analyser = Analyser(cache, workers, progress)
+        reasons = analyser.analyse("sound", utterances)
+        if pictures:
+            seconds = None if sound_delay is None else sound_delay / 1000
+            track = partial(analyser.analyse, "mouth")
+            utterances, unseen = track_in_step(utterances, seconds, cache, track)
+            strangers = {} if same_person else _strangers(utterances, unseen, cache)
+            reasons = strangers | unseen | reasons
         usable = usable.without(reasons)
         utterances = [u for place, u in enumerate(utterances) if place not in reasons]
+
         folder = revision.new_folder("media")
-        _write_media(folder, utterances, clip, cache, progress)
+        _write_media(folder, utterances, clip, cache, workers, progress)
         progress(INDEXING, 0, 1)
-        write_index(Media(folder), revision.new_folder("index"))
+        write_index(Media(folder), revision.new_folder("index"), workers)
         progress(INDEXING, 1, 1)
         revision.commit()
         save_left_out(voice, usable.left_out)
         used = {part.key for source in sources for part in (source, *source.pieces)}
-        cache.prune(used | analysed)
+        cache.prune(used.union(analyser.reasons))
     return BuiltVoice(
         path=Path(output),
         recordings=sum(bool(source.segments) for source in usable.sources),
@@ -207,6 +200,7 @@ def _write_media(
     utterances: Sequence[Utterance],
     background: Path | None,
     cache: Cache,
+    workers: Workers,
     progress: Progress,
 ) -> None:
     format, pictures = utterances[0].format, None
@@ -224,5 +218,5 @@ def _write_media(
                 pictures.add(mouth, first, recording.pictures, utterance.times("mouth")[0])
             progress("Storing", done + 1, len(utterances))
         if pictures:
-            pictures.finish(background)
+            pictures.finish(background, workers)
         media.finish(pictures=bool(pictures))

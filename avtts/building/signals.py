@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 SOUND_VERSION = 3
 """Raise this with any change to decoding, noise, levelling, pitch marks or the coding of sound."""
-MOUTH_VERSION = 3
+MOUTH_VERSION = 4
 """Raise this with any change to what `track_mouths` gives."""
 
 MIN_JOB_UTTERANCES = 4
@@ -92,31 +92,36 @@ class _Job:
         return sum(end - start for start, end in self.times)
 
 
-def analyse_utterances(
-    kind: Kind, utterances: Sequence[Utterance], cache: Cache, workers: Workers, progress: Progress
-) -> dict[int, str]:
-    """Fill the cache, and return the reason why each unusable utterance is so, by its place."""
-    crashed: dict[str, str] = {}
-    jobs = sorted(_jobs(kind, utterances, cache, workers.count), key=lambda job: -job.seconds)
-    done, total = 0.0, sum(job.seconds for job in jobs)
-    if jobs:
-        progress(_STAGES[kind], done, total)
-    for job, result in workers.run(partial(_analyse, cache), jobs):
-        if isinstance(result, Crashed):
-            crashed |= {key: result.reason for key in job.keys if key not in cache}
-        done += job.seconds
-        progress(_STAGES[kind], done, total)
-    return {
-        place: reason
-        for place, key in enumerate(utterance.key(kind) for utterance in utterances)
-        if (reason := crashed.get(key) or str(cache.load(key, "unusable").get("unusable", "")))
-    }
+class Analyser:
+    """Fills the cache with the analyses of utterances."""
+
+    def __init__(self, cache: Cache, workers: Workers, progress: Progress) -> None:
+        self._cache, self._workers, self._progress = cache, workers, progress
+        self.reasons: dict[str, str] = {}
+        """By each key that was asked for, why it is unusable, or nothing."""
+
+    def analyse(self, kind: Kind, utterances: Sequence[Utterance]) -> dict[int, str]:
+        """The reason why each unusable utterance is so, by its place."""
+        cache, reasons, keys = self._cache, self.reasons, [u.key(kind) for u in utterances]
+        new = {key: u for key, u in zip(keys, utterances, strict=True) if key not in reasons}
+        self._run(kind, [utterance for key, utterance in new.items() if key not in cache])
+        for key in new.keys() - reasons.keys():
+            reasons[key] = str(cache.load(key, "unusable").get("unusable", ""))
+        return {place: reasons[key] for place, key in enumerate(keys) if reasons[key]}
+
+    def _run(self, kind: Kind, missing: Sequence[Utterance]) -> None:
+        jobs = sorted(_jobs(kind, missing, self._workers.count), key=lambda job: -job.seconds)
+        done, total = 0.0, sum(job.seconds for job in jobs)
+        if jobs:
+            self._progress(_STAGES[kind], done, total)
+        for job, result in self._workers.run(partial(_analyse, self._cache), jobs):
+            if isinstance(result, Crashed):
+                self.reasons |= {key: result.reason for key in job.keys if key not in self._cache}
+            done += job.seconds
+            self._progress(_STAGES[kind], done, total)
 
 
-def _jobs(
-    kind: Kind, utterances: Sequence[Utterance], cache: Cache, workers: int
-) -> Iterator[_Job]:
-    missing = [utterance for utterance in utterances if utterance.key(kind) not in cache]
+def _jobs(kind: Kind, missing: Sequence[Utterance], workers: int) -> Iterator[_Job]:
     size = max(MIN_JOB_UTTERANCES, -(-len(missing) // (JOBS_PER_WORKER[kind] * workers)))
     for recording, group in groupby(missing, key=lambda utterance: utterance.source.recording):
         path = recording.pictures if kind == "mouth" else recording.sound

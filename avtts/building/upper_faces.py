@@ -16,9 +16,10 @@ from avtts.building.steadying import exact_poses
 from avtts.face.upper_face import SHORTEST_STRETCH, head_movement, opacities, upper_box
 from avtts.face.warp import views
 from avtts.geometry import Square, view_between
+from avtts.jobs import Workers
 from avtts.media.colour import joined, planes
 from avtts.media.frames import Frame, scaling
-from avtts.media.h264 import PacketEncoder
+from avtts.media.h264 import PacketEncoder, Quality
 from avtts.store.arrays import save_arrays
 from avtts.store.background import RUN
 from avtts.store.packets import PacketWriter
@@ -33,26 +34,29 @@ FROZEN = 0.4  # levels of luma; eyes that change less in a whole stretch are a p
 
 
 class _Fitted(NamedTuple):
-    pictures: list[np.ndarray]
+    packets: list[bytes]
     movement: np.ndarray
     mismatch: float
 
 
 def write_upper_faces(
-    folder: Path, runs: Sequence[Run], background: Background, fps: float, format: PictureFormat
+    folder: Path,
+    runs: Sequence[Run],
+    background: Background,
+    fps: float,
+    format: PictureFormat,
+    workers: Workers,
 ) -> None:
     """Try the likeliest of `runs`, which come first."""
-    fitter, records, movement = _Fitter(background, fps), [], [np.empty((0, 3), np.float32)]
+    fitter = _Fitter(background, fps, format.upper_face_quality)
+    records, movement = [], [np.empty((0, 3), np.float32)]
     with PacketWriter(folder, "upper-faces") as writer:
         for is_blink, most in (False, STRETCHES), (True, BLINKS):
             tried = islice((run for run in runs if run.is_blink == is_blink), TRIED * most)
-            for fitted in fitter.best(tried, most):
-                records.append((len(writer), len(fitted.pictures), is_blink))
+            for fitted in fitter.best(tried, most, workers):
+                records.append((len(writer), len(fitted.packets), is_blink))
                 movement.append(fitted.movement)
-                encoder = PacketEncoder(fitter.box[2:], format.upper_face_quality)
-                for picture in fitted.pictures:
-                    encoder.add(picture)
-                for packet in encoder.finish():
+                for packet in fitted.packets:
                     writer.add(packet)
     arrays = {
         "upper-box": np.array(fitter.box, np.int32),
@@ -65,25 +69,24 @@ def write_upper_faces(
 class _Fitter:
     """Gives runs the shape and the light of the background."""
 
-    def __init__(self, background: Background, fps: float) -> None:
-        self._fps, self._span = fps, abs(background.pose[0])
+    def __init__(self, background: Background, fps: float, quality: Quality) -> None:
+        self._fps, self._quality, self._span = fps, quality, abs(background.pose[0])
         self.box = upper_box(background.pose, background.size)
         self._pose = self.box.pose(background.pose)
         self._wanted = views(planes(background.picture), *self.box.slices)
         self._opacity = opacities(background.pose, self.box)[0]
         self._power = self._mean(self._detail(self._wanted[0]) ** 2) + 1
 
-    def best(self, runs: Iterator[Run], most: int) -> Iterator[_Fitted]:
+    def best(self, runs: Iterator[Run], most: int, workers: Workers) -> Iterator[_Fitted]:
         """The first that match closely. Looser ones only make up half the number."""
         count, spares = 0, list[_Fitted]()
-        for run in runs:
-            fitted = self._fit(run.at_rate(self._fps))
-            if fitted and fitted.mismatch < CLOSE_MISMATCH:
-                yield fitted
-                if (count := count + 1) == most:
-                    return
-            elif fitted and fitted.mismatch < WORST_MISMATCH:
-                spares = sorted([*spares, fitted], key=lambda each: each.mismatch)[: most // 2]
+        while some := [run.at_rate(self._fps) for run in islice(runs, most - count)]:
+            for fitted in filter(None, workers.in_order(self._fit, some)):
+                if fitted.mismatch < CLOSE_MISMATCH:
+                    count += 1
+                    yield fitted
+                else:
+                    spares = sorted([*spares, fitted], key=lambda each: each.mismatch)[: most // 2]
         yield from spares[: max(most // 2 - count, 0)]
 
     def _fit(self, run: Run) -> _Fitted | None:
@@ -101,14 +104,25 @@ class _Fitter:
         pictures = self._relit(pictures, np.mean([pictures[n] for n in open_eyed], axis=0))
 
         if run.is_blink:
-            return _Fitted(pictures, np.zeros((len(pictures), 3), "f"), self.mismatch(pictures[0]))
+            still = np.zeros((len(pictures), 3), np.float32)
+            return self._encoded(pictures, still, self.mismatch(pictures[0]))
         mismatches = np.array([self.mismatch(picture) for picture in pictures])
         spare = max(min(len(pictures) - round(SHORTEST_STRETCH * self._fps), len(pictures) // 3), 0)
         first = int(mismatches[: spare // 2 + 1].argmin())
         last = len(pictures) - 1 - int(mismatches[::-1][: spare // 2 + 1].argmin())
         kept = slice(first, last + 1)
         movement = head_movement(poses[kept], self._fps)
-        return _Fitted(pictures[kept], movement, mismatches[[first, last]].max())
+        return self._encoded(pictures[kept], movement, mismatches[[first, last]].max())
+
+    def _encoded(
+        self, pictures: Sequence[np.ndarray], movement: np.ndarray, mismatch: float
+    ) -> _Fitted | None:
+        if mismatch >= WORST_MISMATCH:
+            return None
+        encoder = PacketEncoder(self.box[2:], self._quality)
+        for picture in pictures:
+            encoder.add(picture)
+        return _Fitted(encoder.finish(), movement, mismatch)
 
     def _cut(self, run: Run) -> tuple[list[np.ndarray], np.ndarray]:
         """The part of each frame round the upper face, and its poses there."""

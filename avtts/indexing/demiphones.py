@@ -1,21 +1,19 @@
-"""Cutting a voice's utterances into demiphones, and measuring each one."""
+"""Cutting an utterance into demiphones, and measuring each one."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avtts.analysis.spectrum import spectra
 from avtts.phonetics import BILABIAL, MANNER
-from avtts.selection.context import COLUMN, feature_array, sentence_digest
+from avtts.selection.context import COLUMN, feature_array
 from avtts.store.index import ACOUSTIC_TARGETS, JOIN_FEATURES, PARTS
 from avtts.store.media import Media
-from avtts.store.pictures import Pictures
 from avtts.store.records import Alignment
-from avtts_frontend.records import Phrase
+
+if TYPE_CHECKING:
+    from avtts.analysis.mouth import MouthFeatures
 
 _HOP_SECONDS = 0.005
 _PAUSE_EDGE_SECONDS = 0.1
@@ -48,50 +46,14 @@ class Demiphones(NamedTuple):
     """(P,) from the aligner."""
     peaks: NDArray[np.float32]
     """(2P,) the largest sample."""
-
-
-@dataclass(frozen=True)
-class Measurements:
-    """All that an index is made from."""
-
-    demiphones: Demiphones
-    first_phones: NDArray[np.int64]
-    sentences: NDArray[np.uint64]
-    sentence_places: NDArray[np.int32]
     openings: NDArray[np.float32]
     """(P,) the least opening of the lips for p, b and m, and the greatest for other phones."""
     faceless: NDArray[np.bool_]
     """(2P,) whether the tracker lost the face in or next to each demiphone."""
 
 
-def measure_voice(media: Media) -> Measurements:
-    parts, sentences, places = [], [], []
-    for number in range(len(media.starts) - 1):
-        _, alignment = media.utterance(number)
-        parts.append(_measure_sound(media, number, alignment))
-        for first, stop in _sentence_ranges(alignment.phrases):
-            sentences.append(sentence_digest(alignment.phrases[first:stop]))
-            places.append((number, first, stop))
-    first_phones = np.cumsum([0, *(len(part.features) for part in parts)])
-    demiphones = Demiphones(*map(np.concatenate, zip(*parts, strict=True)))
-    del parts
-    openings = np.zeros(len(demiphones.features), np.float32)
-    faceless = np.zeros(len(demiphones.starts), bool)
-    if media.pictures:
-        demiphones, openings, faceless = _add_mouths(
-            demiphones, first_phones, media.pictures, media
-        )
-    recorded = np.array(sentences, np.uint64), np.array(places, np.int32)
-    return Measurements(demiphones, first_phones, *recorded, openings, faceless)
-
-
-def _sentence_ranges(phrases: Sequence[Phrase]) -> Iterator[tuple[int, int]]:
-    """The sentences that have a pause on each side, as half-open ranges of phrases."""
-    ends = [n for n, p in enumerate(phrases[:-1], 1) if p.kind != "continuation" and p.pause != 0]
-    return pairwise([0, *ends, len(phrases)])
-
-
-def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphones:
+def measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphones:
+    """The demiphones of an utterance, without their visual measures."""
     rate, (start, stop) = media.sample_rate, map(int, media.starts[number : number + 2])
     samples = media.sound(start, stop)
     hop = round(_HOP_SECONDS * rate)
@@ -138,6 +100,8 @@ def _measure_sound(media: Media, number: int, alignment: Alignment) -> Demiphone
         context_frames=np.column_stack([duration, context_frames]).astype(np.float16),
         scores=np.asarray(alignment.scores, np.float32),
         peaks=np.maximum.reduceat(np.abs(samples), np.minimum(starts, len(samples) - 1)),
+        openings=np.zeros(len(features), np.float32),
+        faceless=np.zeros(len(starts), bool),
     )
 
 
@@ -162,20 +126,17 @@ def _pitch_track(media: Media, places: NDArray[np.int64]) -> tuple[NDArray, NDAr
     return pitch, voiced[np.searchsorted(marks, places, "right") - 1]
 
 
-def _add_mouths(
-    demiphones: Demiphones, first_phones: NDArray[np.int64], pictures: Pictures, media: Media
-) -> tuple[Demiphones, NDArray[np.float32], NDArray[np.bool_]]:
-    """The demiphones with their visual measures, then `openings` and `faceless`."""
-    from avtts.analysis.mouth import mouth_features  # Only voices with pictures need OpenCV.
-
-    mouth = mouth_features(pictures)
-    opening = np.asarray(pictures.opening, np.float32)
-    utterance = np.repeat(np.arange(len(first_phones) - 1), 2 * np.diff(first_phones))
-    lowest, highest = pictures.first_frames[utterance], pictures.first_frames[utterance + 1] - 1
-    ends = np.append(demiphones.starts[1:], media.starts[-1])
-    first = np.clip(np.searchsorted(pictures.times, demiphones.starts), lowest, highest)
-    last = np.clip(np.searchsorted(pictures.times, ends), lowest, highest)
-    before = np.maximum(first - 1, lowest)
+def with_mouths(
+    demiphones: Demiphones, media: Media, number: int, mouth: "MouthFeatures"
+) -> Demiphones:
+    """The demiphones of an utterance, with their visual measures."""
+    pictures = media.pictures
+    assert pictures is not None
+    frames = slice(*pictures.first_frames[number : number + 2])
+    opening, highest = pictures.opening[frames], len(mouth.teeth) - 1
+    bounds = np.append(demiphones.starts, media.starts[number + 1])
+    cuts = np.minimum(np.searchsorted(pictures.times[frames], bounds), highest)
+    first, last, before = cuts[:-1], cuts[1:], np.maximum(cuts[:-1] - 1, 0)
 
     motion = opening[np.minimum(first + 1, highest)] - opening[before]
     parts = [mouth.shape[first], mouth.teeth[first], opening[first], mouth.dark[first], motion]
@@ -190,14 +151,9 @@ def _add_mouths(
     spans = np.column_stack([before[::2], last[1::2] + 1]).ravel()
     least = np.minimum.reduceat(np.append(opening, [0]), spans)[::2]
     greatest = np.maximum.reduceat(np.append(opening, [0]), spans)[::2]
-    openings = np.where(BILABIAL[demiphones.features[:, COLUMN["phone"]]], least, greatest)
-    faceless = _means(~pictures.tracked[:, None], before, last)[:, 0] > 0
-    acoustic_targets, join_features = (
-        acoustic_targets.astype(np.float32),
-        join_features.astype(np.float32),
-    )
-    return (
-        demiphones._replace(acoustic_targets=acoustic_targets, join_features=join_features),
-        openings,
-        faceless,
+    return demiphones._replace(
+        acoustic_targets=acoustic_targets.astype(np.float32),
+        join_features=join_features.astype(np.float32),
+        openings=np.where(BILABIAL[demiphones.features[:, COLUMN["phone"]]], least, greatest),
+        faceless=_means(~pictures.tracked[frames, None], before, last)[:, 0] > 0,
     )

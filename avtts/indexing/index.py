@@ -1,18 +1,21 @@
 """Making a voice's index from its media."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from avtts.indexing.breaths import find_breaths
-from avtts.indexing.demiphones import Measurements, measure_voice
 from avtts.indexing.learning import Delivery, train_target_model
+from avtts.indexing.measurements import Measurements, measure_voice
 from avtts.indexing.pruning import find_penalties
 from avtts.indexing.room import is_noiseless, noise_spectrum, room_tone
 from avtts.indexing.speaker_lexicon import find_speaker_lexicon
+from avtts.indexing.tables import in_blocks, means_and_spreads, stacked
+from avtts.jobs import THIS_PROCESS, Workers, one_thread
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict
 from avtts.store.index import (
@@ -36,11 +39,11 @@ _CLEAR_SURPRISAL = -0.4
 """The root of its `unclear` penalty: a little beyond the clearest that was recorded."""
 
 
-def write_index(media: Media, folder: Path) -> None:
-    with threadpool_limits(1):  # The sums, and so the index, must not depend on the cores.
-        save_index(make_index(media, measure_voice(media)), folder)
+def write_index(media: Media, folder: Path, workers: Workers = THIS_PROCESS) -> None:
+    save_index(make_index(media, measure_voice(media, workers)), folder)
 
 
+@one_thread()
 def make_index(media: Media, measured: Measurements, held_out: Collection[int] = ()) -> Index:
     """An index that neither offers nor learns from the utterances numbered in `held_out`."""
     demiphones, first_phones = measured.demiphones, measured.first_phones
@@ -49,29 +52,23 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     kept_phones = kept.repeat(np.diff(first_phones))
     rows = np.flatnonzero(kept_phones)
     speech = kept_phones & (features[:, COLUMN["phone"]] > 0)
+    spoken = np.flatnonzero(speech.repeat(2))
 
-    acoustic_targets, target_steps = _standardised(
-        demiphones.acoustic_targets, ACOUSTIC_TARGETS, speech.repeat(2)
-    )
-    durations = demiphones.acoustic_targets[:, ACOUSTIC_TARGETS["duration"]].astype(np.float32)
-    durations -= durations[speech.repeat(2)].mean()
-    acoustic_targets[:, ACOUSTIC_TARGETS["duration"]] = _quantised(durations / DURATION_SPREAD)
-    join_features, _ = _standardised(demiphones.join_features, JOIN_FEATURES, speech.repeat(2))
-    join_features[:, JOIN_FEATURES["voiced"]] = demiphones.join_features[:, JOIN_FEATURES["voiced"]]
-    envelopes, envelope_steps = _standardised(demiphones.envelopes, ENVELOPE, speech.repeat(2))
-    with threadpool_limits(1):  # Threads only slow these small products.
-        model = train_target_model(features, acoustic_targets, rows)
-        batches = np.array_split(features, len(features) // 1024 + 1)
-        expected = np.concatenate([_quantised(predict(model, batch)) for batch in batches])
-        penalties = find_penalties(measured, rows)
-        envelope_model = train_target_model(
-            features, envelopes, rows, _clearly(acoustic_targets, expected, penalties)
-        )
+    target_scale = _Scale.of(demiphones.acoustic_targets, ACOUSTIC_TARGETS, spoken)
+    target_scale.spreads[ACOUSTIC_TARGETS["duration"]] = DURATION_SPREAD
+    acoustic_targets = stacked(target_scale.quantised(demiphones.acoustic_targets))
+    envelope_scale = _Scale.of(demiphones.envelopes, ENVELOPE, spoken)
+    envelopes = stacked(envelope_scale.quantised(demiphones.envelopes))
+
+    model = train_target_model(features, acoustic_targets, rows)
+    expected = stacked(_quantised(predict(model, block)) for block in in_blocks(features))
+    penalties = find_penalties(demiphones, rows)
+    clearly = _clearly(acoustic_targets, expected, penalties)
+    envelope_model = train_target_model(features, envelopes, rows, clearly)
 
     usable = kept_phones.repeat(2)
-    usable[2 * first_phones[:-1]] = usable[2 * first_phones[1:] - 1] = (
-        False  # They touch no speech.
-    )
+    usable[2 * first_phones[:-1]] = False  # The first and the last touch no speech.
+    usable[2 * first_phones[1:] - 1] = False
     keys = context_keys(features)
     order = np.flatnonzero(usable)
     order = order[np.argsort(keys[order], kind="stable")]
@@ -85,10 +82,10 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         bounds=bounds,
         pitch_marks=_nearest_marks(media.pitch_marks, bounds),
         acoustic_targets=acoustic_targets,
-        contexts=np.ascontiguousarray(expected[:, SPECTRAL]),
+        contexts=stacked(in_blocks(expected[:, SPECTRAL])),
         envelopes=envelopes,
-        envelope_steps=envelope_steps,
-        join_features=np.pad(join_features, ((0, 1), (0, 0))),
+        envelope_steps=envelope_scale.steps,
+        join_features=_join_features(demiphones.join_features, spoken),
         penalties=penalties,
         order=order.astype(np.int32),
         keys=keys[order],
@@ -98,9 +95,9 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         noiseless=is_noiseless(noise),
         model=tuple(model),
         envelope_model=tuple(envelope_model),
-        speaker_lexicon=find_speaker_lexicon(media, np.flatnonzero(kept).tolist()),
+        speaker_lexicon=find_speaker_lexicon(c for c in measured.choices if kept[c.utterance]),
         pause=_usual_pause(bounds / media.sample_rate, pauses, first_phones),
-        pitch_step=float(target_steps[ACOUSTIC_TARGETS["pitch"].start]),
+        pitch_step=float(target_scale.steps[ACOUSTIC_TARGETS["pitch"].start]),
         breaths=find_breaths(media, bounds[2 * before_speech], bounds[2 * before_speech + 2]),
     )
 
@@ -117,24 +114,40 @@ def _clearly(
     return Delivery(duration_residual, _CLEAR_RESIDUAL), Delivery(surprisal, _CLEAR_SURPRISAL)
 
 
-def _standardised(
-    values: NDArray, groups: dict[str, slice], rows: NDArray
-) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Quantise each group of columns to a mean variance of 1 among `rows`, and give their steps.
+def _join_features(measures: NDArray, rows: NDArray[np.int64]) -> NDArray[np.int8]:
+    """With a row of zeros for the last boundary. Voicing stays 0 or 1."""
+    scale = _Scale.of(measures, JOIN_FEATURES, rows)
+    scale.means[JOIN_FEATURES["voiced"]], scale.spreads[JOIN_FEATURES["voiced"]] = 0, STEPS
+    return stacked(chain(scale.quantised(measures), [np.zeros_like(measures[:1], np.int8)]))
 
-    Within a group, the columns are brought halfway to equal spreads: fine detail counts, but not
-    as much as the broad shape.
-    """
-    result, units = np.zeros(values.shape, np.int8), np.ones(values.shape[-1], np.float32)
-    for columns in groups.values():
-        group = values[..., columns].astype(np.float32)
-        if group.size:
-            sample = group[rows].reshape(-1, group.shape[-1])
-            group -= sample.mean(axis=0)
-            spreads = sample.std(axis=0) + 1e-6
-            units[columns] = np.sqrt(spreads * spreads.mean())
-            result[..., columns] = _quantised(group / units[columns])
-    return result, units / np.float32(STEPS)
+
+class _Scale(NamedTuple):
+    """How the columns of a table are quantised."""
+
+    means: NDArray[np.float32]
+    spreads: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, table: NDArray, groups: dict[str, slice], rows: NDArray[np.int64]) -> Self:
+        """That which gives each group of columns a mean variance of 1 among `rows`.
+
+        Within a group, the columns are brought halfway to equal spreads: fine detail counts, but
+        not as much as the broad shape.
+        """
+        means, spreads = np.empty((2, table.shape[-1]), np.float32)
+        for columns in groups.values():
+            if (group := table[..., columns]).size:
+                means[columns], own = means_and_spreads(group, rows)
+                own += 1e-6
+                spreads[columns] = np.sqrt(own * own.mean())
+        return cls(means, spreads)
+
+    @property
+    def steps(self) -> NDArray[np.float32]:
+        return self.spreads / np.float32(STEPS)
+
+    def quantised(self, table: NDArray) -> Iterator[NDArray[np.int8]]:
+        return (_quantised((block - self.means) / self.spreads) for block in in_blocks(table))
 
 
 def _quantised(spreads: NDArray[np.float32]) -> NDArray[np.int8]:

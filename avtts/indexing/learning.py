@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.indexing.tables import in_blocks
 from avtts.phonetics import MANNER, PLACE, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import Layers, activations
@@ -106,7 +107,9 @@ def train_target_model(
     sizes = [width + shared.shape[1] + len(deliveries), 256, 128, acoustic_targets.shape[1]]
     first, bias, *rest = _train(sizes, rows, inputs, huber_gradient, epochs=14)
     by_value, by_class, by_delivery = np.split(first, [width, width + shared.shape[1]])
-    seen = np.bincount((features[rows] + FIRST_VALUES).ravel(), minlength=width) > 0
+    seen = np.zeros(width, bool)
+    for batch in in_blocks(rows):
+        seen[features[batch] + FIRST_VALUES] = True
     by_value = by_value * seen[:, None] + shared @ (by_class * (seen @ shared > 0)[:, None])
     return [
         by_value,

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.geometry import FIRMLY_SHUT
-from avtts.indexing.demiphones import Measurements
+from avtts.indexing.demiphones import Demiphones
 from avtts.indexing.learning import phone_surprisal
+from avtts.indexing.tables import in_blocks, means_and_spreads, stacked
 from avtts.phonetics import BILABIAL
 from avtts.selection.context import COLUMN
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS
@@ -28,9 +29,8 @@ def _deviations(values: NDArray, phones: NDArray[np.uint8], rows: NDArray[np.int
     return offsets / np.sqrt(variances)[phones]
 
 
-def find_penalties(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
+def find_penalties(demiphones: Demiphones, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
     """(demiphones, penalties) as in `PENALTIES`, judged against the phones in `rows`."""
-    demiphones = measured.demiphones
     phones = demiphones.features[:, COLUMN["phone"]]
     duration, pitch, voicing = (
         demiphones.acoustic_targets[:, ACOUSTIC_TARGETS[name].start].astype(np.float32)
@@ -43,21 +43,25 @@ def find_penalties(measured: Measurements, rows: NDArray[np.int64]) -> NDArray[n
     outlier = (odd_length * (phones > 0) + misaligned).repeat(2) + mispitched
     outlier += 3 * (demiphones.peaks > _CLIPPED)
 
-    context_frames = demiphones.context_frames
-    sample = context_frames[rows[:: len(rows) // 50_000 + 1]].astype(np.float32)
-    mean, spread = sample.mean(axis=0), sample.std(axis=0) + 1e-3
-    standard = (context_frames - mean.astype(np.float16)) / spread.astype(np.float16)
-    unclear = np.minimum(phone_surprisal(standard, phones, rows), 6)
+    sounds = _standard(demiphones.context_frames, rows[:: len(rows) // 50_000 + 1])
+    unclear = np.minimum(phone_surprisal(sounds, phones, rows), 6)
 
-    never_shut = BILABIAL[phones] * np.clip(measured.openings / FIRMLY_SHUT - 1, 0, 2)
-    never_open = np.isin(phones, _OPEN_VOWELS) * np.clip(2 - 2 * measured.openings / _OPEN, 0, 1)
-    lips = (never_shut + never_open) * measured.openings.any()
+    never_shut = BILABIAL[phones] * np.clip(demiphones.openings / FIRMLY_SHUT - 1, 0, 2)
+    never_open = np.isin(phones, _OPEN_VOWELS) * np.clip(2 - 2 * demiphones.openings / _OPEN, 0, 1)
+    lips = (never_shut + never_open) * demiphones.openings.any()
 
     penalties = {
         "outlier": outlier,
         "unclear": unclear.repeat(2),
         "lips": lips.repeat(2),
-        "faceless": measured.faceless,
+        "faceless": demiphones.faceless,
     }
-    columns = np.column_stack([penalties[name] for name in PENALTIES])
-    return np.clip(np.rint(columns * STEPS), 0, 255).astype(np.uint8)
+    columns = (np.clip(np.rint(penalties[name] * STEPS), 0, 255) for name in PENALTIES)
+    return np.column_stack([column.astype(np.uint8) for column in columns])
+
+
+def _standard(table: NDArray[np.float16], rows: NDArray[np.int64]) -> NDArray[np.float16]:
+    """Each column in standard deviations from its mean among `rows`."""
+    mean, spread = means_and_spreads(table, rows)
+    mean, spread = mean.astype(np.float16), (spread + 1e-3).astype(np.float16)
+    return stacked((block - mean) / spread for block in in_blocks(table))

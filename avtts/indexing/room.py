@@ -41,6 +41,6 @@ def noise_spectrum(media: Media, starts: NDArray, ends: NDArray) -> NDArray[np.f
     if not len(middles):
         return np.zeros(2)
     chosen = middles[:: len(middles) // _MOST_PAUSES + 1].tolist()
-    frames = np.array([media.sound(at, at + len(window)) for at in chosen]) * window
-    power = np.abs(np.fft.rfft(frames)) ** 2 / (window @ window)
+    frames = (media.sound(at, at + len(window)) * window for at in chosen)
+    power = [np.abs(np.fft.rfft(frame)) ** 2 / (window @ window) for frame in frames]
     return np.median(power, axis=0) / np.log(2)  # The power of noise is exponentially distributed.

@@ -104,8 +104,8 @@ def _upgrade_into_cache(stored: StoredVoice) -> Index:
 
 
 def _upgrade_for_now(stored: StoredVoice) -> Index:
-    from avtts.indexing.demiphones import measure_voice
     from avtts.indexing.index import make_index
+    from avtts.indexing.measurements import measure_voice
 
     log.warning(
         "Upgrading the index of %s for this run only, as neither it nor %s can be written to...",

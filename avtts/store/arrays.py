@@ -1,11 +1,11 @@
 """Named arrays on disk: one `.npy` file each, mapped when read and never pickled."""
 
-import io
 from pathlib import Path
 from tokenize import TokenError
 from typing import NoReturn, Self
 
 import numpy as np
+from numpy.lib import format as npy
 
 from avtts.errors import AvttsError
 
@@ -20,16 +20,18 @@ def damaged(path: Path, problem: str) -> AvttsError:
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
     """Write each array as `folder/NAME.npy`."""
     for name, array in arrays.items():
-        # Given a path, NumPy writes through C, and does not always report a full disk.
-        np.save(content := io.BytesIO(), np.asarray(array, order="C"), allow_pickle=False)
-        (folder / f"{name}.npy").write_bytes(content.getbuffer())
+        whole = np.asarray(array, order="C")
+        with (folder / f"{name}.npy").open("wb") as file:
+            # `np.save` writes through C, and does not always report a full disk.
+            npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(whole))
+            file.write(whole.reshape(-1).view(np.uint8).data)
 
 
 def load_array(folder: Path, name: str) -> np.ndarray:
     """Map `folder/NAME.npy` read-only, as a plain array: indexing `np.memmap` is slow."""
     path = folder / f"{name}.npy"
     try:
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        return np.asarray(npy.open_memmap(path, mode="r"))
     except FileNotFoundError:
         raise damaged(path, "is missing") from None
     except (ValueError, OverflowError, SyntaxError, TokenError) as error:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from avtts.analysis.mouth import mouth_features
+from avtts.analysis.mouth import MouthFeatures, MouthModel, measure_mouths
 from avtts.analysis.tracking import CHIN, find_face, opening
 from avtts.building.pictures import plan_pictures
 from avtts.errors import AvttsError
@@ -150,7 +150,9 @@ def test_the_mouth_keeps_its_place_on_a_head_that_moves(pictures):
 
 
 def test_features_follow_the_mouth(pictures):
-    features = mouth_features(pictures)
+    mouths = [measure_mouths(pictures, number) for number in range(len(pictures.matches))]
+    parts = map(MouthModel(mouths).features, mouths)
+    features = MouthFeatures(*map(np.concatenate, zip(*parts, strict=True)))
     assert [a.shape for a in features] == [(300, 6), (300,), (300,), (300, 8)]
     assert abs(np.corrcoef(features.shape[:, 0], pictures.opening)[0, 1]) > 0.8
     assert abs(np.corrcoef(features.appearance[:, 0], pictures.opening)[0, 1]) > 0.5

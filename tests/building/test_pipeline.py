@@ -51,7 +51,9 @@ def analysed(monkeypatch):
     monkeypatch.setattr(takes, "align_recording", lambda r, x: calls.append(r.name) or align(r, x))
     monkeypatch.setattr(pitch, "pitch_marks", lambda *a: calls.append("pitch") or mark(*a))
     none = '{"version": 0}'
-    monkeypatch.setattr(pipeline, "write_index", lambda _, to: (to / "index.json").write_text(none))
+    monkeypatch.setattr(
+        pipeline, "write_index", lambda _, to, __: (to / "index.json").write_text(none)
+    )
     return calls
 
 
@@ -283,7 +285,7 @@ def test_a_voice_with_a_face_leaves_out_what_has_none(shared, home, analysed):
 
     def stored_mouths():
         folder = open_voice(home / "voice").media.folder
-        return {p.name: p.read_bytes() for p in folder.iterdir() if "upper-faces" not in p.name}
+        return {p.name: p.read_bytes() for p in folder.iterdir()}
 
     tracked = stored_mouths()
     with pytest.MonkeyPatch.context() as patch:

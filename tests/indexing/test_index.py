@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from avtts.errors import AvttsError
-from avtts.indexing.demiphones import measure_voice
 from avtts.indexing.index import make_index
 from avtts.indexing.learning import Delivery, train_target_model
+from avtts.indexing.measurements import measure_voice
 from avtts.indexing.pruning import find_penalties
 from avtts.selection.network import predict
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS, load_index, save_index
@@ -68,9 +68,7 @@ def test_a_faulty_phone_is_the_most_flawed(measured, fault):
         parts.peaks[2 * phone] = 1
     else:
         openings[phone] = 0.04
-    penalties = find_penalties(
-        replace(measured, demiphones=parts, openings=openings), np.arange(len(openings))
-    )
+    penalties = find_penalties(parts._replace(openings=openings), np.arange(len(openings)))
     assert (
         penalties[:, PENALTIES.index("lips" if fault == "lips" else "outlier")].argmax()
         == 2 * phone

@@ -5,8 +5,8 @@ import pytest
 from scipy.signal import butter, correlate, sosfilt, welch
 
 from avtts.analysis.spectrum import spectra
-from avtts.indexing.demiphones import measure_voice
 from avtts.indexing.index import make_index
+from avtts.indexing.measurements import measure_voice
 from avtts.render.postfilter import WIDEST_CHANGE, envelope_gaps, postfilter
 from avtts.selection.weights import preset_weights
 from avtts.speak.voice import Voice

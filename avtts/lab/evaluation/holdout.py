@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
-from avtts.indexing.demiphones import Measurements, measure_voice
 from avtts.indexing.index import make_index
+from avtts.indexing.measurements import Measurements, measure_voice
 from avtts.lab.evaluation.takes import Take, read_take
 from avtts.selection.context import COLUMN
 from avtts.speak.options import Options

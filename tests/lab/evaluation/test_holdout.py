@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError
-from avtts.indexing.demiphones import measure_voice
+from avtts.indexing.measurements import measure_voice
 from avtts.lab.evaluation.holdout import hold_out
 from avtts.store.records import Block
 from tests.toy_voice import make_voice
