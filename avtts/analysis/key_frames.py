@@ -23,7 +23,7 @@ from avtts.analysis.tracking import (
 from avtts.geometry import view_between
 from avtts.media.frames import Frame
 
-SPAN_SECONDS, LONGEST_SPAN = 0.23, 8
+SPAN_SECONDS, LONGEST_SPAN = 0.3, 8
 """From one key frame to the next, and the most frames in that time."""
 MOST_SLIP, WORST_SKIN = 0.05, 6.0
 """As in `Slip`. Beyond either, the face is not where or what the key frames say."""

@@ -24,8 +24,9 @@ class PictureFormat:
 
     @property
     def patch_quality(self) -> Quality:
-        # Tuned for PSNR, x264 spends a compact voice's few bits on lips and teeth, not on skin.
-        return Quality(16, 27, "medium", "psnr") if self.compact else Quality(8, 17, "veryfast")
+        if self.compact:  # Tuned for PSNR, x264 spends its few bits on lips and teeth, not on skin.
+            return Quality(16, 27, "medium", "psnr")
+        return Quality(8, 17, "veryfast", partitions="i8x8,i4x4")  # Others save no bits here.
 
     @property
     def background_quality(self) -> Quality:

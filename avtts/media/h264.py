@@ -18,6 +18,7 @@ class Quality(NamedTuple):
     crf: float
     preset: str
     tune: str = "film"
+    partitions: str = ""  # the sizes of block that x264 tries, if not those of the preset
 
 
 class PacketEncoder:
@@ -36,6 +37,8 @@ class PacketEncoder:
             # The same pictures must give the same packets, since a voice is named by its digest.
             "x264-params": f"keyint={quality.group}:scenecut=0:bframes=0:cpu-independent=1",
         }
+        if quality.partitions:
+            self._codec.options["partitions"] = quality.partitions
         self._count = 0
         self._packets: list[bytes] = []
 
