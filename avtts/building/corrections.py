@@ -23,19 +23,22 @@ def describe_delays(names: Sequence[str], delays: Sequence[float]) -> list[str]:
         else:
             first, last = sorted([some.argmin(), some.argmax()])
             how = f"drifts from {_offset(some[first])} to {_offset(some[last])}"
-        lines.append(f"The sound {how} the picture in {_where([names[n] for n in sitting])}")
+        lines.append(
+            f"The sound {how} the picture in {describe_places([names[n] for n in sitting])}"
+        )
     return lines
 
 
 def describe_noise(names: Sequence[str]) -> list[str]:
     """A sentence on the recordings of the noisy utterances, if there are any."""
-    return [f"There is steady noise or hum in {_where(names)}"] if names else []
+    return [f"There is steady noise or hum in {describe_places(names)}"] if names else []
 
 
 def _offset(seconds: float) -> str:
     return f"{1000 * abs(seconds):.0f} ms {'behind' if seconds > 0 else 'ahead of'}"
 
 
-def _where(names: Sequence[str]) -> str:
+def describe_places(names: Sequence[str]) -> str:
+    """The recordings of some utterances, in a few words."""
     first, *others = dict.fromkeys(names)
     return f"{first} and {len(others)} more" if others else first

@@ -1,6 +1,6 @@
 """From a folder of recordings to a voice: align, analyse, store, index."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -13,6 +13,7 @@ from avtts.building.cache import Cache
 from avtts.building.corpus_filter import CorpusFilter
 from avtts.building.corrections import describe_delays, describe_noise
 from avtts.building.lip_sync import track_in_step
+from avtts.building.one_person import check_one_speaker, find_strangers
 from avtts.building.signals import Analyser, Utterance, VoiceFormat, cached_mouth, cached_sound
 from avtts.building.words import align_corpus
 from avtts.corpus.find import find_corpus
@@ -34,7 +35,6 @@ PathName = str | PathLike[str]
 
 LONGEST_SOUND_DELAY = 10_000
 """Milliseconds."""
-STRANGER = "it shows another person (if it does not, build with --same-person)"
 INDEXING = "Indexing"
 """The last stage. It reads no recording, and the voice changes only once its end is reported."""
 
@@ -85,7 +85,7 @@ def build_voice(
     `sound_delay` is the milliseconds by which the sound is behind the picture; by default it is
     measured. Steady `noise` is reduced where there is some, unless it is to be kept.
     `speaker` chooses among those that the corpus's lists name. With `same_person`, no recording
-    is left out because its face is unlike the others.
+    is taken for another person's by its face or its pitch.
     A voice that is already at `output` stays usable until the new one is whole.
     """
     voice = Path(output).resolve()
@@ -127,10 +127,12 @@ def build_voice(
             seconds = None if sound_delay is None else sound_delay / 1000
             track = partial(analyser.analyse, "mouth")
             utterances, unseen = track_in_step(utterances, seconds, cache, track)
-            strangers = {} if same_person else _strangers(utterances, unseen, cache)
+            strangers = {} if same_person else find_strangers(utterances, unseen, cache)
             reasons = strangers | unseen | reasons
         usable = usable.without(reasons)
         utterances = [u for place, u in enumerate(utterances) if place not in reasons]
+        if not (pictures or same_person):
+            check_one_speaker(utterances, cache)
 
         folder = revision.new_folder("media")
         _write_media(folder, utterances, clip, cache, workers, progress)
@@ -177,16 +179,6 @@ def _utterances(usable: CorpusFilter, format: VoiceFormat, reduce_noise: bool) -
         Utterance(source, segment, format, is_noisy and reduce_noise)
         for (source, segment), is_noisy in zip(usable.kept, noisy, strict=True)
     ]
-
-
-def _strangers(
-    utterances: Sequence[Utterance], unseen: Container[int], cache: Cache
-) -> dict[int, str]:
-    from avtts.analysis.identity import strangers
-
-    seen = [place for place in range(len(utterances)) if place not in unseen]
-    faces = [cache.load(utterances[n].key("mouth"), "identity")["identity"] for n in seen]
-    return {seen[number]: STRANGER for number in strangers(faces)}
 
 
 def _corrections(utterances: Sequence[Utterance]) -> tuple[str, ...]:

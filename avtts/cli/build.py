@@ -51,7 +51,10 @@ def build(
         str | None, typer.Option(metavar="NAME", help="Which of a list's speakers to take.")
     ] = None,
     same_person: Annotated[
-        bool, typer.Option("--same-person", help="Keep recordings whose face is unlike the rest.")
+        bool,
+        typer.Option(
+            "--same-person", help="Keep recordings whose face or pitch is unlike the rest."
+        ),
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:

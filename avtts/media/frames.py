@@ -12,7 +12,8 @@ import numpy as np
 
 from avtts.media.colour import RGB_FROM_YUV, YUV_FROM_RGB, Planes, planes, subsample, to_yuv
 
-ALIASING_STEP = 1.3  # A crop that steps further than this between pixels is averaged down.
+# By how far a crop steps from pixel to pixel, it is cubic, then linear, then averaged down.
+SHARP_STEP, ALIASING_STEP = 1.2, 1.45
 
 
 def scaling(x: float, y: float) -> np.ndarray:
@@ -89,7 +90,7 @@ def resample(plane: np.ndarray, view: np.ndarray, size: tuple[int, int]) -> np.n
     if step == 1 and (view == view.round()).all():  # Whole pixels are copied.
         return warp(plane, view, size, cv2.INTER_NEAREST)
     if step <= ALIASING_STEP:
-        return warp(plane, view, size, cv2.INTER_CUBIC)
+        return warp(plane, view, size, cv2.INTER_CUBIC if step <= SHARP_STEP else cv2.INTER_LINEAR)
     times = int(np.ceil(step))
     fine = warp(plane, view @ scaling(1 / times, 1 / times), (size[0] * times, size[1] * times))
     return cv2.resize(fine, size, interpolation=cv2.INTER_AREA)

@@ -268,6 +268,18 @@ def test_the_pieces_of_a_long_take_are_cached_and_stored_in_order(home, analysed
     assert " ".join(media.utterance(n)[0] for n in range(len(media))).count(" ") >= 15
 
 
+def test_a_man_and_a_woman_make_no_voice_unless_they_are_vouched_for(shared, home, analysed):
+    clips = shared / "data/grid/clips"
+    for line in (clips / "transcripts.tsv").read_text().splitlines()[:4]:
+        name, text = line.split("\t")
+        with (home / f"corpus/{name}.wav").open("wb") as file:
+            write_wav(file, [0.8 * read_sound(clips / f"{name}.mp4", 16000)], 16000)
+        (home / f"corpus/{name}.txt").write_text(text)
+    with pytest.raises(AvttsError, match=r"two: .* Hz in bbaf2n and 3 more, .* Hz in take0 and 3"):
+        rebuild(home)
+    assert rebuild(home, same_person=True).recordings == 8
+
+
 def test_a_voice_with_a_face_leaves_out_what_has_none(shared, home, analysed):
     clips, corpus = shared / "data/grid/clips", arctic_corpus(shared, home / "filmed", [0])
     for line in (clips / "transcripts.tsv").read_text().splitlines()[:2]:
