@@ -20,7 +20,7 @@ from avtts.building.words import AlignedRecording
 from avtts.corpus.records import Segment
 from avtts.errors import UnusableRecording
 from avtts.jobs import Crashed, Workers
-from avtts.media.decode_sound import read_segments
+from avtts.media.decode_sound import free_resamplers, read_segments
 from avtts.progress import Progress
 from avtts.store.media import StoredSound
 from avtts.store.sound import encode_sound
@@ -139,6 +139,7 @@ def _analyse(cache: Cache, job: _Job) -> None:
     results = (_track_mouths if job.kind == "mouth" else _mark_sound)(job)
     damage: UnusableRecording | None = None
     for key in job.keys:
+        free_resamplers()
         try:
             result = damage or next(results)
         except UnusableRecording as error:

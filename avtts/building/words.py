@@ -16,6 +16,7 @@ from avtts.corpus import takes
 from avtts.corpus.records import Recording, Segment
 from avtts.errors import UnusableRecording
 from avtts.jobs import Crashed, Workers
+from avtts.media.decode_sound import free_resamplers
 from avtts.media.probe import probe
 from avtts.progress import Progress
 from avtts.store.records import LeftOut
@@ -100,6 +101,7 @@ def _identified(recording: Recording, lexicon: Lexicon | None) -> AlignedRecordi
 def _align(lexicon: Lexicon | None, cache: Cache, split: bool, source: AlignedRecording) -> None:
     recording = source.recording
     cache.check_shared_with(recording.sound)
+    free_resamplers()
     try:
         facts = probe(recording.sound)
         duration, sample_rate = facts.duration, facts.sample_rate or 0

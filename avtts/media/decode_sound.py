@@ -26,6 +26,8 @@ MAX_GAP = 600.0
 """A longer jump in the timestamps is damage, not a dropout."""
 BLOCK = 4.0
 """Seconds that are decoded at a time."""
+RESAMPLED_AT_ONCE = 4096
+"""Samples. A resampler keeps buffers of this size."""
 
 
 def stream_channels(path: Path) -> Iterator[Piece]:
@@ -85,6 +87,11 @@ def resample(samples: Samples, source_rate: int, sample_rate: int) -> Samples:
     """The same sound at another sample rate, with no delay."""
     blocks = [np.ascontiguousarray(samples, np.float32)] if len(samples) else []
     return _joined(_resampled(blocks, source_rate, sample_rate))
+
+
+def free_resamplers() -> None:
+    """Call between recordings. Spent ones are in cycles, with memory that Python does not count."""
+    gc.collect(1)
 
 
 def _joined(blocks: Iterable[Samples]) -> Samples:
@@ -158,12 +165,14 @@ def _resampled(blocks: Iterable[Samples], source_rate: int, sample_rate: int) ->
     if source_rate == sample_rate:
         yield from blocks
         return
-    gc.collect(1)  # A spent resampler is in a cycle, with a megabyte that Python does not count.
     resampler = av.AudioResampler("flt", "mono", sample_rate, threads=1)
-    for block in chain(blocks, [None]):
-        frame = None
-        if block is not None:
-            frame = av.AudioFrame.from_ndarray(block[None], "flt", "mono")
-            frame.sample_rate = source_rate
-        for resampled in resampler.resample(frame):
-            yield resampled.to_ndarray()[0]
+
+    def resampled(samples: Samples) -> Iterator[Samples]:
+        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+        frame.sample_rate = source_rate
+        return (each.to_ndarray()[0] for each in resampler.resample(frame))
+
+    for block in blocks:
+        parts = np.split(block, range(RESAMPLED_AT_ONCE, len(block), RESAMPLED_AT_ONCE))
+        yield _joined(chain.from_iterable(map(resampled, parts)))
+    yield _joined(each.to_ndarray()[0] for each in resampler.resample(None))

@@ -1,3 +1,5 @@
+import gc
+
 import av
 import numpy as np
 import pytest
@@ -5,7 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import read_segments, read_sound, resample, stream_sound
+from avtts.media.decode_sound import (
+    free_resamplers,
+    read_segments,
+    read_sound,
+    resample,
+    stream_sound,
+)
 from avtts.media.probe import probe
 from tests.corpus.making import RATE, write
 
@@ -118,3 +126,16 @@ def test_a_first_track_that_cannot_be_decoded_gives_way_to_the_second(tmp_path, 
     path.write_bytes(path.read_bytes().replace(b"alaw", first_track))
     assert probe(path).sample_rate == RATE
     assert (read_sound(path, RATE) == tone / 32768).all()
+
+
+def test_spent_resamplers_are_freed_though_one_ran_inside_another(sweep):
+    def graphs():
+        return sum(type(each) is av.filter.Graph for each in gc.get_objects())
+
+    gc.collect()
+    before = graphs()
+    for _ in range(3):
+        for part in read_segments(sweep[0], RATE, [(0, 1)]):
+            resample(part, RATE, 8000)
+        free_resamplers()
+    assert graphs() <= before + 1  # The collector may have aged one meanwhile.
