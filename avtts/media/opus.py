@@ -16,8 +16,8 @@ OPUS_RATE = 48_000
 """Opus always decodes at this rate, and the three lengths below count its samples."""
 PACKET = 1920
 DELAY = 120
-PRE_ROLL = 2880
-"""A decoder that starts in mid-stream needs this much to settle. Its error is then some 30 dB under
+PRE_ROLL = 1920
+"""A decoder that starts in mid-stream needs this much to settle. Its error is then some 25 dB under
 the sound, and halves with every further 20 ms."""
 BIT_RATE = 40_000
 

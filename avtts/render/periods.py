@@ -10,7 +10,7 @@ from avtts.selection.search import Selection
 from avtts.store.index import Index
 from avtts.store.media import Media
 
-_GLIDE_PERIODS = 7
+_GLIDE_PERIODS = 6
 """On each side of a join, the periods over which the two pitches and levels meet."""
 _WIDEST_PITCH_STEP = 0.6
 """In log Hz. A wider step is an octave error, which a glide would only spread."""

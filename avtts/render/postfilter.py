@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.mel import BANDS, CEPSTRA, band_places
-from avtts.phonetics import PAUSE, SONORANT
+from avtts.phonetics import MANNER, PAUSE, SONORANT, VOCALIC
 from avtts.render.blocks import Samples, in_blocks
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
-from avtts.store.index import ENVELOPE, STEPS, Index
+from avtts.store.index import ENVELOPE, PARTS, STEPS, Index
 
 _HOP_SECONDS = 0.008
 _NEPERS_PER_DB = float(np.log(10) / 20)
@@ -19,27 +19,51 @@ WIDEST_CHANGE = 12.0
 """Decibels at any frequency. More would bring up a recording's noise."""
 _FADE_BANDS = 3
 """Above the highest band nothing is measured, so the filter fades out over the width of these."""
-_SHARES = np.where(SONORANT, 1, 0.6)
+_SHARES = np.select([SONORANT, MANNER == "pause"], [1, 0], 0.6)
 """By phone. Bursts and closures are too brief for a mean envelope to describe."""
 _ENERGY_SHARE = 0.8
+_ENERGY, _SPECTRUM = ENVELOPE["energy"].start, ENVELOPE["spectrum"]
+_CONTRAST = 0.5
+"""A model's vowels lie too near their mean, by this share of their distance from it."""
+_FOCUS, _MOST_FOCUS = 1.2, 1.75
+"""The factor on a gap of the sentence's mean size, and the most on a wider one."""
 _HALF_TRUSTED = 600
 """Demiphones, about half a minute's. A model that has learned from so few is only half believed."""
 
 
 def envelope_gaps(index: Index, selection: Selection) -> NDArray:
     """(steps, parts, envelope) what each demiphone lacks of clear speech, in decibels and MFCC."""
-    have = index.envelopes.take(selection.demiphones, axis=0)
-    wanted = predict(index.envelope_model, selection.features)[1:-1].reshape(have.shape) * STEPS
-    speech = selection.phones != PAUSE
-    gaps = (wanted - have) * index.envelope_steps
+    have = index.envelopes.take(selection.demiphones, axis=0) * index.envelope_steps
+    wanted, speech = _clear_envelopes(index, selection), selection.phones != PAUSE
+    gaps = wanted - have
 
     # The sentence stays as loud as the recordings that it is heard among.
-    energy = ENVELOPE["energy"].start
-    decibels = (wanted + have)[..., energy] * index.envelope_steps[energy] / 2
-    gaps[..., energy] -= np.average(gaps[speech, :, energy], weights=10 ** (decibels[speech] / 10))
+    powers = 10 ** ((wanted + have)[speech, :, _ENERGY] / 20)
+    gaps[..., _ENERGY] -= (gaps[speech, :, _ENERGY] * powers).sum() / powers.sum()
+    gaps[..., _ENERGY] *= _ENERGY_SHARE
     trust = len(index.order) / (len(index.order) + _HALF_TRUSTED)
-    gaps[..., energy] *= _ENERGY_SHARE
-    return gaps * (trust * speech * _SHARES[selection.phones])[:, None, None]
+    return (
+        _focused(gaps * (trust * _SHARES[selection.phones])[:, None, None]) * speech[:, None, None]
+    )
+
+
+def _clear_envelopes(index: Index, selection: Selection) -> NDArray[np.float32]:
+    """(steps, parts, envelope) as predicted, with the vowels drawn further apart."""
+    steps = predict(index.envelope_model, selection.features)[1:-1] * STEPS
+    envelopes = steps.reshape(len(steps), PARTS, -1) * index.envelope_steps
+    if (vocalic := VOCALIC[selection.phones]).any():
+        vowels = envelopes[vocalic, :, _SPECTRUM]
+        envelopes[vocalic, :, _SPECTRUM] += _CONTRAST * (vowels - vowels.mean(axis=(0, 1)))
+    return envelopes
+
+
+def _focused(gaps: NDArray) -> NDArray:
+    """Smoothed over time, and mostly where the spectrum is far out. The rest only roughens it."""
+    rows = gaps.reshape(-1, gaps.shape[-1])
+    rows[1:-1] = (rows[:-2] + 2 * rows[1:-1] + rows[2:]) / 4
+    sizes = np.sqrt(np.vecdot(rows[:, _SPECTRUM], rows[:, _SPECTRUM]))
+    rows[:, _SPECTRUM] *= np.minimum(_FOCUS * sizes / (sizes.mean() + 1e-9), _MOST_FOCUS)[:, None]
+    return rows.reshape(gaps.shape)
 
 
 class _Basis(NamedTuple):

@@ -25,7 +25,7 @@ DURATION_SPREAD = 0.5
 """In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
 NOISE_FLOOR = 10 ** (-78 / 20)
 """The least RMS of `Index.room`, 55 dB under the speech. Digital silence sounds like a dropout."""
-_NOISELESS_POSTFILTER = 0.5
+_NOISELESS_POSTFILTER = 0.6
 _ENOUGH_FOR_A_MEAN = 2048
 
 
@@ -118,7 +118,7 @@ class Index:
 
     @property
     def postfilter_scale(self) -> float:
-        """The factor on `clarify`, which costs a noiseless voice ten times as much."""
+        """The factor on `clarify`, which costs a noiseless voice more naturalness."""
         return _NOISELESS_POSTFILTER if self.noiseless else 1.0
 
     @cached_property

@@ -124,4 +124,4 @@ def test_a_noiseless_voice_is_filtered_more_gently(toy):
         )
         return (filtered - plain).std()
 
-    assert 0 < change(Voice(toy.stored, replace(toy.index, noiseless=True))) < 0.6 * change(toy)
+    assert 0 < change(Voice(toy.stored, replace(toy.index, noiseless=True))) < 0.7 * change(toy)

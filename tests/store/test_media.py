@@ -71,9 +71,9 @@ def test_a_compact_read_depends_on_nothing_read_before(tmp_path):
         again = list(threads.map(lambda start: media.sound(start, start + 2000), starts[::-1]))
     np.testing.assert_array_equal(first, again[::-1])
     from_top = np.array([whole[start : start + 2000] for start in starts])
-    errors = (first - from_top) ** 2 / np.mean(from_top**2)
-    assert errors.mean() < 1 / 400
-    assert errors[:, 480:].mean() < 1 / 1000  # A unit is read with about so many samples to spare.
+    errors, coding_error = (first - from_top) ** 2, np.mean((whole - samples) ** 2)
+    assert errors.mean() < coding_error
+    assert errors[:, 600:].mean() < coding_error / 3  # A unit is read with so many to spare.
 
 
 def test_marks_outgrow_32_bits_in_a_voice_of_many_hours(tmp_path):
