@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from avtts.aligner.boundaries import refined
 from avtts.aligner.sphinx import Heard, place_phones, place_words, pronunciations
-from avtts.aligner.verify import WrongWords, check_all_said
+from avtts.aligner.verify import WrongWords, check_ends
 from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, levels
 from avtts.errors import UnusableRecording
 from avtts.media.decode_sound import Samples
@@ -72,7 +72,8 @@ def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
         if left > 0:
             said.append(replace(phrase, words=phrase.words[:left]))
         left -= len(phrase.words)
-    check_all_said(alignment := _alignment(samples, said, heard), samples, ends_only=True)
+    # Speech that the text lacks could pass for the next word, and a weak word for a pause.
+    check_ends(alignment := _alignment(samples, said, heard))
     return alignment
 
 

@@ -24,6 +24,8 @@ WORST_MEAN = -3.8
 """Of the scores of speech. Right texts give -1 to -3, and wrong ones -4 to -7."""
 POOR_SCORE, WORST_RUN = -4.0, 2.5
 """A run of phones may fall short of a poor score by this much, times its seconds."""
+WORST_END = 0.5
+"""Likewise a word or a pause at the end of a stretch, where a false alarm costs only time."""
 WORST_PAUSE = -8.0
 FAINTEST_WORD = 22.0
 """Decibels by which a word's peak may lie below the usual word's. A weak "to" is 18 below."""
@@ -73,17 +75,23 @@ def check_fit(alignment: Alignment) -> None:
         raise _wrong_near(alignment, place)
 
 
-def check_all_said(alignment: Alignment, samples: Samples, ends_only: bool = False) -> None:
-    """Raise `UnusableRecording` if the aligner hid a word in silence, or else the first or last."""
+def check_all_said(alignment: Alignment, samples: Samples) -> None:
+    """Raise `UnusableRecording` if the aligner hid a word in silence."""
     level = levels(samples)
     spans = (alignment.bounds[word_ranges(alignment.phrases)] * FRAMES_PER_SECOND).astype(int)
     peaks = np.array([level[min(start, len(level) - 1) : end + 1].max() for start, end in spans])
-    usual = np.median(peaks)
-    if ends_only:
-        peaks[1:-1] = usual
-    if peaks.min() <= usual - FAINTEST_WORD:
+    if peaks.min() <= np.median(peaks) - FAINTEST_WORD:
         word = [word for phrase in alignment.phrases for word in phrase.words][peaks.argmin()]
         raise UnusableRecording(f'its text has "{word.text}", which was not heard')
+
+
+def check_ends(alignment: Alignment) -> None:
+    """Raise `WrongWords` unless the first and last word, and the pauses outside them, fit well."""
+    shortfalls = (POOR_SCORE - alignment.scores) * np.diff(alignment.bounds)
+    words = word_ranges(alignment.phrases)
+    ends = slice(1), slice(*words[0]), slice(*words[-1]), slice(-1, None)
+    if max(shortfalls[phones].sum() for phones in ends) > WORST_END:
+        raise WrongWords
 
 
 def check_each_word(alignment: Alignment, duration: float) -> None:

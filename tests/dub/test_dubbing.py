@@ -193,6 +193,19 @@ def test_words_get_the_same_times_whether_they_are_followed_or_listened_for(
     assert errors.mean() < 0.015 and errors.max() < 0.3
 
 
+def test_the_next_word_does_not_stand_in_for_one_that_the_text_lacks(arctic):
+    samples, words = read_sound(arctic[40].sound, RATE), arctic[40].text.rstrip(".").split()
+
+    def opening(words):
+        phrases = [phrase for sentence in read(" ".join(words)) for phrase in sentence.phrases]
+        return [word for p in aligner.align_opening(samples, phrases).phrases for word in p.words]
+
+    more = ["Rice", "is", "often", "served."]
+    assert len(opening(words + more)) == len(words)
+    with pytest.raises(aligner.WrongWords):
+        opening(words[:-1] + more)
+
+
 @pytest.mark.parametrize("seconds", [0, 0.3, 2, 45])
 def test_stretches_hold_all_the_speech_and_no_long_silence(arctic, tmp_path, seconds):
     pieces = [np.pad(read_sound(r.sound, RATE), round(seconds * RATE / 2)) for r in arctic[:12]]
