@@ -87,7 +87,7 @@ def test_a_phone_that_the_voice_lacks_is_named_with_its_place(toy):
         (" \n", "a.wav", {}, "nothing to say"),
         ("See me. " * 50 + "Shy.", "a.wav", {}, "shy"),
         ("See me.", "a.mp4", {}, "no face"),
-        ("See me.", "a.avi", {}, r"\.mp4 or \.webm"),
+        ("See me.", "a.avi", {}, r"\.mp4, \.webm"),
         ("See me.", "gone/a.wav", {}, "Cannot write"),
         ("See me.", "a.wav", {"marks": "gone/m.json"}, "Cannot write"),
         ("See me.", "a.wav", {"subtitles": "s.txt"}, r"\.srt or \.vtt"),
