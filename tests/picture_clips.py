@@ -101,6 +101,6 @@ def write_pictures(folder, tracks, background=None, **choices):
     """Store (path, track) pairs as utterances that each get 10 s of the sample axis."""
     writer = PictureWriter(folder, PictureFormat(**choices), RATE)
     for number, (path, mouth) in enumerate(tracks):
-        writer.add(mouth, 10 * RATE * number, path, 0.0)
+        writer.add(mouth, range(10 * RATE * number, 10 * RATE * (number + 1)), path, 0.0)
     writer.finish(background)
     return Pictures(folder)

@@ -2,7 +2,7 @@
 
 Which frames those are is known only from tracked mouths. So a small sample is tracked first, then a
 larger one if that is out of step, and the rest at the delays that they show. Only utterances whose
-delay then proves wrong are tracked again.
+delay then proves far out are tracked again.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,8 +19,8 @@ SAMPLE_RUN, SAMPLE_EVERY = 4, 20
 """The sample is a few utterances in a row out of every so many, which spares seeking."""
 FIRST_RUNS = 3
 """So many such runs make the small sample."""
-NEAR_ENOUGH = 0.015
-"""Seconds by which a track may be out, to save making it again."""
+NEAR_ENOUGH, MOST_OUT = 0.015, 0.12
+"""Seconds by which a track may start late or end early: anywhere, and within a pause."""
 
 Track = Callable[[Sequence[Utterance]], dict[int, str]]
 """Puts the mouths of utterances in the cache, and says why some have none, by their places."""
@@ -30,7 +30,8 @@ def track_in_step(
     utterances: Sequence[Utterance], sound_delay: float | None, cache: Cache, track: Track
 ) -> tuple[list[Utterance], dict[int, str]]:
     """The utterances with their delays, given or found, and why some cannot be used."""
-    utterances = [replace(u, sound_delay=sound_delay or 0.0) for u in utterances]
+    given = sound_delay or 0.0
+    utterances = [replace(u, sound_delay=given, tracked_delay=given) for u in utterances]
     if sound_delay is not None:
         return utterances, _measure(utterances, cache, track)[1]
 
@@ -74,7 +75,10 @@ def _measure(
 
 
 def _delayed(utterance: Utterance, delay: float) -> Utterance:
-    was = utterance.sound_delay
-    if np.isnan(delay) or (delay and was and abs(delay - was) <= NEAR_ENOUGH):
+    """Its track stays if the frames that it then lacks are only the outer half of a pause."""
+    if np.isnan(delay):
         return utterance
-    return replace(utterance, sound_delay=round(float(delay), 2) + 0.0)
+    delay, tracked = round(float(delay), 2) + 0.0, utterance.tracked_delay
+    pause = np.diff(utterance.segment.alignment.bounds)[0 if delay > tracked else -1]
+    stays = delay and abs(delay - tracked) <= np.clip(pause / 2, NEAR_ENOUGH, MOST_OUT)
+    return replace(utterance, sound_delay=delay, tracked_delay=tracked if stays else delay)

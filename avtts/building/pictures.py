@@ -81,8 +81,8 @@ class PictureWriter:
         self._utterances: list[_Utterance] = []
         self._model = ShapeModel()
 
-    def add(self, track: MouthTrack, first_sample: int, path: Path, start: float) -> None:
-        """Add the track of the utterance at `first_sample`, from `start` seconds into `path`."""
+    def add(self, track: MouthTrack, samples: range, path: Path, start: float) -> None:
+        """Add the track of the utterance at `samples`, from `start` seconds into `path`."""
         for packet in np.split(track.packets, track.sizes.cumsum()[:-1]):
             self._patches.add(packet.data)
         self._meshes.write(track.meshes.astype(np.complex64).tobytes())
@@ -90,7 +90,7 @@ class PictureWriter:
         gap = _usual_gap(track.times)
         runs = sorted(find_runs(path, track, 1 / gap), key=lambda run: -run.fault)
         utterance = _Utterance(
-            times=first_sample + ((track.times - start) * self._sample_rate).round().astype(int),
+            times=_on_axis((track.times - start) * self._sample_rate, samples),
             tracked=track.tracked,
             opening=track.opening,
             mesh=track.meshes[track.tracked].mean(axis=0),
@@ -211,6 +211,12 @@ class PictureWriter:
         steps = np.maximum(abs(scores).max(axis=0).astype(np.float32) / 127, MESH_STEP)
         basis = np.vstack([mean, axes * steps[:, None]]).astype(np.float32, order="C")
         return (scores / steps).round().astype(np.int8), basis.view(np.complex64)
+
+
+def _on_axis(offsets: np.ndarray, samples: range) -> np.ndarray:
+    """The frames' places among an utterance's samples. Any outside are packed in at its ends."""
+    rank = np.arange(len(offsets))
+    return samples.start + offsets.round().astype(int).clip(rank, len(samples) - 1 - rank[::-1])
 
 
 def _usual_gap(times: np.ndarray) -> float:

@@ -206,8 +206,9 @@ def _write_media(
             sound = cached_sound(utterance, cache)
             first = media.add(recording.name, segment.start, segment.text, segment.alignment, sound)
             if pictures and recording.pictures:
-                mouth = cached_mouth(utterance, cache)
-                pictures.add(mouth, first, recording.pictures, utterance.times("mouth")[0])
+                mouth, samples = cached_mouth(utterance, cache), range(first, first + sound.length)
+                start = round(segment.start - utterance.sound_delay, 6)
+                pictures.add(mouth, samples, recording.pictures, start)
             progress("Storing", done + 1, len(utterances))
         if pictures:
             pictures.finish(background, workers)

@@ -61,10 +61,12 @@ class Utterance:
     """Whether its noise is to be reduced."""
     sound_delay: float = 0.0
     """Seconds by which its sound is behind its picture in the recording."""
+    tracked_delay: float = 0.0
+    """The delay that chooses which frames are tracked. It may be a little out."""
 
     def times(self, kind: Kind) -> tuple[float, float]:
         """The seconds of the recording that hold its sound, or its mouth."""
-        early = self.sound_delay if kind == "mouth" else 0.0
+        early = self.tracked_delay if kind == "mouth" else 0.0
         return round(self.segment.start - early, 6), round(self.segment.end - early, 6)
 
     def key(self, kind: Kind) -> str:

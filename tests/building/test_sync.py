@@ -1,10 +1,13 @@
 """The delay of the sound is found, corrected and reported."""
 
+from unittest.mock import patch
+
 import av
 import numpy as np
 import pytest
 
 from avtts import AvttsError, build_voice
+from avtts.building import mouths
 from avtts.building.check import check_corpus
 from avtts.building.corrections import describe_delays
 from avtts.building.sync import DELAYS, LipFit, estimate_delays
@@ -97,6 +100,15 @@ def test_a_build_puts_late_sound_back_with_its_picture(clips, tmp_path):
     def lag(voice):
         found = lips_in_speech(voice)
         return 0.01 * min(range(-30, 31), key=lambda n: abs(np.roll(found, n) - wanted).mean())
+
+    with patch.object(mouths, "track_frames", wraps=mouths.track_frames) as tracking:
+        slightly = built(remade(tmp_path / "slightly", clips, 0.08))
+    assert tracking.call_count == slightly.recordings  # None was tracked twice.
+    assert abs(lag(slightly)) <= 0.03
+    media = open_voice(slightly).media
+    assert (np.diff(media.pictures.times) > 0).all()
+    owners = media.starts.searchsorted(media.pictures.times, "right") - 1
+    assert np.bincount(owners).tolist() == np.diff(media.pictures.first_frames).tolist()
 
     late = remade(tmp_path / "late", clips, 0.2)
     voice = built(late)

@@ -11,7 +11,7 @@ from tools.benchmark.bench import Bench
 from tools.benchmark.processes import Command, Run, run
 
 _CLIP_SECONDS, _SAMPLE_RATE = 3, 48_000
-_TO_1080P = "fps=25,scale=1350:1080,pad=1920:1080:284:0,setsar=1"
+_TO_1080P = "setpts=PTS-STARTPTS,fps=25,scale=1350:1080,pad=1920:1080:284:0,setsar=1"
 _AS_A_CAMERA = "-c:v libx264 -preset superfast -crf 21 -g 50"
 """H.264's High profile, with a key frame every two seconds."""
 
