@@ -75,7 +75,8 @@ def test_joins_are_measured_in_the_sound_and_not_in_the_index(toy, speeches):
     good, bad = measure_joins(speeches, toy), measure_joins([*map(spoiled, speeches)], toy)
     for name in ("spectrum", "energy"):
         assert bad[name].natural == good[name].natural
-        assert bad[name].ratio > 1.5 * good[name].ratio
+        assert np.median(bad[name].at_joins) > 3 * np.median(good[name].at_joins)
+        assert bad[name].ratio > good[name].ratio
     for change in good.values():
         assert change.weights.sum() <= np.isfinite(change.at_joins).sum() + 1e-9
     assert good["energy"].weights.sum() == pytest.approx(len(good["energy"].at_joins))
