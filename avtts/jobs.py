@@ -236,7 +236,7 @@ _one_at_a_time = threading.Lock()
 
 
 def _run_on_cluster(function: Callable[[Item], Result], item: Item) -> Result:
-    """A Dask worker may have many threads, but aligners and trackers are one to a process."""
+    """A Dask worker may have many threads, but each would need its own aligner and tracker."""
     with _one_at_a_time:
         return function(item)
 

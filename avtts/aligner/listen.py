@@ -1,6 +1,6 @@
 """Recognise the words of a long take, a little at a time."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,25 +15,31 @@ from avtts.analysis.levels import (
     levels,
     pause_depth,
 )
+from avtts.pool import Pool
 
 BREATH_LEVEL = 18.0
 """Decibels below the speech around it, from where on a sound is faint."""
 
-_listener = lru_cache(maxsize=1)(Listener)  # Many recordings may share one script.
+
+@lru_cache(maxsize=1)  # Many recordings may share one script.
+def _listeners(names: tuple[str, ...], hasty: bool) -> Pool[Listener]:
+    return Pool(partial(Listener, names, hasty))
 
 
 def listen(
     path: Path, script: Script, since: float = 0.0, until: float | None = None, hasty: bool = False
 ) -> tuple[list[Token], float]:
     """The words that were heard, in the recording's time, and the time at which it ends."""
-    listener = _listener(tuple(entry.name for entry in script.entries), hasty)
+    listeners = _listeners(tuple(entry.name for entry in script.entries), hasty)
     tokens, end = [], since
     for start, chunk in chunks(path, since, until):
         end = start + len(chunk) / SAMPLE_RATE
         if is_silent(chunk):
             continue
         level = pause_depth(levels(chunk), 0.04)
-        for token in listener.hear(chunk):
+        with listeners.lent() as listener:
+            heard = listener.hear(chunk)
+        for token in heard:
             first, last = (max(round(t * FRAMES_PER_SECOND), 0) for t in (token.start, token.end))
             around = level[max(first - FRAMES_PER_SECOND, 0) : last + FRAMES_PER_SECOND]
             faint = level[first:last].max(initial=-np.inf) < around.max() - BREATH_LEVEL

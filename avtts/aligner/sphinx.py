@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from avtts.aligner.library import ascii_folder, new_decoder
 from avtts.analysis.levels import HOP, SAMPLE_RATE
 from avtts.media.decode_sound import Samples
+from avtts.pool import Pool
 from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation, Word
 
@@ -31,6 +32,8 @@ STRAY = "?"
 STRAY_PHONES = "AA AE AH AY EH ER EY IH IY OW UW D F K L M N R S SH T"
 """Each is a word of its own to a `Listener`, which spells speech outside its script with them."""
 WORDS_PER_STRAY = 300
+
+_aligners = Pool(partial(new_decoder, beam=1e-80, pbeam=1e-80, wbeam=1e-60))
 
 
 class Heard(NamedTuple):
@@ -70,7 +73,8 @@ def name_of(word: Word) -> str:
 
 def place_words(samples: Samples, words: Sequence[Word]) -> list[Token] | None:
     """Place each of `words` in 16 kHz sound, or return None if they do not fit it."""
-    return _place_words(_prepared(samples), words)
+    with _aligners.lent() as decoder:
+        return _place_words(decoder, _prepared(samples), words)
 
 
 def place_phones(
@@ -80,23 +84,8 @@ def place_phones(
 
     An `opening` may say only the first few.
     """
-    decoder, sound = _aligner(), _prepared(samples)
-    if (tokens := _place_words(sound, words, opening)) is None:
-        return None
-    try:
-        decoder.set_alignment()
-        _decode(decoder, sound)  # After this pass, `hyp` would crash the process.
-    except RuntimeError:
-        return None
-    heard, count = [], 0
-    for entry in decoder.get_alignment():
-        is_word = _is_word(entry.name)
-        for phone in entry:
-            start, end = _seconds(phone.start), _seconds(phone.start + phone.duration)
-            score = phone.score * NATS_PER_POINT / max(phone.duration, 1)
-            heard.append(Heard(count if is_word else None, phone.name, start, end, score))
-        count += is_word
-    return heard if count == len(tokens) else None
+    with _aligners.lent() as decoder:
+        return _place_phones(decoder, _prepared(samples), words, opening)
 
 
 class Listener:
@@ -128,9 +117,25 @@ class Listener:
         ]
 
 
-@cache
-def _aligner() -> "Decoder":
-    return new_decoder(beam=1e-80, pbeam=1e-80, wbeam=1e-60)
+def _place_phones(
+    decoder: "Decoder", sound: bytes, words: Sequence[Word], opening: bool
+) -> list[Heard] | None:
+    if (tokens := _place_words(decoder, sound, words, opening)) is None:
+        return None
+    try:
+        decoder.set_alignment()
+        _decode(decoder, sound)  # After this pass, `hyp` would crash the process.
+    except RuntimeError:
+        return None
+    heard, count = [], 0
+    for entry in decoder.get_alignment():
+        is_word = _is_word(entry.name)
+        for phone in entry:
+            start, end = _seconds(phone.start), _seconds(phone.start + phone.duration)
+            score = phone.score * NATS_PER_POINT / max(phone.duration, 1)
+            heard.append(Heard(count if is_word else None, phone.name, start, end, score))
+        count += is_word
+    return heard if count == len(tokens) else None
 
 
 def _teach(decoder: "Decoder", name: str) -> None:
@@ -139,8 +144,10 @@ def _teach(decoder: "Decoder", name: str) -> None:
             decoder.add_word(name if number == 1 else f"{name}({number})", phones, update=False)
 
 
-def _place_words(sound: bytes, words: Sequence[Word], opening: bool = False) -> list[Token] | None:
-    decoder, names = _aligner(), [name_of(word) for word in words]
+def _place_words(
+    decoder: "Decoder", sound: bytes, words: Sequence[Word], opening: bool = False
+) -> list[Token] | None:
+    names = [name_of(word) for word in words]
     for name in names:
         _teach(decoder, name)
     if opening:

@@ -13,9 +13,9 @@ from avtts.errors import AvttsError
 from avtts.face.expression import Expression
 from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
 from avtts.face.interface import WORTH_REDUCING, Cutout, Face, FacePlan
-from avtts.face.pool import Pool
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
+from avtts.pool import Pool
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.timeline import Timeline

@@ -7,7 +7,7 @@ import pytest
 
 from avtts import Voice
 from avtts.face.figure import _doubled
-from avtts.face.pool import Pool
+from avtts.pool import Pool
 from avtts.scene.composition import Canvas
 from avtts.speak.settings import make_settings
 from tests.small_builds import TINY_VOICE, TINY_VOICE_2

@@ -10,8 +10,8 @@ from avtts.face.matte import person_matte
 from avtts.face.photo.articulation import Articulation
 from avtts.face.photo.mouth import Mouth
 from avtts.face.photo.portrait import Portrait
-from avtts.face.pool import Pool
 from avtts.media.colour import joined, to_rgb
+from avtts.pool import Pool
 
 
 class Animator:
