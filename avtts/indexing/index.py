@@ -14,7 +14,7 @@ from avtts.indexing.measurements import Measurements, measure_voice
 from avtts.indexing.pruning import find_penalties
 from avtts.indexing.room import is_noiseless, noise_spectrum, room_tone
 from avtts.indexing.speaker_lexicon import find_speaker_lexicon
-from avtts.indexing.tables import in_blocks, means_and_spreads, stacked
+from avtts.indexing.tables import means_and_spreads, row_blocks, stacked
 from avtts.jobs import THIS_PROCESS, Workers, one_thread
 from avtts.selection.context import COLUMN, context_keys
 from avtts.selection.network import predict
@@ -61,7 +61,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
     envelopes = stacked(envelope_scale.quantised(demiphones.envelopes))
 
     model = train_target_model(features, acoustic_targets, rows)
-    expected = stacked(_quantised(predict(model, block)) for block in in_blocks(features))
+    expected = stacked(_quantised(predict(model, block)) for block in row_blocks(features))
     penalties = find_penalties(demiphones, rows)
     clearly = _clearly(acoustic_targets, expected, penalties)
     envelope_model = train_target_model(features, envelopes, rows, clearly)
@@ -82,7 +82,7 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         bounds=bounds,
         pitch_marks=_nearest_marks(media.pitch_marks, bounds),
         acoustic_targets=acoustic_targets,
-        contexts=stacked(in_blocks(expected[:, SPECTRAL])),
+        contexts=stacked(row_blocks(expected[:, SPECTRAL])),
         envelopes=envelopes,
         envelope_steps=envelope_scale.steps,
         join_features=_join_features(demiphones.join_features, spoken),
@@ -147,7 +147,7 @@ class _Scale(NamedTuple):
         return self.spreads / np.float32(STEPS)
 
     def quantised(self, table: NDArray) -> Iterator[NDArray[np.int8]]:
-        return (_quantised((block - self.means) / self.spreads) for block in in_blocks(table))
+        return (_quantised((block - self.means) / self.spreads) for block in row_blocks(table))
 
 
 def _quantised(spreads: NDArray[np.float32]) -> NDArray[np.int8]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.indexing.tables import in_blocks
+from avtts.indexing.tables import row_blocks
 from avtts.phonetics import MANNER, PLACE, VOCALIC, VOICED
 from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import Layers, activations
@@ -108,7 +108,7 @@ def train_target_model(
     first, bias, *rest = _train(sizes, rows, inputs, huber_gradient, epochs=14)
     by_value, by_class, by_delivery = np.split(first, [width, width + shared.shape[1]])
     seen = np.zeros(width, bool)
-    for batch in in_blocks(rows):
+    for batch in row_blocks(rows):
         seen[features[batch] + FIRST_VALUES] = True
     by_value = by_value * seen[:, None] + shared @ (by_class * (seen @ shared > 0)[:, None])
     return [

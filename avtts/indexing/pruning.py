@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from avtts.geometry import FIRMLY_SHUT
 from avtts.indexing.demiphones import Demiphones
 from avtts.indexing.learning import phone_surprisal
-from avtts.indexing.tables import in_blocks, means_and_spreads, stacked
+from avtts.indexing.tables import means_and_spreads, row_blocks, stacked
 from avtts.phonetics import BILABIAL
 from avtts.selection.context import COLUMN
 from avtts.store.index import ACOUSTIC_TARGETS, PENALTIES, STEPS
@@ -64,4 +64,4 @@ def _standard(table: NDArray[np.float16], rows: NDArray[np.int64]) -> NDArray[np
     """Each column in standard deviations from its mean among `rows`."""
     mean, spread = means_and_spreads(table, rows)
     mean, spread = mean.astype(np.float16), (spread + 1e-3).astype(np.float16)
-    return stacked((block - mean) / spread for block in in_blocks(table))
+    return stacked((block - mean) / spread for block in row_blocks(table))

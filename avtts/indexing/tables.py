@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 _BLOCK_ROWS = 256
 
 
-def in_blocks(table: NDArray) -> Iterator[NDArray]:
+def row_blocks(table: NDArray) -> Iterator[NDArray]:
     """A table's rows, a few at a time."""
     return (table[first : first + _BLOCK_ROWS] for first in range(0, len(table), _BLOCK_ROWS))
 
@@ -46,7 +46,7 @@ def means_and_spreads(table: NDArray, rows: NDArray[np.int64]) -> NDArray[np.flo
         return np.array([[column.mean()], [column.std()]])
 
     def values() -> Iterator[NDArray[np.float32]]:
-        return (table[some].reshape(-1, columns).astype(np.float32) for some in in_blocks(rows))
+        return (table[some].reshape(-1, columns).astype(np.float32) for some in row_blocks(rows))
 
     means = _mean_row(values(), columns)
     variances = _mean_row((np.square(block - means) for block in values()), columns)

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from avtts.indexing.tables import in_blocks, means_and_spreads, stacked
+from avtts.indexing.tables import means_and_spreads, row_blocks, stacked
 
 
 @pytest.mark.parametrize("shape", [(5000, 1), (5000, 7), (3000, 2, 12), (3000, 2, 1)])
@@ -12,7 +12,7 @@ def test_statistics_in_blocks_are_those_of_the_whole(shape):
     table = random.normal(-30, 9, shape).astype(np.float16)
     rows = np.flatnonzero(random.random(len(table)) < 0.8)
     whole = table[rows].reshape(-1, shape[-1]).astype(np.float32)
-    found = means_and_spreads(stacked(in_blocks(table)), rows)
+    found = means_and_spreads(stacked(row_blocks(table)), rows)
     np.testing.assert_array_equal(found, [whole.mean(axis=0), whole.std(axis=0)])
 
 
