@@ -35,14 +35,16 @@ _OPTIONS = {
         "b_qfactor": "1.8",  # B-frames are coarser: most of each is its neighbours, moved.
         # A talking head has no cuts, fades or fast movement, so searching or looking ahead for
         # them only costs time. It does move by parts of a pixel.
-        "x264-params": "cabac=1:subme=1:8x8dct=1:deblock=0,0:b-pyramid=0",
-        "bf": "3",
+        "x264-params": "subme=1:8x8dct=1:deblock=0,0:b-pyramid=0",
+        "bf": "5",
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
     "prores_aw": {"profile": "4"},  # 4444
 }
 _LIVE_PICTURES = {"qp": "23", "bf": "0", "tune": "zerolatency", "threads": "1"}
-_FINE_PICTURES = {"qp": "16", "b_qfactor": "1.2"}
+_SMALL_PICTURES, _MOST_SMALL = {"threads": "1"}, 640 * 480
+"""Up to so many pixels, one thread keeps up with the drawing, and more cost a quarter more."""
+_FINE_PICTURES = {"qp": "16", "b_qfactor": "1.2", "bf": "3"}
 _TRANSPARENT_PIXELS = {"libvpx-vp9": "yuva420p", "prores_aw": "yuva444p10le"}
 
 
@@ -99,6 +101,8 @@ class Encoder:
     def _add_pictures(self, codec: str, screen: Screen, format: Format) -> av.VideoStream:
         options = _OPTIONS[codec] | (_LIVE_PICTURES if format.live else {})
         options |= _FINE_PICTURES if format.fine else {}
+        if codec == "libx264" and screen.width * screen.height <= _MOST_SMALL:
+            options |= _SMALL_PICTURES
         if slides := screen.still_rows > 0 and codec == "libx264":
             options = slide_options(screen)
         pixels = _TRANSPARENT_PIXELS[codec] if screen.transparent else "yuv420p"
