@@ -12,7 +12,7 @@ from avtts.indexing.breaths import find_breaths
 from avtts.indexing.learning import Delivery, train_target_model
 from avtts.indexing.measurements import Measurements, measure_voice
 from avtts.indexing.pruning import find_penalties
-from avtts.indexing.room import is_noiseless, noise_spectrum, room_tone
+from avtts.indexing.room import noise_spectrum, room_tone
 from avtts.indexing.speaker_lexicon import find_speaker_lexicon
 from avtts.indexing.tables import means_and_spreads, row_blocks, stacked
 from avtts.jobs import THIS_PROCESS, Workers, one_thread
@@ -92,7 +92,6 @@ def make_index(media: Media, measured: Measurements, held_out: Collection[int] =
         sentences=measured.sentences,
         sentence_places=measured.sentence_places,
         room=room_tone(noise, media.sample_rate),
-        noiseless=is_noiseless(noise),
         model=tuple(model),
         envelope_model=tuple(envelope_model),
         speaker_lexicon=find_speaker_lexicon(c for c in measured.choices if kept[c.utterance]),

@@ -14,15 +14,8 @@ _LOOP_SECONDS, _WINDOW_SECONDS = 2, 0.064
 _MOST_PAUSES = 300
 _MARGIN = 10 ** (2 / 10)
 """On power. Noise that drops in a pause is noticed sooner than noise that rises."""
-_NOISELESS = 10 ** (-88 / 10)
-"""65 dB under the speech."""
 _RUMBLE = [35, 70]
 """Hz. Below this band nothing is kept, as in the speech."""
-
-
-def is_noiseless(measured: NDArray) -> bool:
-    """Whether a noise spectrum is quieter than any microphone in a room."""
-    return bool(measured.mean() < _NOISELESS)
 
 
 def room_tone(measured: NDArray, sample_rate: int) -> NDArray[np.float32]:

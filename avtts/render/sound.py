@@ -71,7 +71,7 @@ def render_sound(
     gains = np.exp(level_glides(layout.units, layout.periods))
     joined = synthesise(media, layout.units, layout.periods, layout.grains, gains)
     if clarify:
-        changes = clarify * index.postfilter_scale * envelope_gaps(index, selection)
+        changes = clarify * envelope_gaps(index, selection)
         joined = postfilter(joined, media.sample_rate, layout.step_times, changes)
     if clean:
         joined = without_rumble(joined, media.sample_rate)

@@ -25,7 +25,7 @@ Cost = Callable[[NDArray[np.int64], NDArray], NDArray[np.float32]]
 class Preselection(NamedTuple):
     """How many demiphones the search looks at for each step."""
 
-    scored: int = 64
+    scored: int = 96
     """Those in the most similar contexts get a target cost."""
     best: int = 12
     """The cheapest of them become candidates."""

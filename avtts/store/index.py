@@ -25,7 +25,6 @@ DURATION_SPREAD = 0.5
 """In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
 NOISE_FLOOR = 10 ** (-78 / 20)
 """The least RMS of `Index.room`, 55 dB under the speech. Digital silence sounds like a dropout."""
-_NOISELESS_POSTFILTER = 0.6
 _ENOUGH_FOR_A_MEAN = 2048
 
 
@@ -113,13 +112,6 @@ class Index:
     """What one step of an acoustic target's pitch is, in log Hz."""
     breaths: NDArray[np.float32]
     """(breaths, samples) the speaker breathing in, if the recordings have that."""
-    noiseless: bool
-    """Whether its pauses hold no room's noise, as when the speech came from a synthesiser."""
-
-    @property
-    def postfilter_scale(self) -> float:
-        """The factor on `clarify`, which costs a noiseless voice more naturalness."""
-        return _NOISELESS_POSTFILTER if self.noiseless else 1.0
 
     @cached_property
     def centres(self) -> NDArray[np.float32]:
@@ -134,7 +126,7 @@ class Index:
 
 _MODELS, _FACTS = (
     ("model", "envelope_model"),
-    ("speaker_lexicon", "pause", "pitch_step", "noiseless"),
+    ("speaker_lexicon", "pause", "pitch_step"),
 )
 _ARRAYS = [field.name for field in fields(Index) if field.name not in _MODELS + _FACTS]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter, welch
 
-from avtts.indexing.room import is_noiseless, noise_spectrum, room_tone
+from avtts.indexing.room import noise_spectrum, room_tone
 from avtts.store.index import NOISE_FLOOR
 
 RATE, PAUSE, COUNT = 16000, 4000, 120
@@ -26,10 +26,8 @@ def test_room_tone_is_steady_and_like_the_pauses_but_not_their_clicks():
     assert ((decibels > 1) & (decibels < 4)).all()
     levels = room.reshape(20, -1).std(axis=1)
     assert levels.max() < 1.25 * levels.min()
-    assert not is_noiseless(spectrum)
 
 
 def test_digital_silence_gets_the_noise_floor():
     spectrum = measured(np.zeros(COUNT * PAUSE))
     assert room_tone(spectrum, RATE).std() == pytest.approx(NOISE_FLOOR, rel=0.01)
-    assert is_noiseless(spectrum)

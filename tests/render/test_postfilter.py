@@ -114,14 +114,3 @@ def test_the_papers_method_leaves_the_envelope_alone(toy):
     other = Voice(toy.stored, replace(toy.index, envelope_model=(*layers, bias[::-1] + 1)))
     ours, theirs = (v.say("Law may lie low see.", method="paper").audio for v in (toy, other))
     np.testing.assert_array_equal(ours, theirs)
-
-
-def test_a_noiseless_voice_is_filtered_more_gently(toy):
-    def change(voice):
-        filtered, plain = (
-            voice.say("Law may lie low see.", weights={"clarify": share, "retime": 0}).audio
-            for share in (1, 0)
-        )
-        return (filtered - plain).std()
-
-    assert 0 < change(Voice(toy.stored, replace(toy.index, noiseless=True))) < 0.7 * change(toy)
