@@ -91,3 +91,11 @@ def test_results_can_be_had_in_order_and_a_crash_is_then_an_error():
 def test_a_wrong_number_of_jobs_is_refused():
     with pytest.raises(AvttsError, match="at least 1"), open_workers(0):
         pass
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_sigmask"), reason="needs POSIX signals")
+def test_workers_leave_a_hang_up_to_the_process_that_started_them():
+    held = partial(signal.pthread_sigmask, signal.SIG_BLOCK)
+    with open_workers(2) as workers:
+        [in_worker] = workers.in_order(held, [[]])
+    assert signal.SIGHUP in in_worker - held([])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from avtts.aligner.sphinx import Heard
 from avtts.analysis.levels import SAMPLE_RATE
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
 from avtts_frontend.phones import ARTICULATION, VOWELS
 

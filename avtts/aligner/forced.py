@@ -12,7 +12,7 @@ from avtts.aligner.sphinx import Heard, place_phones, place_words, pronunciation
 from avtts.aligner.verify import WrongWords, check_ends
 from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, levels
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
 from avtts.store.records import Alignment
 from avtts_frontend.phones import ARTICULATION, SILENCE, bare

@@ -10,7 +10,7 @@ import numpy as np
 
 from avtts.aligner.library import ascii_folder, new_decoder
 from avtts.analysis.levels import HOP, SAMPLE_RATE
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 from avtts.pool import Pool
 from avtts_frontend.phones import bare
 from avtts_frontend.records import Pronunciation, Word

@@ -16,7 +16,8 @@ from avtts.analysis.levels import (
     levels,
     pause_depth,
 )
-from avtts.media.decode_sound import Samples, stream_sound
+from avtts.media.decode_sound import stream_sound
+from avtts.media.formats import Samples
 
 SPEECH_RANGE = 35.0
 """Decibels below the loud vowels from where on it is quiet, unless the noise is louder."""

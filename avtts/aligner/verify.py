@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from avtts.analysis.levels import FRAMES_PER_SECOND, levels
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 from avtts.phonetics import PAUSE
 from avtts.store.records import Alignment
 from avtts_frontend.features import word_ranges

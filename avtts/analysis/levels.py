@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.media.decode_sound import Samples, stream_sound
+from avtts.media.decode_sound import stream_sound
+from avtts.media.formats import Samples
 
 SAMPLE_RATE = 16000
 HOP = 160

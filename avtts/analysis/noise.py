@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage, special
 
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 from avtts.store.records import Alignment
 from avtts_frontend.phones import SILENCE
 

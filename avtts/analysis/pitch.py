@@ -11,7 +11,8 @@ import pyworld
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from avtts.media.decode_sound import Samples, resample
+from avtts.media.decode_sound import resample
+from avtts.media.formats import Samples
 
 Floats = NDArray[np.float64]
 

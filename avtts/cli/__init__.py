@@ -18,6 +18,7 @@ import typer
 from avtts.cli._help import GroupedCommands, program_options
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_SWITCH_SECONDS = 0.0003
 
 
 def _program(arguments: list[str]) -> typer.Typer:
@@ -62,6 +63,8 @@ def _spare_idle_work() -> None:
     # Imports make many objects and little garbage, and at exit there is no need to look for any.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # Threads that draw hand Python's lock over cleanly, instead of waking each other in vain.
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def main(arguments: list[str] | None = None) -> None:

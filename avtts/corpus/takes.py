@@ -21,7 +21,8 @@ from avtts.analysis.levels import (
 from avtts.analysis.noise import excess_noise
 from avtts.corpus.records import Recording, Segment, describe_span
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import Samples, read_segments, read_sound
+from avtts.media.decode_sound import read_segments, read_sound
+from avtts.media.formats import Samples
 from avtts.store.records import Alignment, LeftOut
 from avtts_frontend import Lexicon, Phrase, TextError, read
 

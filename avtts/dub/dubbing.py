@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avtts.aligner import Portion
-from avtts.dub.hearing import Mismatch, Part, hearing
+from avtts.dub.hearing import AlignedPortion, Mismatch, hearing
 from avtts.dub.transcript import save_transcript
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.export.captions import with_cues
@@ -159,7 +159,7 @@ def _write(
 def _timelines(
     media: Media,
     fps: Fraction,
-    parts: Iterable[Part],
+    parts: Iterable[AlignedPortion],
     duration: float,
     progress: Progress,
 ) -> Iterator[Timeline]:

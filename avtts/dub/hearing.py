@@ -12,7 +12,8 @@ from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, Portion
 from avtts.analysis.levels import SILENT, is_silent
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.jobs import Start, second_process
-from avtts.media.decode_sound import Samples, read_segments, read_sound, stream_sound
+from avtts.media.decode_sound import read_segments, read_sound, stream_sound
+from avtts.media.formats import Samples
 from avtts.store.records import Alignment
 from avtts_frontend import Phrase, place
 
@@ -27,7 +28,7 @@ class Mismatch(AvttsError):
     """The text is not what the sound says."""
 
 
-class Part(NamedTuple):
+class AlignedPortion(NamedTuple):
     """Some of the words, as they were heard."""
 
     start: float
@@ -50,7 +51,7 @@ def hearing(
     phrases: Sequence[Phrase],
     force: bool = False,
     left_out: list[Portion] | None = None,
-) -> Iterator[tuple[Iterator[Part], float]]:
+) -> Iterator[tuple[Iterator[AlignedPortion], float]]:
     """The parts of the speech in order, aligned shortly before their use, and its seconds.
 
     `Mismatch` is raised on reaching a part that does not say its share of `text` or, with
@@ -151,12 +152,12 @@ def _fit(
     return alignment
 
 
-def _parts(fits: Iterable[_Fitted], left_out: list[Portion] | None) -> Iterator[Part]:
+def _parts(fits: Iterable[_Fitted], left_out: list[Portion] | None) -> Iterator[AlignedPortion]:
     any_heard, error = False, None
     for portion, fit in fits:
         if not isinstance(fit, _Misfit):
             any_heard = True
-            yield Part(portion.start, fit)
+            yield AlignedPortion(portion.start, fit)
         elif left_out is None:
             raise _mismatch(portion, fit)
         else:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import MeshBox, Part, halve, lay
+from avtts.face.warp import MeshBox, Region, halve, lay
 
 LIDS = (
     ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
@@ -30,7 +30,7 @@ class Eyes:
     def __init__(self, face: Landmarks, size: tuple[int, int], glasses: bool = False) -> None:
         self._eyes = eyes = [_Eye(face, size, lids, glasses) for lids in LIDS]
         rows = _around([eye.box.rows for eye in eyes], size[1])
-        self.part: Part = rows, _around([eye.box.columns for eye in eyes], size[0])
+        self.part: Region = rows, _around([eye.box.columns for eye in eyes], size[0])
         """That holds all that they change."""
         irises = np.zeros(size[::-1], np.float32)
         for eye in eyes:

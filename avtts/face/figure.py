@@ -18,7 +18,7 @@ from avtts.face.grid import Window
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.plate import lay_person, split
-from avtts.face.warp import Part, in_chroma, views
+from avtts.face.warp import Region, in_chroma, views
 from avtts.media.colour import joined, planes
 
 HALFWAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32
@@ -64,12 +64,12 @@ class Puppet:
         """The same with this frame's changes, before the head moves."""
         self._fine = list(map(_doubled, self._whole(self.planes)))
         self._colours = self._merged(self.planes)
-        self._changed: list[Part] = []
-        self._stale: list[Part] = []
+        self._changed: list[Region] = []
+        self._stale: list[Region] = []
         self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
         """For each share that was drawn, the eyes before and after."""
 
-    def change(self, part: Part) -> list[np.ndarray]:
+    def change(self, part: Region) -> list[np.ndarray]:
         """A part of `planes`, to draw on for the next frame only. Its edges must stay the same."""
         self._changed += [part] * (part not in self._changed)
         return views(self.planes, *part)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from avtts.face.warp import Part, in_chroma, views
+from avtts.face.warp import Region, in_chroma, views
 from avtts.media.colour import Planes
 
 CELLS_PER_EYE_DISTANCE = 44  # down the picture; cells are twice as wide as they are high
@@ -40,7 +40,7 @@ class Window:
         """Its own and those all round it, since interpolation is exact only between nodes."""
         y = _pixels(rows, grid.y, grid.cell[1], grid.size[1])
         x = _pixels(columns, grid.x, grid.cell[0], grid.size[0])
-        self.part: Part = y, x
+        self.part: Region = y, x
         self._height, self._width = y.stop - y.start, x.stop - x.start
         self.empty = min(self._height, self._width) <= 0
 
@@ -50,7 +50,7 @@ class Window:
         rows = self._rows[max(top - 1, 0) : max(top + height - 1, 0)]
         return Window(self._grid, rows, self._columns[max(left - 1, 0) : max(left + width - 1, 0)])
 
-    def within(self, outer: "Window") -> Part:
+    def within(self, outer: "Window") -> Region:
         """Where its nodes are among those of a window that holds it."""
         top, left = outer.rows.start, outer.columns.start
         rows = slice(self.rows.start - top, self.rows.stop - top)

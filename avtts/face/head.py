@@ -10,7 +10,7 @@ import numpy as np
 from avtts.face.expression import Expression
 from avtts.face.grid import Grid, Window
 from avtts.face.landmarks import Landmarks, ramp, smooth
-from avtts.face.warp import Part
+from avtts.face.warp import Region
 from avtts.geometry import Pose
 
 BROWS = ([70, 63, 105, 66, 107], [336, 296, 334, 293, 300])
@@ -52,7 +52,7 @@ class Head:
         self._span, points = abs(scale), face.points[_AROUND_MOUTH] * scale + shift
         self._pose_changes = np.linalg.pinv(np.c_[points, np.ones(len(points))]) @ moves(points).T
 
-    def around(self, part: Part) -> Part:
+    def around(self, part: Region) -> Region:
         """Where a part of the picture can be, among the pixels of the whole grid."""
         margin = 2 * round(FURTHEST * self._span / 2)
         rows, columns = (

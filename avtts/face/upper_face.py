@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from avtts.face.landmarks import ramp
 from avtts.face.motion.blinks import BLINK_SECONDS
-from avtts.face.warp import Part
+from avtts.face.warp import Region
 from avtts.geometry import Pose
 
 MIDDLE, REACH = -0.1j, 0.72 + 0.34j
@@ -31,7 +31,7 @@ class Box(NamedTuple):
     height: int
 
     @property
-    def slices(self) -> Part:
+    def slices(self) -> Region:
         return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
 
     def pose(self, pose: Pose) -> Pose:

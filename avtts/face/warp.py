@@ -13,7 +13,7 @@ import numpy as np
 from avtts.geometry import Pose, pose_matrix
 from avtts.media.frames import warp
 
-Part = tuple[slice, slice]
+Region = tuple[slice, slice]
 """Rows and columns of a picture's luma, whose edges are even."""
 COLUMN_STEP = 0.012
 """Eye spans between the columns of a mesh."""

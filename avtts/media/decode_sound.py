@@ -9,12 +9,11 @@ from pathlib import Path
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
 from avtts.errors import UnusableRecording
+from avtts.media.formats import Samples
 from avtts.media.probe import sound_frames
 
-Samples = NDArray[np.float32]
 Piece = tuple[int, Samples]
 """A sample rate, and (channels, samples)."""
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
 
+Samples = NDArray[np.float32]
+
 
 class Audio(Protocol):
     """An array of samples, or anything that is sliced as one."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from avtts.media.formats import Samples
 
 
 def in_blocks(samples: Samples, size: int, spare: int = 0) -> Samples:

@@ -9,7 +9,8 @@ from math import log10
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.render.blocks import Samples, glide, in_blocks
+from avtts.media.formats import Samples
+from avtts.render.blocks import glide, in_blocks
 
 RECORDED_LUFS = -24.5
 """About what a build levels every recording to."""

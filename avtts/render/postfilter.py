@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from avtts.media.formats import Samples
 from avtts.mel import BANDS, CEPSTRA, band_places
 from avtts.phonetics import MANNER, PAUSE, SONORANT, VOCALIC
-from avtts.render.blocks import Samples, in_blocks
+from avtts.render.blocks import in_blocks
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
 from avtts.store.index import ENVELOPE, PARTS, STEPS, Index

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from avtts.render.blocks import Samples, glide, in_blocks
+from avtts.media.formats import Samples
+from avtts.render.blocks import glide, in_blocks
 
 _CUTOFF, _COARSE_RATE = 52, 500
 """Hz. The rumble is found at the coarse rate, which takes a tenth of the time."""

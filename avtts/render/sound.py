@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avtts.media.formats import Samples
 from avtts.prosody.plan import Prosody
-from avtts.render.blocks import Samples
 from avtts.render.layout import Layout
 from avtts.render.loudness import RECORDED_LUFS, at_level
 from avtts.render.periods import level_glides

@@ -23,8 +23,8 @@ from avtts.shell import shell_words
 from avtts.sink.outputs import Outputs, write_outputs
 from avtts.speak.diction import ArrivingText, Diction
 from avtts.speak.faces import PHOTO_FPS, PORTRAIT, portrait_of
+from avtts.speak.groups import groups_of
 from avtts.speak.options import FilePath, Options
-from avtts.speak.parts import parts_of
 from avtts.speak.session import Session
 from avtts.speak.settings import Settings, make_settings
 from avtts.speak.speech import Speech
@@ -211,9 +211,9 @@ class Voice(Mapped):
     ) -> Iterator[Passage]:
         """Select and render each sentence, or each breath of a long one, so many `at_once`."""
         inventory = self.inventory(settings)
-        parts = islice(parts_of(sentences, self.media, inventory, settings, lead), skipped, None)
-        while batch := list(islice(parts, at_once)):
-            chosen = [part.choose(inventory, settings.weights) for part in batch]
+        groups = islice(groups_of(sentences, self.media, inventory, settings, lead), skipped, None)
+        while batch := list(islice(groups, at_once)):
+            chosen = [group.choose(inventory, settings.weights) for group in batch]
             passages = self.render(chosen, settings, first_frame)
             yield from passages
             first_frame = passages[-1].timeline.end.frame

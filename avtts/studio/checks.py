@@ -19,7 +19,8 @@ from avtts.corpus.takes import align_recording
 from avtts.errors import UnusableRecording
 from avtts.geometry import SHUT
 from avtts.media.decode_pictures import read_frames
-from avtts.media.decode_sound import Samples, read_sound
+from avtts.media.decode_sound import read_sound
+from avtts.media.formats import Samples
 from avtts.media.probe import probe
 
 LONGEST_TAKE = 30.0  # seconds

@@ -13,7 +13,8 @@ from avtts.analysis.tracking import find_face
 from avtts.errors import AvttsError
 from avtts.lab.wsola import wsola
 from avtts.media.decode_pictures import read_frames
-from avtts.media.decode_sound import Samples, read_sound, resample
+from avtts.media.decode_sound import read_sound, resample
+from avtts.media.formats import Samples
 from avtts.media.frames import Frame
 from avtts.media.probe import probe
 from avtts.render.passage import Passage

@@ -16,9 +16,8 @@ from avtts.jobs import Crashed, open_workers
 from avtts.lab.stimuli.clips import RATE
 from avtts.lab.study.answered import replacing_set
 from avtts.lab.study.records import MAX_TRIALS
-from avtts.media.decode_sound import Samples
 from avtts.media.encode import Encoder
-from avtts.media.formats import FINE_MP4, FORMATS, Screen
+from avtts.media.formats import FINE_MP4, FORMATS, Samples, Screen
 from avtts.media.soundtrack import Soundtrack, lay_sound
 from avtts.progress import Progress
 from avtts.tables import write_table

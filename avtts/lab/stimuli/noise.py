@@ -12,7 +12,7 @@ from scipy import fft
 
 from avtts.analysis.tracking import OUTER_LIP, eye_distance
 from avtts.lab.stimuli.clips import RATE, Clip, faded, rms
-from avtts.media.decode_sound import Samples
+from avtts.media.formats import Samples
 
 ONSET_SECONDS = 0.04
 """Of each consonant, for the noise's spectrum."""

@@ -10,7 +10,8 @@ import numpy as np
 from avtts import aligner
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.lab.stimuli.clips import RATE, Clip, Script, filmed, span, spoken
-from avtts.media.decode_sound import Samples, resample
+from avtts.media.decode_sound import resample
+from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
 from avtts_frontend import read
 from avtts_frontend.phones import ARTICULATION

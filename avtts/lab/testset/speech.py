@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from avtts.building.level import active_level, levelled
 from avtts.errors import UnusableRecording
 from avtts.lab.wsola import wsola
-from avtts.media.decode_sound import Samples, resample
+from avtts.media.decode_sound import resample
+from avtts.media.formats import Samples
 from avtts.render.passage import Passage
 from avtts.store.records import Alignment
 from avtts.timing import TimedPhone, TimedUnit, TimedWord, timed_phones, timed_words

@@ -14,8 +14,8 @@ from avtts.errors import AvttsError, UnusableRecording
 from avtts.files.names import folded, name_problem
 from avtts.lab.testset.footage import at_steady_rate
 from avtts.media.decode_pictures import read_frames
-from avtts.media.decode_sound import Samples, read_sound, resample
-from avtts.media.formats import Screen
+from avtts.media.decode_sound import read_sound, resample
+from avtts.media.formats import Samples, Screen
 from avtts.media.probe import probe
 from avtts.speak.items import Item
 from avtts.speak.options import OPTIONS

@@ -1,4 +1,4 @@
-"""Dividing sentences into the parts that become passages, with the pauses between them."""
+"""Dividing sentences into the breath groups that become passages, with the pauses between them."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from avtts.store.media import Media
 from avtts_frontend import Sentence
 
 
-class Part(NamedTuple):
+class BreathGroup(NamedTuple):
     """A sentence, or one breath of a long one."""
 
     sentence: Sentence
@@ -29,13 +29,13 @@ class Part(NamedTuple):
         return Chosen(selection, self.margins, self.sentence.marks, self.ends_sentence)
 
 
-def parts_of(
+def groups_of(
     sentences: Iterable[Sentence],
     media: Media,
     inventory: Inventory,
     settings: Settings,
     lead: float,
-) -> Iterator[Part]:
+) -> Iterator[BreathGroup]:
     """The first has `lead` seconds of silence before it."""
     for sentence in sentences:
         exact = exact_match(media, inventory, sentence.phrases)
@@ -44,4 +44,4 @@ def parts_of(
             before, (after, lead) = lead, shared_pause(group, settings.prosody)
             breathes = not group.ends_text and group.phrases[-1].pause is None
             margins = Margins(max(before, group.pause_before), after, breathes)
-            yield Part(group, exact, margins, group is groups[-1])
+            yield BreathGroup(group, exact, margins, group is groups[-1])
