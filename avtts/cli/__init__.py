@@ -60,6 +60,9 @@ def _spare_idle_work() -> None:
     # Our matrices and patches are small: threads cost more to start and to spin than they save.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+
+
+def _tune_interpreter() -> None:
     # Imports make many objects and little garbage, and at exit there is no need to look for any.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
@@ -72,7 +75,9 @@ def main(arguments: list[str] | None = None) -> None:
     _spare_idle_work()
     _stop_as_on_ctrl_c()
     _print_any_character()
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # The process is ours, and not that of a caller.
+        _tune_interpreter()
+        arguments = sys.argv[1:]
     try:
         _program(arguments)(arguments, prog_name="avtts")
     except Exception as error:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from avtts.errors import AvttsError
+from avtts_frontend.npy import HEADER_LOCK
 
 
 def damaged(path: Path, problem: str) -> AvttsError:
@@ -31,7 +32,8 @@ def load_array(folder: Path, name: str) -> np.ndarray:
     """Map `folder/NAME.npy` read-only, as a plain array: indexing `np.memmap` is slow."""
     path = folder / f"{name}.npy"
     try:
-        return np.asarray(npy.open_memmap(path, mode="r"))
+        with HEADER_LOCK:
+            return np.asarray(npy.open_memmap(path, mode="r"))
     except FileNotFoundError:
         raise damaged(path, "is missing") from None
     except (ValueError, OverflowError, SyntaxError, TokenError) as error:

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from avtts_frontend.dictionary import DATA
+from avtts_frontend.npy import HEADER_LOCK
 from avtts_frontend.phones import PHONES, SILENCE, VOWELS
 from avtts_frontend.records import Pronunciation
 
@@ -29,7 +30,7 @@ _Layer = tuple[np.ndarray, np.ndarray, np.ndarray]
 @cache
 def _model() -> tuple[_Layer, _Layer, np.ndarray, np.ndarray]:
     """The encoder, the decoder, and the output layer."""
-    with np.load(WEIGHTS) as stored:
+    with HEADER_LOCK, np.load(WEIGHTS) as stored:
         w = {name: stored[name].astype(np.float32) for name in stored.files}
     encoder, decoder = ((w[f"{n}_inputs"], w[n], w[f"{n}_bias"]) for n in ("encoder", "decoder"))
     return encoder, decoder, w["output"], w["output_bias"]
