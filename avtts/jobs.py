@@ -16,19 +16,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
 from itertools import islice
-from multiprocessing import current_process, resource_tracker
-from operator import call
+from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeVar
 
 from avtts.errors import AvttsError, require_extra
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Start = Callable[..., Callable[[], Any]]
-"""Takes a function and its arguments, and gives what waits for the result."""
 
 QUEUED_PER_WORKER = 4
 """Enough waiting items that no worker idles, and few enough that memory stays flat."""
@@ -77,26 +72,6 @@ def open_workers(jobs: int | None = None, scheduler: str | None = None) -> Itera
         workers = THIS_PROCESS if jobs == 1 else _Processes(jobs)
     with closing(workers):
         yield workers
-
-
-@contextmanager
-def second_process(preload: str) -> Iterator[Start]:
-    """What starts calls in one other process. Where there can be none, each waits until needed.
-
-    The process starts at once, and imports the module `preload` while this one goes on.
-    """
-    import loky
-
-    if loky.cpu_count() == 1 or current_process().daemon:
-        yield partial
-        return
-    with closing(_Processes(1)) as process:
-        process.start(_load, preload)
-        yield process.start
-
-
-def _load(module: str) -> None:
-    import_module(module)
 
 
 @contextmanager
@@ -204,21 +179,14 @@ class _Processes:
     def in_order(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
-        started = (self.start(function, item) for item in items)
+        started = (self._submit(function, item) for item in items)
         running = deque(islice(started, QUEUED_PER_WORKER * self.count))
-        while running:
-            running.extend(islice(started, 1))
-            yield running.popleft()()
-
-    def start(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
-        def result() -> Result:
-            try:
-                return future.result()
-            except BrokenExecutor:
-                raise AvttsError("A worker process crashed, or ran out of memory.") from None
-
-        future = self._submit(call, partial(function, *arguments))
-        return result
+        try:
+            while running:
+                running.extend(islice(started, 1))
+                yield running.popleft().result()
+        except BrokenExecutor:
+            raise AvttsError("A worker process crashed, or ran out of memory.") from None
 
     def _run_alone(self, function: Callable[[Item], Result], item: Item) -> Result | Crashed:
         try:
@@ -237,7 +205,7 @@ _one_at_a_time = threading.Lock()
 
 
 def _run_on_cluster(function: Callable[[Item], Result], item: Item) -> Result:
-    """A Dask worker may have many threads, but each would need its own aligner and tracker."""
+    """A Dask worker may have many threads, but each would need its own tracker."""
     with _one_at_a_time:
         return function(item)
 

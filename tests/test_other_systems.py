@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,11 +10,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import pocketsphinx
 import pytest
 
 from avtts import shell
-from avtts.aligner.sphinx import Listener
 from avtts.media.pcm import write_wav
 
 ROOT = Path(__file__).parents[1]
@@ -54,43 +51,6 @@ def test_scripts_are_served_as_scripts_whatever_the_system_says():
         "from starlette.responses import FileResponse; print(FileResponse('a.js').media_type)"
     )
     assert python(script).stdout.strip() == b"text/javascript"
-
-
-def test_the_aligner_is_handed_only_ascii_paths(tmp_path, monkeypatch):
-    home, handed = tmp_path / "Zoë Łódź", []
-    model = shutil.copytree(pocketsphinx.get_model_path("en-us/en-us"), home / "model")
-
-    class Decoder(pocketsphinx.Decoder):
-        def __init__(self, **options):
-            handed.append(options["hmm"])
-            super().__init__(**options)
-
-        def add_lm_file(self, name, path):
-            handed.append(path)
-            super().add_lm_file(name, path)
-
-    monkeypatch.setattr(pocketsphinx, "Decoder", Decoder)
-    monkeypatch.setattr(pocketsphinx, "get_model_path", lambda _: str(model))
-    monkeypatch.setattr("tempfile.tempdir", str(home))
-    listener = Listener(["HH_AH_L_OW", "DH_EH_R"])
-    assert [(path.isascii(), Path(path).exists()) for path in handed] == [(True, False)] * 2
-    assert not any(token.name for token in listener.hear(np.zeros(16000, np.float32)))
-
-
-def test_without_the_aligner_only_aligning_stops_and_says_what_to_install(tmp_path):
-    script = (
-        "import sys; sys.modules['pocketsphinx'] = None\n"
-        "import avtts.web.serve.app; from avtts.cli import main; main()"
-    )
-    assert python(script, "say", "Hello.", "-o", tmp_path / "hello.wav").returncode == 0
-    corpus = noise_corpus(tmp_path / "corpus", "take")
-    for command in (
-        ["build", corpus, "-o", tmp_path / "voice", "--jobs", 1],
-        ["dub", tmp_path / "hello.wav", "Hello.", "-o", tmp_path / "hello.mp4"],
-    ):
-        result = python(script, *command)
-        assert result.returncode == 1
-        assert re.fullmatch(rb"avtts: .* run: pip install pocketsphinx\s*", result.stderr)
 
 
 def test_every_extra_that_a_message_names_exists():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from avtts.aligner.sphinx import Heard
+from avtts.aligner.viterbi import Heard
 from avtts.analysis.levels import SAMPLE_RATE
 from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING

@@ -11,8 +11,9 @@ from itertools import pairwise, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
-from avtts.aligner.script import Script
-from avtts.aligner.sphinx import Token
+from avtts.aligner.recogniser import Token
+from avtts.aligner.script import Name, Script
+from avtts.analysis.levels import SLIGHT_SOUND
 
 BEAM = 24
 """Chains that are kept. With `SEEDS`, this makes the time grow no faster than the take."""
@@ -29,8 +30,6 @@ HASTE_COST = 0.7
 SHORT_PAUSE, LINE_PAUSE, LONG_PAUSE = 0.08, 0.15, 0.7
 """Seconds of silence at which a match may end, ends after a line, and always ends."""
 LONGEST_MATCH = 20.0
-SLIGHT_SOUND = 0.3
-"""Seconds. A shorter sound that is not in the script is a click or a breath."""
 LONGEST_WORD = 0.7
 FEWEST_WORDS = 5
 """Less than this, unless it is a whole line, is a false start or a chance likeness."""
@@ -70,9 +69,9 @@ def seconds_of_speech(tokens: Sequence[Token]) -> float:
     return sum(token.end - token.start for token in tokens if not token.faint)
 
 
-def best_chain(tokens: Sequence[Token], script: Sequence[str]) -> dict[int, int]:
+def best_chain(tokens: Sequence[Token], script: Sequence[Name]) -> dict[int, int]:
     """The place in the script of each heard word that has one."""
-    seeds: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    seeds: dict[tuple[Name, ...], list[int]] = defaultdict(list)
     for word in range(len(script)):
         seeds[tuple(script[word : word + 3])].append(word)
     heard = [token.name for token in tokens]

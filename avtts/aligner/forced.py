@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avtts.aligner.boundaries import refined
-from avtts.aligner.sphinx import Heard, place_phones, place_words, pronunciations
+from avtts.aligner.script import ways_to_say
 from avtts.aligner.verify import WrongWords, check_ends
+from avtts.aligner.viterbi import Heard, place_phones
 from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, levels
 from avtts.errors import UnusableRecording
 from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
 from avtts.store.records import Alignment
-from avtts_frontend.phones import ARTICULATION, SILENCE, bare
+from avtts_frontend.phones import ARTICULATION, SILENCE
 from avtts_frontend.records import Phrase, Word
 
 MIN_PHONE = 0.005
@@ -26,10 +27,16 @@ MIN_PAUSE_BEFORE_STOP = 0.12
 FASTEST_PHONE = 0.03
 LONGEST_PASS = 30.0
 """Seconds that are aligned in one go. The memory for that grows with the square of the length."""
+MOST_WORDS = 8
+"""In a second."""
 SPEECH_IN_PAUSE = 30.0
 """What each second of speech in a pause takes from its score."""
 OPENING_CONTRAST = 32.0
 """Decibels over its noise that speech needs, for a weak last word to be told from none."""
+
+_PASS_SAMPLES = round(LONGEST_PASS * SAMPLE_RATE)
+_CUT_WITHIN = LONGEST_PASS / 2, LONGEST_PASS - 3
+"""Seconds of a pass. Its last words may be misplaced, since it can end in the middle of one."""
 
 NO_WORDS = "its text has no words"
 
@@ -38,8 +45,12 @@ def check_length(words: Sequence[Word], seconds: float, pauses: int = 0) -> None
     """Raise `UnusableRecording` unless there are words, and time to say them."""
     if not words:
         raise UnusableRecording(NO_WORDS)
-    if seconds < FASTEST_PHONE * (pauses + sum(len(word.phones) for word in words)):
+    if not _has_time_for(words, seconds, pauses):
         raise UnusableRecording("it is too short for its text")
+
+
+def _has_time_for(words: Sequence[Word], seconds: float, pauses: int) -> bool:
+    return seconds >= FASTEST_PHONE * (pauses + sum(len(word.phones) for word in words))
 
 
 def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
@@ -47,17 +58,7 @@ def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     words = [word for phrase in phrases for word in phrase.words]
     duration = len(samples) / SAMPLE_RATE
     check_length(words, duration, pauses=2)
-    heard: list[Heard] = []
-    for first, last, start, end in _passes(samples, words):
-        part = samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)]
-        placed = place_phones(part, words[first:last])
-        if placed is None:
-            raise WrongWords
-        heard += [
-            Heard(None if word is None else first + word, phone, start + begin, start + stop, score)
-            for word, phone, begin, stop, score in placed
-        ]
-    return _alignment(samples, phrases, heard)
+    return _alignment(samples, phrases, list(_in_passes(samples, words)))
 
 
 def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
@@ -65,9 +66,10 @@ def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     if is_noisy(samples, OPENING_CONTRAST):
         raise UnusableRecording("it is too noisy to tell where its words end")
     words = [word for phrase in phrases for word in phrase.words]
-    if (heard := place_phones(samples, words, opening=True)) is None:
+    heard = place_phones(samples, words, opening=True)
+    left, said = _count_words(heard), []
+    if not left:
         raise WrongWords
-    left, said = len({phone.word for phone in heard} - {None}), []
     for phrase in phrases:
         if left > 0:
             said.append(replace(phrase, words=phrase.words[:left]))
@@ -84,21 +86,40 @@ def _alignment(samples: Samples, phrases: Sequence[Phrase], heard: list[Heard]) 
     return Alignment(said, bounds, _scores(samples, heard, bounds))
 
 
-def _passes(samples: Samples, words: Sequence[Word]) -> Iterator[tuple[int, int, float, float]]:
-    """Cut long sound at its pauses: the range of words and of seconds of each part."""
-    first, start, duration = 0, 0.0, len(samples) / SAMPLE_RATE
-    if duration > LONGEST_PASS:
-        tokens = place_words(samples, words)
-        if tokens is None:
-            raise WrongWords
-        pauses = np.array([(a.end, b.start) for a, b in pairwise(tokens)]).reshape(-1, 2)
-        middles, lengths = pauses.mean(axis=1), np.diff(pauses)[:, 0]
-        while duration - start > LONGEST_PASS and first < len(pauses):
-            reach = max(int(middles.searchsorted(start + LONGEST_PASS)), first + 1)
-            cut = first + int(lengths[first:reach].argmax())
-            yield first, cut + 1, start, (end := round(float(middles[cut]), 2))
-            first, start = cut + 1, end
-    yield first, len(words), start, duration
+def _in_passes(samples: Samples, words: Sequence[Word]) -> Iterator[Heard]:
+    """Place the phones of long sound a pass at a time. The next starts in a late, long pause."""
+    first, start = 0, 0.0
+    while len(rest := samples[round(start * SAMPLE_RATE) :]) > _PASS_SAMPLES:
+        some = words[first : first + round(MOST_WORDS * LONGEST_PASS)]
+        heard, cut = _up_to_a_pause(place_phones(rest[:_PASS_SAMPLES], some, opening=True))
+        yield from _moved(heard, first, start)
+        first, start = first + _count_words(heard), start + cut
+    if not _has_time_for(words[first:], len(rest) / SAMPLE_RATE, pauses=2):
+        raise WrongWords
+    yield from _moved(place_phones(rest, words[first:]), first, start)
+
+
+def _up_to_a_pause(heard: list[Heard]) -> tuple[list[Heard], float]:
+    """The phones up to where two words lie furthest apart, and the time of that cut."""
+    gaps = []
+    for place, (phone, following) in enumerate(pairwise([*heard, heard[-1]]), 1):
+        if phone.word is None or phone.word != following.word:
+            start = max(phone.start if phone.word is None else phone.end, _CUT_WITHIN[0])
+            end = min(phone.end, _CUT_WITHIN[1])
+            gaps.append((end - start, (start + end) / 2, place))
+    _, cut, place = max(gaps)
+    cut = round(cut, 2)
+    return [*heard[:place], Heard(None, SILENCE, cut, cut + MIN_PHONE, 0.0)], cut
+
+
+def _moved(heard: Sequence[Heard], words: int, seconds: float) -> Iterator[Heard]:
+    for word, phone, start, end, score in heard:
+        word = None if word is None else words + word
+        yield Heard(word, phone, seconds + start, seconds + end, score)
+
+
+def _count_words(heard: Sequence[Heard]) -> int:
+    return len({phone.word for phone in heard} - {None})
 
 
 def _scores(
@@ -164,7 +185,7 @@ def _as_said(
     said, words, number = [], [], 0
     for phrase in phrases:
         for place, word in enumerate(phrase.words, 1):
-            way = next(p for p in pronunciations(word) if list(map(bare, p)) == phones[number])
+            way = ways_to_say(word)[tuple(phones[number])]
             words.append(replace(word, phones=way, variants=()))
             ends = place == len(phrase.words)
             if ends or number in pauses:

@@ -1,48 +1,70 @@
 """Recognise the words of a long take, a little at a time."""
 
-from functools import lru_cache, partial
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from avtts.aligner.follow import best_chain, seconds_of_speech
+from avtts.aligner.recogniser import Recogniser, Token
 from avtts.aligner.script import Script
-from avtts.aligner.sphinx import Listener, Token
 from avtts.analysis.levels import (
     FRAMES_PER_SECOND,
     SAMPLE_RATE,
     chunks,
     is_silent,
+    is_slight,
     levels,
     pause_depth,
 )
-from avtts.pool import Pool
+from avtts.media.formats import Samples
 
 BREATH_LEVEL = 18.0
 """Decibels below the speech around it, from where on a sound is faint."""
+BEHIND, AHEAD = 100, 200
+"""The recogniser expects only the words of the script that are this near to the last one read."""
+LOST = 1.0
+"""Seconds. After so much speech that is none of those, it listens again for all the script."""
 
-
-@lru_cache(maxsize=1)  # Many recordings may share one script.
-def _listeners(names: tuple[str, ...], hasty: bool) -> Pool[Listener]:
-    return Pool(partial(Listener, names, hasty))
+_recogniser_of_all = lru_cache(maxsize=1)(Recogniser)  # Many recordings may share one script.
 
 
 def listen(
-    path: Path, script: Script, since: float = 0.0, until: float | None = None, hasty: bool = False
+    path: Path, script: Script, since: float = 0.0, until: float | None = None
 ) -> tuple[list[Token], float]:
     """The words that were heard, in the recording's time, and the time at which it ends."""
-    listeners = _listeners(tuple(entry.name for entry in script.entries), hasty)
-    tokens, end = [], since
+    names = [entry.name for entry in script.entries]
+    tokens, end, place = [], since, 0
     for start, chunk in chunks(path, since, until):
         end = start + len(chunk) / SAMPLE_RATE
         if is_silent(chunk):
             continue
-        level = pause_depth(levels(chunk), 0.04)
-        with listeners.lent() as listener:
-            heard = listener.hear(chunk)
+        near = script.entries[max(place - BEHIND, 0) : place + AHEAD]
+        pins = best_chain(heard := _heard(chunk, Recogniser(near)), names)
+        if len(near) < len(names) and _longest_unpinned(heard, pins) > LOST:
+            pins = best_chain(heard := _heard(chunk, _recogniser_of_all(script.entries)), names)
+        place = pins[max(pins)] if pins else place
         for token in heard:
-            first, last = (max(round(t * FRAMES_PER_SECOND), 0) for t in (token.start, token.end))
-            around = level[max(first - FRAMES_PER_SECOND, 0) : last + FRAMES_PER_SECOND]
-            faint = level[first:last].max(initial=-np.inf) < around.max() - BREATH_LEVEL
             times = np.clip([start + token.start, start + token.end], start, end).tolist()
-            tokens.append(Token(token.name, times[0], times[1], bool(faint)))
+            tokens.append(token._replace(start=times[0], end=times[1]))
     return tokens, end
+
+
+def _heard(chunk: Samples, recogniser: Recogniser) -> list[Token]:
+    level, tokens = pause_depth(levels(chunk), 0.04), []
+    for token in recogniser.hear(chunk):
+        first, last = (max(round(t * FRAMES_PER_SECOND), 0) for t in (token.start, token.end))
+        around = level[max(first - FRAMES_PER_SECOND, 0) : last + FRAMES_PER_SECOND]
+        faint = level[first:last].max(initial=-np.inf) < around.max() - BREATH_LEVEL
+        tokens.append(token._replace(faint=bool(faint) or is_slight(around)))
+    return tokens
+
+
+def _longest_unpinned(tokens: Sequence[Token], pins: dict[int, int]) -> float:
+    """The most seconds of speech in a row that are no run of three words of the script."""
+    in_order = [t for t, word in sorted(pins.items()) if pins.get(t + 1) == word + 1]
+    runs = [first for first, second in pairwise(in_order) if second == first + 1]
+    gaps = pairwise([-3, *runs, len(tokens)])
+    return max(seconds_of_speech(tokens[before + 3 : after]) for before, after in gaps)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from avtts.aligner.follow import best_chain, follow, seconds_of_speech
 from avtts.aligner.forced import LONGEST_PASS, NO_WORDS
 from avtts.aligner.listen import listen
+from avtts.aligner.recogniser import Token
 from avtts.aligner.script import Entry, Script, entries_of, phrases_of, read_script
-from avtts.aligner.sphinx import Token
 from avtts.errors import UnusableRecording
 from avtts_frontend import Lexicon, Phrase
 
@@ -84,8 +84,9 @@ def find_portions(
 def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) -> list[Portion]:
     """Share out all the words that are read straight through from `since`. Silence gets none."""
     entries = entries_of(phrases)
-    tokens, duration = listen(path, Script(text, entries), since, hasty=True)
-    tokens = [token for token in tokens if token.name or not token.faint]
+    tokens, duration = listen(path, Script(text, entries), since)
+    pins = best_chain(tokens, [entry.name for entry in entries])
+    tokens = [token for place, token in enumerate(tokens) if place in pins or not token.faint]
     if not tokens:
         return []
     first, last = _Cut(0, since, tokens[0].start), _Cut(len(entries), tokens[-1].end, duration)

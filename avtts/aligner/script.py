@@ -5,9 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from avtts.aligner.sphinx import name_of
 from avtts_frontend import Lexicon, TextError, read
-from avtts_frontend.records import Phrase, PhraseKind, Word
+from avtts_frontend.phones import bare
+from avtts_frontend.records import Phrase, PhraseKind, Pronunciation, Word
+
+Phones = tuple[str, ...]
+"""Without their stress, to which the aligner is deaf."""
+Name = tuple[Phones, ...]
+"""What the recogniser knows a word by: the ways to say it."""
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*){0,200}")
 _LINE = re.compile(r"\S.*")
@@ -19,8 +24,7 @@ class Entry:
     """One word of a script."""
 
     word: Word
-    name: str
-    """The recogniser's name for it."""
+    name: Name
     phrase: int
     kind: PhraseKind
     line: int
@@ -47,6 +51,18 @@ class Script:
         if stop < len(self.entries) and self.entries[stop].phrase == entries[-1].phrase:
             phrases[-1] = replace(phrases[-1], kind="continuation")
         return self.text[start : closing.end()].replace("\n", " "), phrases
+
+
+def ways_to_say(word: Word) -> dict[Phones, Pronunciation]:
+    """The pronunciations of a word that the aligner can tell apart."""
+    distinct: dict[Phones, Pronunciation] = {}
+    for phones in (word.phones, *word.variants):
+        distinct.setdefault(tuple(map(bare, phones)), phones)
+    return distinct
+
+
+def name_of(word: Word) -> Name:
+    return tuple(sorted(ways_to_say(word)))
 
 
 def entries_of(phrases: Sequence[Phrase]) -> tuple[Entry, ...]:

@@ -20,23 +20,23 @@ from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, bare
 
 Floats = NDArray[np.float64]
 
-WORST_MEAN = -3.8
-"""Of the scores of speech. Right texts give -1 to -3, and wrong ones -4 to -7."""
-POOR_SCORE, WORST_RUN = -4.0, 2.5
+WORST_MEAN = -4.9
+"""Of the scores of speech. Right texts give -1.5 to -3.5, and wrong ones -5 to -8."""
+POOR_SCORE, WORST_RUN = -4.7, 2.5
 """A run of phones may fall short of a poor score by this much, times its seconds."""
 WORST_END = 0.5
 """Likewise a word or a pause at the end of a stretch, where a false alarm costs only time."""
-WORST_PAUSE = -8.0
+WORST_PAUSE = -9.0
 FAINTEST_WORD = 22.0
 """Decibels by which a word's peak may lie below the usual word's. A weak "to" is 18 below."""
 
-OWN_ALLOWANCE = 1.0
+OWN_ALLOWANCE = 1.1
 """By how much a phone's score may fall short of those around it before that counts."""
 WORST_PHONE, WORST_WORD = 0.15, 0.7
 """Shortfalls times seconds. An accent spoils one phone, and a wrong word several in a row."""
 ONE_SENTENCE = 10.0
 """Seconds. A longer sound has more chances of an odd word, so each must be odder to count."""
-SUSPECT_ALLOWANCE, SUSPECT_PHONE, SUSPECT_WORD = 1.5, 0.2, 0.31
+SUSPECT_ALLOWANCE, SUSPECT_PHONE, SUSPECT_WORD = 1.9, 0.2, 0.31
 """The same three limits, for when a false alarm costs only a second listening."""
 
 ALLOWANCE = 1.3

@@ -20,6 +20,8 @@ MIN_CONTRAST = 8.0
 """Decibels by which speech stands out from the rest of its sound, at the very least."""
 VOICE_RANGE = 12.0
 """Decibels below the loud vowels that are still louder than a breath."""
+SLIGHT_SOUND = 0.3
+"""Seconds. A shorter sound that is not in the text is a click or a breath."""
 CLEAR_CONTRAST = 19.0
 """With less, noise hides the weaker phones, and a right text may fit no better than a wrong one."""
 FLAT_TOP = 0.86
@@ -48,6 +50,11 @@ def is_silent(samples: Samples) -> bool:
         return True
     level = pause_depth(levels(samples), 0.04)
     return bool(level.max() < max(SILENT_LEVEL, level.min() + MIN_CONTRAST))
+
+
+def is_slight(level: NDArray[np.floating]) -> bool:
+    """Whether some levels are loud no longer than a click or a cough is, or the briefest word."""
+    return bool((level > level.max() - VOICE_RANGE).sum() < SLIGHT_SOUND * FRAMES_PER_SECOND)
 
 
 def is_noisy(samples: Samples, contrast: float = CLEAR_CONTRAST) -> bool:

@@ -118,12 +118,12 @@ def dub_speech(
         sound = read_soundtrack(audio)
         progress("Listening", 0, 1)
         doubted = left_out if transcribe else None
-        with hearing(audio, text, phrases, force, doubted) as (parts, duration):
-            progress("Listening", 1, 1)
-            timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
-            timelines = map(mouths.fit, timelines) if mouths else timelines
-            timelines = with_cues(text, timelines) if captions else timelines
-            _write(text, timelines, scene, sound, outputs, encoding)
+        parts, duration = hearing(audio, text, phrases, force, doubted)
+        progress("Listening", 1, 1)
+        timelines = _timelines(voice.media, scene.screen.fps, parts, duration, progress)
+        timelines = map(mouths.fit, timelines) if mouths else timelines
+        timelines = with_cues(text, timelines) if captions else timelines
+        _write(text, timelines, scene, sound, outputs, encoding)
     except UnusableRecording as error:
         raise AvttsError(f"Cannot dub {audio}: {error}. Give a recording of speech.") from None
     except Mismatch as error:

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from avtts import aligner
-from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, Portion
-from avtts.analysis.levels import SILENT, is_silent
+from avtts.aligner import LONGEST_PASS, MOST_WORDS, SAMPLE_RATE, Portion
+from avtts.analysis.levels import SILENT, is_silent, is_slight, levels
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.jobs import Start, second_process
 from avtts.media.decode_sound import read_segments, read_sound, stream_sound
 from avtts.media.formats import Samples
 from avtts.store.records import Alignment
@@ -19,8 +17,6 @@ from avtts_frontend import Phrase, place
 
 LONGEST_PART = 120.0
 """Seconds of speech. So much without two words of the text in a row is some other text."""
-_MOST_WORDS = 8
-"""In a second."""
 _QUOTED = 60
 
 
@@ -44,14 +40,13 @@ class _Misfit(NamedTuple):
 _Fitted = tuple[Portion, Alignment | _Misfit]
 
 
-@contextmanager
 def hearing(
     path: Path,
     text: str,
     phrases: Sequence[Phrase],
     force: bool = False,
     left_out: list[Portion] | None = None,
-) -> Iterator[tuple[Iterator[AlignedPortion], float]]:
+) -> tuple[Iterator[AlignedPortion], float]:
     """The parts of the speech in order, aligned shortly before their use, and its seconds.
 
     `Mismatch` is raised on reaching a part that does not say its share of `text` or, with
@@ -63,24 +58,15 @@ def hearing(
         if is_silent(samples):
             raise UnusableRecording(SILENT)
         fit = _fit(aligner.align, samples, phrases, duration, force)
-        yield _parts([(Portion(0.0, duration, text, phrases), fit)], left_out), duration
-        return
-    # The recogniser holds Python's lock, and so would stop the frames from being drawn.
-    with second_process(preload=__name__) as start:
-        duration = sum(map(len, stream_sound(path, SAMPLE_RATE))) / SAMPLE_RATE
-        yield (
-            _parts(_LongSound(path, duration, text, start).fits(phrases, force), left_out),
-            duration,
-        )
+        return _parts([(Portion(0.0, duration, text, phrases), fit)], left_out), duration
+    duration = sum(map(len, stream_sound(path, SAMPLE_RATE))) / SAMPLE_RATE
+    return _parts(_LongSound(path, duration, text).fits(phrases, force), left_out), duration
 
 
 class _LongSound(NamedTuple):
-    """Each portion is aligned while the one before it is being used."""
-
     path: Path
     duration: float
     text: str
-    start: Start
 
     def fits(self, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
         since, rest = yield from self._followed(phrases)
@@ -95,23 +81,30 @@ class _LongSound(NamedTuple):
         Returns the second at which that ends, and the words that are then left.
         """
         entries, done, since = aligner.entries_of(phrases), 0, 0.0
-        ready: list[_Fitted] = []
-        for stretch, following in pairwise(chain(aligner.sounding_stretches(self.path), [None])):
-            assert stretch
-            (begin, samples), seconds = stretch, len(stretch[1]) / SAMPLE_RATE
-            words = aligner.phrases_of(entries[done : done + math.ceil(_MOST_WORDS * seconds)])
-            result = self.start(_fit, aligner.align_opening, samples, words, self.duration, False)
-            yield from ready
-            ready = []
-            if isinstance(fit := result(), _Misfit):
+        for fitted, following in pairwise(chain(self._openings(entries), [None])):
+            assert fitted
+            said = done + _count_words(fitted[0].phrases)
+            if isinstance(fitted[1], _Misfit) or (said == len(entries)) != (following is None):
                 break
-            said = done + sum(len(phrase.words) for phrase in fit.phrases)
-            if (said == len(entries)) != (following is None):
-                break
-            done, since = said, begin + seconds
-            ready = [(Portion(begin, since, self.text, fit.phrases), fit)]
-        yield from ready
+            done, since = said, fitted[0].end
+            yield fitted
         return since, aligner.phrases_of(entries[done:])
+
+    def _openings(self, entries: Sequence[aligner.Entry]) -> Iterator[_Fitted]:
+        """Up to the first misfit. A sound as brief as a click counts only as a whole phrase."""
+        done = 0
+        for begin, samples in aligner.sounding_stretches(self.path):
+            seconds = len(samples) / SAMPLE_RATE
+            words = aligner.phrases_of(entries[done : done + math.ceil(MOST_WORDS * seconds)])
+            fit = _fit(aligner.align_opening, samples, words, self.duration, force=False)
+            said = () if isinstance(fit, _Misfit) else fit.phrases
+            is_phrase = said and _count_words(said) == len(words[0].words)
+            if is_slight(levels(samples)) and not is_phrase:
+                continue
+            yield Portion(begin, begin + seconds, self.text, said), fit
+            if not said:
+                return
+            done += _count_words(said)
 
     def _divided(self, since: float, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
         """Listen first for where the words are, so that one wrong portion spoils no other."""
@@ -123,13 +116,12 @@ class _LongSound(NamedTuple):
             if portion.end - portion.start > LONGEST_PART:
                 raise _mismatch(portion, _Misfit(str(aligner.WrongWords())))
         sounds = read_segments(self.path, SAMPLE_RATE, [(p.start, p.end) for p in portions])
-        results = (
-            self.start(_fit, aligner.align, samples, portion.phrases, self.duration, force)
-            for portion, samples in zip(portions, sounds, strict=True)
-        )
-        for portion, (result, _) in zip(portions, pairwise(chain(results, [None])), strict=True):
-            assert result
-            yield portion, result()
+        for portion, samples in zip(portions, sounds, strict=True):
+            yield portion, _fit(aligner.align, samples, portion.phrases, self.duration, force)
+
+
+def _count_words(phrases: Sequence[Phrase]) -> int:
+    return sum(len(phrase.words) for phrase in phrases)
 
 
 def _fit(

@@ -6,7 +6,7 @@ import pytest
 
 from avtts.aligner import align, check_fit, doubted
 from avtts.aligner.boundaries import refined
-from avtts.aligner.sphinx import Heard
+from avtts.aligner.viterbi import Heard
 from avtts.corpus.records import Segment
 from avtts.corpus.takes import read_transcript
 from avtts.errors import UnusableRecording
@@ -75,6 +75,18 @@ def test_long_sound_is_aligned_in_parts_with_its_pauses(aligned):
     assert sum(phrase.pause > 0.5 for phrase in whole.phrases) == 11
 
 
+def test_a_pass_may_end_where_there_is_no_pause(arctic):
+    recording, alone = arctic[40], aligned_with(arctic[40])
+    start, end = (round(time * RATE) for time in alone.bounds[[1, -2]])
+    samples = np.tile(read_sound(recording.sound, RATE)[start:end], 25)
+    whole = align(samples, read_transcript(" ".join([recording.text] * 25), None))
+    starts = word_starts(Segment(0, 0, "", whole)).reshape(25, -1)
+    assert len(samples) > 45 * RATE
+    assert np.diff(starts, axis=0) == pytest.approx((end - start) / RATE, abs=0.06)
+    assert whole.phones.count("SIL") == 2
+    check_fit(whole)
+
+
 @pytest.mark.parametrize(("text", "reason"), [("...", "no words"), ("word " * 99, "too short")])
 def test_a_text_that_cannot_fit_is_refused(text, reason):
     with pytest.raises(UnusableRecording, match=reason):
@@ -119,5 +131,5 @@ def test_the_word_that_fits_badly_is_named(aligned):
 
 
 def test_wrong_texts_are_doubted_even_if_all_are_wrong(aligned):
-    wrong = [replace(s.alignment, scores=s.alignment.scores - 3.5) for _, s in aligned]
+    wrong = [replace(s.alignment, scores=s.alignment.scores - 4) for _, s in aligned]
     assert len(doubted(wrong)) == len(wrong)

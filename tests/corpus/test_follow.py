@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avtts.aligner.follow import follow
+from avtts.aligner.recogniser import Token
 from avtts.aligner.script import read_script
-from avtts.aligner.sphinx import Token
 
 LINES = [
     "we found the old red boat",
@@ -23,7 +23,7 @@ def passages(script, spoken):
     tokens, time = [], 0.0
     for word in spoken.split():
         if word != "|":
-            tokens.append(Token(names.get(word, ""), time, time + 0.4))
+            tokens.append(Token(names.get(word, ()), time, time + 0.4))
         time += 1.0 if word == "|" else 0.4
     found = follow(tokens, script)
     assert [token for passage in found for token in passage.tokens] == list(range(len(tokens)))

@@ -128,6 +128,14 @@ def test_a_long_take_gives_the_lines_that_were_read(tmp_path, grid, arctic, monk
     assert sum("not in its text" in p.reason for p in parts if isinstance(p, LeftOut)) >= 2
 
 
+def test_a_reader_may_jump_far_through_a_long_script(tmp_path, arctic):
+    said = [*arctic[90:94], *arctic[10:17], *arctic[150:153]]
+    path = write(tmp_path / "take.wav", np.concatenate([sound(recording) for recording in said]))
+    parts = heard(path, "\n".join(recording.text for recording in arctic[:160]))
+    kept = " ".join(part.text for part in parts if isinstance(part, Segment))
+    assert kept == " ".join(recording.text for recording in said)
+
+
 def test_a_take_of_another_script_is_left_out(grid, arctic):
     (part,) = heard(grid[0].sound, " ".join(recording.text for recording in arctic[:40]))
     assert "none of its text was heard" in part.reason

@@ -13,7 +13,7 @@ from avtts.dub.dubbing import dub_speech
 from avtts.dub.hearing import Mismatch, hearing
 from avtts.lab.evaluation.lips import score_lips
 from avtts.lab.evaluation.tracks import track_file
-from avtts.media.decode_sound import read_sound
+from avtts.media.decode_sound import read_sound, resample
 from avtts.media.pcm import write_wav
 from avtts.timing import TimedPhone
 from avtts_frontend import read
@@ -49,8 +49,7 @@ def said(tiny, tmp_path):
 
 def heard(path, text):
     phrases = [phrase for sentence in read(text) for phrase in sentence.phrases]
-    with hearing(path, text, phrases) as (parts, _):
-        return list(parts)
+    return list(hearing(path, text, phrases)[0])
 
 
 def test_the_command_keeps_the_sound_and_times_the_words(cli, said, tmp_path):
@@ -191,6 +190,30 @@ def test_words_get_the_same_times_whether_they_are_followed_or_listened_for(
     errors = abs(followed - word_times(heard(audio, text)))
     assert listened[0] > 10 and listened[1] == 0
     assert errors.mean() < 0.015 and errors.max() < 0.3
+
+
+@pytest.mark.parametrize("noise", [0, 3e-4])
+@pytest.mark.parametrize("seconds", [0.01, 0.2])
+@pytest.mark.parametrize("order", ["c.s", "s.c", "s.c.s", "c.c.s.c"])
+def test_a_click_or_a_cough_in_a_long_silence_gets_no_word(arctic, tmp_path, order, seconds, noise):
+    random, speech = np.random.default_rng(0), read_sound(arctic[40].sound, RATE)
+    click = np.geomspace(0.3, 0.01, length := round(seconds * RATE)) * random.normal(size=length)
+    pieces = [{"c": click, ".": np.zeros(35 * RATE), "s": speech}[kind] for kind in order]
+    pieces = [(piece + random.normal(0, noise, len(piece))).astype(np.float32) for piece in pieces]
+    starts = np.cumsum([0, *map(len, pieces)]) / RATE
+    text = " ".join([arctic[40].text] * order.count("s"))
+    times = word_times(heard(wav(tmp_path / "long.wav", pieces), text))
+    assert len(times) == sum(len(sentence.words) for sentence in read(text))
+    assert {order[place - 1] for place in starts.searchsorted(times.mean(axis=1))} == {"s"}
+
+
+@pytest.mark.parametrize("seconds", [12, 35])
+def test_one_word_is_found_in_a_long_silence(tmp_path, seconds):
+    speech = Voice.load().say("Yes.")
+    samples = resample(speech.audio, speech.sample_rate, RATE)
+    audio = wav(tmp_path / "yes.wav", [np.pad(samples, (0, seconds * RATE))])
+    ((start, end),) = word_times(heard(audio, "Yes."))
+    assert (start, end) == pytest.approx((speech.words[0].start, speech.words[0].end), abs=0.1)
 
 
 def test_the_next_word_does_not_stand_in_for_one_that_the_text_lacks(arctic):

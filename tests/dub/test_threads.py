@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from avtts import Voice
-from avtts.aligner import SAMPLE_RATE, align, divide_text, sphinx
+from avtts.aligner import SAMPLE_RATE, align, divide_text
+from avtts.aligner.model import Scorer
 from avtts.media.decode_sound import read_sound
 from avtts_frontend import read
 
@@ -27,16 +28,16 @@ def find_times(request, sound):
 
 
 def in_the_next_pass(monkeypatch, action):
-    """Call `action` once, when the recogniser has started on a sound."""
+    """Call `action` once, when a search has started on a sound."""
 
-    def decode(decoder, samples):
+    def blocks(scorer, features):
         monkeypatch.undo()
-        decoder.start_utt()
+        first, *rest = scorer.blocks(features)
+        yield first
         action()
-        decoder.end_utt()
-        sphinx._decode(decoder, samples)
+        yield from rest
 
-    monkeypatch.setattr(sphinx, "_decode", decode)
+    monkeypatch.setattr(Scorer, "blocks", blocks)
 
 
 def test_two_threads_find_what_one_does(find_times, monkeypatch):

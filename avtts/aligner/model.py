@@ -1,0 +1,108 @@
+"""The acoustic model: CMU's US English, a hidden Markov model with phonetically tied mixtures.
+
+A phone has three states in a row. Which senone (a distribution of features) each one emits depends
+on the phones on both sides. All senones of a phone weigh the same Gaussians, in each of three
+streams of features, so scoring them is two matrix products.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+ENGLISH = Path(__file__).with_name("en-us.npz")
+STATES = 3
+NOISES = "+NSN+", "+SPN+"
+FLOOR = 4e-6
+"""No stream of a senone is less likely than this share of the likeliest, so no frame decides."""
+BLOCK = 200
+"""Frames that are scored at once: few enough for the processor's cache."""
+_OFFSET, _LIMITS = 80.0, (-55.0, 80.0)
+"""Log densities are raised by the one and kept within the others, so that float32 holds them."""
+
+Floats = NDArray[np.float32]
+Senones = Sequence[int]
+
+
+class AcousticModel:
+    def __init__(self, path: Path) -> None:
+        with np.load(path, allow_pickle=False) as file:
+            arrays = dict(file)
+        self.filters: Floats = arrays["filters"]
+        """(bins, bands) from a power spectrum to mel bands."""
+        self.cosines: Floats = arrays["cosines"]
+        """(bands, cepstra) from their logarithms to liftered cepstra."""
+        self._numbers = {phone: n for n, phone in enumerate(arrays["phones"].tolist())}
+        self._triphones = arrays["triphones"]
+        self._weights, self._weight_step = arrays["weights"], arrays["weight_step"]
+        self.gaussians = _quadratics(arrays["means"], arrays["variances"])
+        """(phones, streams, Gaussians, terms)"""
+        self.phone_of: NDArray[np.uint8] = arrays["phone_of"]
+        self.staying: Floats = np.log(arrays["staying"])
+        self.leaving: Floats = np.log(1 - arrays["staying"]) - self.staying
+        """For each senone: its phone, the log chance of staying in it, and the odds of leaving."""
+
+    def weights(self, senones: NDArray[np.intp]) -> Floats:
+        """(senones, streams, Gaussians)"""
+        return np.exp(-self._weight_step * self._weights[senones])
+
+    def senones(self, phones: Sequence[str]) -> Senones:
+        """Those of the states of a word, which is given with the phone before and after it."""
+        places = range(len(phones) - 2)
+        return [s for p in places for s in self.triphone(phones[p : p + 3], p, len(places))]
+
+    def triphone(self, phones: Sequence[str], place: int, length: int) -> Senones:
+        """Those of the middle one of three phones, at its place in a word of `length`."""
+        left, phone, right = map(self._numbers.__getitem__, phones)
+        position = (place == 0) + 2 * (place == length - 1)
+        return self._triphones[position, phone, left, right].tolist()
+
+    def plain_senones(self, phone: str) -> Senones:
+        """Those of a phone's states in any context."""
+        return range(STATES * self._numbers[phone], STATES * (self._numbers[phone] + 1))
+
+
+class Scorer:
+    """How well each frame fits some senones, and the plain ones of every phone."""
+
+    def __init__(self, model: AcousticModel, senones: Sequence[int]) -> None:
+        chosen = np.union1d(senones, range(STATES * len(model.gaussians)))
+        chosen = chosen[model.phone_of[chosen].argsort(kind="stable")]
+        self.rows = {senone: row for row, senone in enumerate(chosen.tolist())}
+        """Each senone's row in the scores."""
+        self._gaussians, self._staying = model.gaussians, model.staying[chosen, None]
+        self._weights = model.weights(chosen).transpose(1, 0, 2)
+        ends = np.bincount(model.phone_of[chosen]).cumsum()
+        self._rows_of_phones = list(map(slice, [0, *ends], ends))
+
+    def blocks(self, features: Floats) -> Iterator[Floats]:
+        """(rows, frames) log likelihoods of staying in each state, less each frame's best."""
+        terms = np.concatenate([features**2, features, np.ones_like(features[:, :1])], axis=1)
+        for block in np.array_split(terms, -(-terms.shape[2] // BLOCK), axis=2):
+            streams = self._likelihoods(block)
+            streams /= streams.max(axis=1, keepdims=True)
+            streams += FLOOR
+            scores = np.log(streams.prod(axis=0))
+            yield scores - scores.max(axis=0) + self._staying
+
+    def _likelihoods(self, terms: Floats) -> Floats:
+        """(streams, rows, frames)"""
+        streams = np.empty((len(terms), len(self.rows), terms.shape[2]), np.float32)
+        for gaussians, rows in zip(self._gaussians, self._rows_of_phones, strict=True):
+            densities = gaussians @ terms
+            np.exp(densities.clip(*_LIMITS, out=densities), out=densities)
+            np.matmul(self._weights[:, rows], densities, out=streams[:, rows])
+        return streams
+
+
+@cache
+def english() -> AcousticModel:
+    return AcousticModel(ENGLISH)
+
+
+def _quadratics(means: Floats, variances: Floats) -> Floats:
+    """Each Gaussian's log density, as the factors of the features' squares, of them, and of one."""
+    constant = _OFFSET - (means**2 / variances + np.log(2 * np.pi * variances)).sum(-1) / 2
+    return np.concatenate([-0.5 / variances, means / variances, constant[..., None]], axis=-1)
