@@ -17,7 +17,7 @@ import typer
 
 from avtts.cli._help import GroupedCommands, program_options
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_OF_IMPORTS, _OBJECTS_BETWEEN_COLLECTIONS = 100_000, 20_000
 _SWITCH_SECONDS = 0.0003
 
 
@@ -64,7 +64,8 @@ def _spare_idle_work() -> None:
 
 def _tune_interpreter() -> None:
     # Imports make many objects and little garbage, and at exit there is no need to look for any.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_OF_IMPORTS)
+    gc.callbacks.append(lambda *_: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     atexit.register(gc.freeze)
     # Threads that draw hand Python's lock over cleanly, instead of waking each other in vain.
     sys.setswitchinterval(_SWITCH_SECONDS)
