@@ -1,9 +1,4 @@
-"""A person who moves: in front of the clean plate of their picture, or cut out of it.
-
-Luma is interpolated linearly in a copy of twice the size. That keeps moving hair nearly as sharp as
-cubic interpolation does, at a third of its cost. H.264 predicts movement in the same two steps, so
-the frames also take few bits.
-"""
+"""A person who moves: in front of the clean plate of their picture, or cut out of it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,14 +13,9 @@ from avtts.face.grid import Window
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
 from avtts.face.plate import lay_person, split
-from avtts.face.warp import Region, in_chroma, views
-from avtts.media.colour import joined, planes
-
-HALFWAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32
-"""The filter that gives what lies between two pixels."""
-EDGE = 3
-"""Pixels at the edge of a change that are left out: enlarging them needs their neighbours.
-At the edge of the picture there are none to need, and a chin may move there."""
+from avtts.face.quads import QUAD, FineQuads, interpolated, quads_of, unpack
+from avtts.face.warp import Region, halved, in_chroma, views
+from avtts.media.colour import planes
 
 
 class Figure:
@@ -56,14 +46,15 @@ class Puppet:
     def __init__(self, figure: Figure, cut_out: bool = False) -> None:
         self._figure, self._cut_out = figure, cut_out
         picture = figure.foreground if cut_out else figure.picture
-        self._plate, cover = (picture, figure.matte) if cut_out else figure.parted
+        plate, cover = (picture, figure.matte) if cut_out else figure.parted
         self.still = [*planes(picture), cover]
         """Y, U and V, then the matte if it is cut out, or else the opacity over the plate."""
         self._picture = picture.copy()
         self.planes = [*planes(self._picture), cover.copy()]
         """The same with this frame's changes, before the head moves."""
-        self._fine = list(map(_doubled, self._whole(self.planes)))
+        self._fine = list(map(FineQuads, self.planes[::3] if cut_out else self.planes[:1]))
         self._colours = self._merged(self.planes)
+        self._plate = [quads_of(planes(plate)[0]), *planes(plate)[1:]]
         self._changed: list[Region] = []
         self._stale: list[Region] = []
         self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
@@ -89,12 +80,10 @@ class Puppet:
             matte[:] = self.planes[3]
         nodes = figure.head.nodes(expression) if nodes is None else nodes
         window = figure.head.grid.whole if expression.moves else figure.head.displaced(nodes)
-        if window.empty:
-            picture = self._picture.copy()
-        else:
+        picture = self._picture.copy()
+        if not window.empty:
             self._refresh()
-            moved = self._moved(window, nodes[window.nodes], expression.gaze, matte)
-            picture = _pasted(moved, window, self._picture)
+            self._move(window, nodes[window.nodes], expression.gaze, picture, matte)
         while self._changed:
             part = self._changed.pop()
             _copy(views(self.still, *part), views(self.planes, *part))
@@ -111,87 +100,42 @@ class Puppet:
             self._figure.eyes.close(self.planes[:3], share)
             self._lids[share] = before, [plane.copy() for plane in eyes]
 
-    def _moved(
-        self, window: Window, nodes: NDArray, gaze: complex, matte: NDArray | None
-    ) -> NDArray[np.uint8]:
-        """A picture of a window. One that is cut out fills that part of `matte`."""
-        plate = _cropped(self._plate, window)
-        picture = np.empty_like(plate)
-        places, halves = window.spread(2 * nodes), window.spread(in_chroma(nodes), step=2)
+    def _move(
+        self, window: Window, nodes: NDArray, gaze: complex, picture: NDArray, matte: NDArray | None
+    ) -> None:
+        """Draw a window of the picture, and of the matte if it is cut out."""
+        places = window.spread(in_chroma(nodes), step=2)
         if gaze:
-            self._look(places, halves, gaze)
-        opacity = np.empty_like(picture)
-        (luma, *chroma), (whole, *half) = planes(picture), planes(opacity)
-        _read(self._fine[0], places, luma)
-        cv2.split(_read(self._colours, halves), [*chroma, *half])
-        if matte is not None:
-            _read(self._fine[1], places, matte[window.part])
+            self._look(places, gaze)
+        luma, u, v = window.of(planes(picture))
+        u[:], v[:], opacity, _ = cv2.split(interpolated(self._colours, places))
+        places *= QUAD
+        quads = self._fine[0].read(places)
+        if matte is None:
+            lay_person([quads, u, v], opacity, [p[halved(window.part)] for p in self._plate])
         else:
-            cv2.pyrUp(half[0], whole)
-            lay_person(picture, opacity, plate)
-        return picture
+            unpack(self._fine[1].read(places), matte[window.part])
+        unpack(quads, luma)
 
-    def _look(self, places: NDArray, halves: NDArray, gaze: complex) -> None:
+    def _look(self, places: NDArray, gaze: complex) -> None:
         """Read what lies between the lids from a little to one side."""
-        figure, step = self._figure, self._figure.eyes.step(gaze)
-        x, y, half_x, half_y = views([*places, *halves], *figure.head.around(figure.eyes.part))
-        half = figure.eyes.irises(half_x, half_y)
-        shares = cv2.resize(half, x.shape[::-1])
-        for fine, coarse, distance in (x, half_x, step.real), (y, half_y, step.imag):
-            cv2.scaleAdd(shares, -distance * 2, fine, fine)
-            cv2.scaleAdd(half, -distance / 2, coarse, coarse)
+        eyes, head = self._figure.eyes, self._figure.head
+        around, step = places[:, *halved(head.around(eyes.part))], eyes.step(gaze) / 2
+        shares = eyes.irises(*around)
+        for axis, distance in zip(around, (step.real, step.imag), strict=True):
+            cv2.scaleAdd(shares, -distance, axis, axis)
 
     def _refresh(self) -> None:
         """Bring the copies up to `planes`. What is changed now will be stale once undone."""
         for part in self._stale:
-            *changed, colours = views([*self.planes, self._colours], *part)
-            outer = tuple(slice(2 * span.start, 2 * span.stop) for span in part)
-            inner = tuple(
-                slice(2 * EDGE * (span.start > 0), -2 * EDGE if span.stop < side else None)
-                for span, side in zip(part, self.planes[0].shape, strict=True)
-            )
-            for fine, plane in zip(self._fine, self._whole(changed), strict=True):
-                fine[outer][inner] = _doubled(plane)[inner]
-            colours[:] = self._merged(changed)
+            for fine in self._fine:
+                fine.refresh(part)
+            self._colours[halved(part)] = self._merged(views(self.planes, *part))
         self._stale = self._changed.copy()
 
-    def _whole(self, every: list[np.ndarray]) -> list[np.ndarray]:
-        """The planes of the luma's size."""
-        return every[::3] if self._cut_out else every[:1]
-
     def _merged(self, every: list[np.ndarray]) -> np.ndarray:
-        """The others, as four channels, which OpenCV warps as quickly as one."""
+        """The planes of the chroma's size, as four channels: OpenCV warps no fewer as quickly."""
         return cv2.merge([*every[1:3], *[every[1 if self._cut_out else 3]] * 2])
-
-
-def _cropped(picture: NDArray[np.uint8], window: Window) -> NDArray[np.uint8]:
-    parts = window.of(planes(picture))
-    return picture if parts[0].shape == planes(picture)[0].shape else joined(parts)
-
-
-def _pasted(part: NDArray[np.uint8], window: Window, onto: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A new picture, with `part` in the window."""
-    if part.shape == onto.shape:
-        return part
-    picture = onto.copy()
-    _copy(planes(part), window.of(planes(picture)))
-    return picture
-
-
-def _doubled(plane: np.ndarray) -> np.ndarray:
-    """A plane at twice its size, whose even pixels are its own. A head at rest is thus exact."""
-
-    def halfway(of: np.ndarray, taps: np.ndarray, anchor: tuple[int, int]) -> np.ndarray:
-        return cv2.filter2D(of, -1, taps, anchor=anchor, borderType=cv2.BORDER_REFLECT)
-
-    wide = cv2.merge([plane, halfway(plane, HALFWAY[None], (2, 0))]).reshape(len(plane), -1)
-    return np.hstack([wide, halfway(wide, HALFWAY[:, None], (0, 2))]).reshape(2 * len(plane), -1)
-
-
-def _read(source: NDArray, maps: NDArray, target: NDArray | None = None) -> NDArray:
-    # A plain pass over its rows fills the cache far sooner than a warp's scattered reads do.
-    source[max(int(maps[1, 0, 0]), 0) : int(maps[1, -1, 0])].max(initial=0)
-    return cv2.remap(source, maps[0], maps[1], cv2.INTER_LINEAR, target, cv2.BORDER_REFLECT)
 
 
 def _with_face(matte: NDArray, face: Landmarks) -> NDArray:

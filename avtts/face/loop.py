@@ -10,17 +10,18 @@ from avtts.analysis.eyes import AJAR, iris_contrast, open_runs, openness, whole_
 from avtts.analysis.tracking import landmarks_at
 from avtts.errors import AvttsError
 from avtts.face.matte import person_matte
-from avtts.face.person import Person, RunReader
+from avtts.face.person import Person
 from avtts.face.upper_face import SHORTEST_STRETCH, blink_frames, head_movement, upper_box
 from avtts.geometry import view_between
 from avtts.media.colour import joined, planes, to_rgb
 from avtts.media.frames import Frame
+from avtts.store.patches import GroupReader
 from avtts.store.pictures import Pictures
 
 
 def person_in_loop(pictures: Pictures) -> Person:
     fps, size, group = float(pictures.fps), pictures.size, pictures.background_group
-    poses, read = pictures.poses[: len(pictures.poses) // 2 + 1], RunReader(pictures.background)
+    poses, read = pictures.poses[: len(pictures.poses) // 2 + 1], GroupReader(pictures.background)
     frames = []
     for number in range(len(poses)):
         key = number - number % group

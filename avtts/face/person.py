@@ -11,10 +11,8 @@ from avtts.face.upper_face import Box, upper_box
 from avtts.geometry import Pose, view_between
 from avtts.media.colour import Planes, joined
 from avtts.media.frames import DOUBLE, HALF, Frame, warp
-from avtts.media.h264 import PacketDecoder
 from avtts.store.background import StoredPerson
-from avtts.store.packets import Packets
-from avtts.store.patches import Group
+from avtts.store.patches import GroupReader
 from avtts.store.pictures import Pictures
 
 Reader = Callable[[range, int], Planes]
@@ -66,26 +64,12 @@ def stored_person(pictures: Pictures, stored: StoredPerson) -> Person:
     for first, count, blink in stored.runs.tolist():
         runs[blink].append(range(first, first + count))
     return Person(
-        joined(Group(pictures.background, 0, PacketDecoder(), keep=False).planes(0)),
+        joined(GroupReader(pictures.background)(range(1), 0)),
         tuple(pictures.poses[0].tolist()),
         stored.landmarks,
         stored.matte,
         Box(*stored.box.tolist()),
         *runs,
         stored.movement,
-        partial(RunReader, stored.upper_faces),
+        partial(GroupReader, stored.upper_faces),
     )
-
-
-class RunReader:
-    """Decodes runs of packets, each of which is a group. It is quickest going forwards."""
-
-    def __init__(self, packets: Packets) -> None:
-        self._packets, self._run = packets, range(0)
-        self._group = Group(packets, 0, PacketDecoder(), keep=False)
-
-    def __call__(self, run: range, number: int) -> Planes:
-        if run != self._run or not self._group.reaches(number):
-            self._run = run
-            self._group = Group(self._packets, run.start, self._group.decoder, keep=False)
-        return self._group.planes(number)

@@ -1,5 +1,7 @@
 """Part a picture into the person and what is behind, so that only the person moves."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -29,11 +31,22 @@ def split(picture: np.ndarray, matte: np.ndarray, eye_span: float) -> tuple[np.n
     return plate, opacity
 
 
-def lay_person(person: np.ndarray, opacity: np.ndarray, plate: np.ndarray) -> None:
-    """Put the plate behind a picture of the person, in place. It spoils the opacity."""
-    cv2.multiply(person, opacity, person, 1 / 255)
-    behind = cv2.multiply(plate, np.invert(opacity, opacity), opacity, 1 / 255)
-    cv2.add(person, behind, person)
+def lay_person(
+    person: Sequence[np.ndarray], opacity: np.ndarray, plate: Sequence[np.ndarray]
+) -> None:
+    """Put the plate behind the person, in place. Each is the quads of its luma, then U and V.
+
+    Only the few quads of the outline need mixing. Chroma is too smooth to show a seam.
+    """
+    outline = np.flatnonzero(cv2.inRange(opacity, 1, 254).view(bool))[None]
+    over, under = (quads.reshape(-1, 4).take(outline, axis=0) for quads in (person[0], plate[0]))
+    wall = (opacity < 128).view(np.uint8)
+    for front, back in zip(person, plate, strict=True):
+        cv2.copyTo(back, wall, front)
+    if outline.size:
+        shares = opacity.take(outline) / np.float32(255)
+        mixed = cv2.blendLinear(over, under, shares, 1 - shares)
+        person[0].view(np.uint32).put(outline, mixed.view(np.uint32))
 
 
 def filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -3,28 +3,22 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
-from itertools import repeat
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avtts.errors import AvttsError
-from avtts.face.expression import Expression
-from avtts.face.frame_plan import FramePlan, Mixture, plan_frames
+from avtts.face.frame_plan import FramePlan, plan_frames
 from avtts.face.interface import WORTH_REDUCING, Cutout, Face, FacePlan
 from avtts.geometry import Pose
 from avtts.media.formats import Screen
-from avtts.pool import Pool
 from avtts.store.media import Media
 from avtts.store.pictures import Pictures
 from avtts.timeline import Timeline
 
 LEAST_ZOOM = 0.55
 """A mouth that was drawn smaller would alias. The scene halves the frames instead."""
-
-_Planned = tuple[int, Mixture, Expression, list[int]]
-"""A frame's number, mouth and expression, and the blinks of its passage."""
 
 
 def pictures_of(media: Media) -> Pictures:
@@ -44,13 +38,12 @@ class RecordedFace(Face[FramePlan]):
     def _draw_at(self, zoom: float) -> None:
         from avtts.face.renderer import FrameRenderer  # Sound alone needs neither OpenCV nor PyAV.
 
-        self._renderers = Pool(partial(FrameRenderer, self._pictures, zoom))
-        with self._renderers.lent() as renderer:
-            self.screen, self._pose = Screen(*renderer.size, self._pictures.fps), renderer.pose
+        self._renderer = FrameRenderer(self._pictures, zoom)
+        self.screen = Screen(*self._renderer.size, self._pictures.fps)
 
     @property
     def pose(self) -> Pose:
-        return self._pose
+        return self._renderer.pose
 
     def reduced(self, zoom: float) -> Self:
         while zoom < LEAST_ZOOM:
@@ -65,20 +58,12 @@ class RecordedFace(Face[FramePlan]):
         return plan_frames(self._pictures, timeline)
 
     def drawings(self, plan: FacePlan[FramePlan]) -> Iterator[Callable[[], NDArray[np.uint8]]]:
-        return (partial(self._drawn, frame) for frame in _frames(plan))
+        return self._renderer.drawings(plan.numbers, plan.mouths.mixtures(), *plan.motion)
 
     def cutouts(self, plan: FacePlan[FramePlan]) -> Iterator[Callable[[], Cutout]]:
-        return (partial(self._cut_out, frame) for frame in _frames(plan))
-
-    def _drawn(self, frame: _Planned, matte: NDArray | None = None) -> NDArray[np.uint8]:
-        with self._renderers.lent() as renderer:
-            return renderer.draw(*frame, matte)
-
-    def _cut_out(self, frame: _Planned) -> Cutout:
-        matte = np.empty((self.screen.height, self.screen.width), np.uint8)
-        return Cutout(self._drawn(frame, matte), matte)
+        return (partial(_cut_out, draw, self.screen) for draw in self.drawings(plan))
 
 
-def _frames(plan: FacePlan[FramePlan]) -> Iterator[_Planned]:
-    motion = plan.motion
-    return zip(plan.numbers, plan.mouths.mixtures(), motion.expressions, repeat(motion.blinks))
+def _cut_out(draw: Callable[..., NDArray[np.uint8]], screen: Screen) -> Cutout:
+    matte = np.empty((screen.height, screen.width), np.uint8)
+    return Cutout(draw(matte), matte)

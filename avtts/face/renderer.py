@@ -1,7 +1,8 @@
 """Draw the frames of a recorded face: a patch, or a morph of two, on its moving background."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 
 from avtts.face.expression import Expression
 from avtts.face.figure import Figure, Puppet
+from avtts.face.frame_plan import Mixture
 from avtts.face.grain import restore_grain
 from avtts.face.grid import Window
 from avtts.face.head import FURTHEST
@@ -18,7 +20,8 @@ from avtts.face.person import Person, stored_person
 from avtts.face.replay import Replay
 from avtts.geometry import CHIN, FIELD, PATCH, Pose, quadratic, view_between
 from avtts.media.colour import planes
-from avtts.store.patches import PatchReader
+from avtts.pool import Pool
+from avtts.store.patches import Patch, PatchReader
 from avtts.store.pictures import Pictures
 
 FAINTEST = 0.01  # The background is left alone where the patch's opacity is less
@@ -45,8 +48,16 @@ def _with_figure(person: Person) -> tuple[Person, Figure]:
     return person, Figure(person.picture, Landmarks.from_pixels(person.landmarks), person.matte)
 
 
+class _Mouth(NamedTuple):
+    """One stored frame, or a morph that is `share` of a second one."""
+
+    patches: list[Patch]
+    meshes: np.ndarray
+    share: float
+
+
 class FrameRenderer:
-    """Draws a voice's frames. Use one for each thread."""
+    """Draws a voice's frames. Threads may share one."""
 
     def __init__(self, pictures: Pictures, zoom: float = 1) -> None:
         self._pictures, self._patches = pictures, PatchReader(pictures)
@@ -55,8 +66,8 @@ class FrameRenderer:
             person, figure = _with_figure(person.reduced(zoom))
         self.size = person.matte.shape[1], person.matte.shape[0]
         self._head, self.pose = figure.head, person.pose
-        self._puppet = cache(partial(Puppet, figure))
-        self._replay = Replay(person, float(pictures.fps))
+        self._puppets = [Pool(partial(Puppet, figure, cut_out)) for cut_out in (False, True)]
+        self._replays = Pool(partial(Replay, person, float(pictures.fps)))
         self._opacity, self._pull = pictures.fields
         scale, shift = self.pose
         self._field = view_between(self.pose, FIELD.pose(len(self._pull)))[:2]
@@ -73,10 +84,25 @@ class FrameRenderer:
         terms += [quadratic((grid.nodes - shift) / scale)]
         self._terms = np.concatenate(terms, axis=-1, dtype=np.float32)
 
+    def drawings(
+        self,
+        numbers: Iterable[int],
+        mixtures: Iterable[Mixture],
+        expressions: Iterable[Expression],
+        blinks: Sequence[int] = (),
+    ) -> Iterator[Callable[..., np.ndarray]]:
+        """For each frame, what does as `draw` does, given only the matte.
+
+        Patches are decoded here, in order, so the frames can be drawn in any and on any thread.
+        """
+        mouths = self._mouths([[(int(f), float(w)) for f, w in each if w] for each in mixtures])
+        for number, mouth, expression in zip(numbers, mouths, expressions, strict=False):
+            yield partial(self._draw, number, mouth, expression, blinks)
+
     def draw(
         self,
         number: int,
-        mixture: Sequence[tuple[int, float]],
+        mixture: Mixture,
         expression: Expression = _AT_REST,
         blinks: Sequence[int] = (),
         matte: np.ndarray | None = None,
@@ -85,56 +111,74 @@ class FrameRenderer:
 
         `mixture` is one or two (stored frame, weight) pairs whose weights sum to 1.
         """
-        puppet = self._puppet(cut_out=matte is not None)
-        expression = self._replay.frame(puppet, number, expression, blinks)
-        pose = self._head.moved_pose(self.pose, expression)
-        frames = [int(frame) for frame, weight in mixture if weight > 0]
-        share = float(mixture[1][1]) if len(frames) > 1 else 0.0
-        meshes = self._pictures.mesh(np.array(frames))
-        chins = meshes[:, CHIN].imag.tolist()
-        drop = chins[0] + share * (chins[-1] - chins[0]) - self._pictures.chin
-        nodes = self._head.nodes(expression)
-        opacity = self._lower_jaw(nodes[self._jaw.nodes], drop)
-        picture = puppet.draw(expression, nodes, matte)
+        (drawing,) = self.drawings([number], [mixture], [expression], blinks)
+        return drawing(matte)
+
+    def _mouths(self, mixtures: list[Mixture]) -> Iterator[_Mouth]:
+        patches = self._patches.in_turn([frame for mixture in mixtures for frame, _ in mixture])
+        for mixture in mixtures:
+            frames, weights = zip(*mixture, strict=True)
+            meshes = self._pictures.mesh(np.array(frames))
+            yield _Mouth([next(patches) for _ in frames], meshes, sum(weights[1:]))
+
+    def _draw(
+        self,
+        number: int,
+        mouth: _Mouth,
+        expression: Expression,
+        blinks: Sequence[int],
+        matte: np.ndarray | None = None,
+    ) -> np.ndarray:
+        with self._puppets[matte is not None].lent() as puppet, self._replays.lent() as replay:
+            expression = replay.frame(puppet, number, expression, blinks)
+            nodes = self._head.nodes(expression)
+            opacity = self._lower_jaw(nodes[self._jaw.nodes], mouth)
+            picture = puppet.draw(expression, nodes, matte)
 
         window = self._jaw.where(opacity > FAINTEST)
         if not window.empty:
             under = window.of(planes(picture))
-            mouth = self._mouth(window, frames, meshes, share, pose)
+            over = self._mouth(window, mouth, self._head.moved_pose(self.pose, expression))
             if self._pictures.compact:
-                restore_grain(mouth[0], under[0])
-            window.blend(under, mouth, opacity[window.within(self._jaw)])
+                restore_grain(over[0], under[0])
+            window.blend(under, over, opacity[window.within(self._jaw)])
         return picture
 
-    def _lower_jaw(self, nodes: np.ndarray, drop: float) -> np.ndarray:
+    def _lower_jaw(self, nodes: np.ndarray, mouth: _Mouth) -> np.ndarray:
         """Make the nodes around the jaw follow its drop. Returns the patch's opacity at each."""
-        places = cv2.transform(cv2.merge(list(nodes)), self._field)
+        chins = mouth.meshes[:, CHIN].imag.tolist()
+        drop = chins[0] + mouth.share * (chins[-1] - chins[0]) - self._pictures.chin
+        x, y = cv2.split(cv2.transform(cv2.merge(list(nodes)), self._field))
         fall = drop * FIELD.pose(len(self._pull))[0]
-        pull = _values_at(self._pull, places[..., 0], places[..., 1] - fall)
+        pull = _values_at(self._pull, x, y - fall)
         step = 1j * drop * self.pose[0]
         nodes[0] -= step.real * pull
         nodes[1] -= step.imag * pull
-        return _values_at(self._opacity, places[..., 0], places[..., 1] - fall * pull)
+        return _values_at(self._opacity, x, y - fall * pull)
 
-    def _mouth(
-        self, window: Window, frames: list[int], meshes: np.ndarray, share: float, pose: Pose
-    ) -> list[np.ndarray]:
-        """The window filled with one frame's patch, or a morph that is `share` of a second one."""
-        if len(frames) == 1:
-            return self._sample(window, frames[0], pose)
+    def _mouth(self, window: Window, mouth: _Mouth, pose: Pose) -> list[np.ndarray]:
+        """The window filled with the mouth."""
+        patches, meshes, share = mouth
+        if len(patches) == 1:
+            return self._sample(window, patches[0], pose)
         x, y = self._grid.x[window.columns], self._grid.y[window.rows]
         first, second = meshes * pose[0] + pose[1]
         flow, seconds = morph(first, second, share, x, y, abs(pose[0]))
-        mouth = self._sample(window, frames[0], pose, flow, -share)
-        window.blend(mouth, self._sample(window, frames[1], pose, flow, 1 - share), seconds)
-        return mouth
+        mixed = self._sample(window, patches[0], pose, flow, -share)
+        window.blend(mixed, self._sample(window, patches[1], pose, flow, 1 - share), seconds)
+        return mixed
 
     def _sample(
-        self, window: Window, frame: int, pose: Pose, flow: np.ndarray | None = None, by: float = 0
+        self,
+        window: Window,
+        patch: Patch,
+        pose: Pose,
+        flow: np.ndarray | None = None,
+        by: float = 0,
     ) -> list[np.ndarray]:
-        """The window filled from a frame's patch, read `by` times the flow from each node."""
-        patch, shift = self._patches.read(frame)
-        scale, offset = PATCH.pose(len(patch[0]))
+        """The window filled from a patch, read `by` times the flow from each node."""
+        stored, shift = patch
+        scale, offset = PATCH.pose(len(stored[0]))
         zoom = scale / pose[0]
         weights = np.array([zoom, 1j * zoom, *(shift * scale).tolist()], np.complex64)
         weights[2] += offset - zoom * pose[1]
@@ -144,7 +188,7 @@ class FrameRenderer:
             moved = flow * (by * zoom)
             places[0] += moved.real
             places[1] += moved.imag
-        return window.sample(patch, places)
+        return window.sample(stored, places)
 
 
 def _values_at(field: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -79,8 +79,14 @@ class MeshBox:
 
 def views(planes: Sequence[np.ndarray], rows: slice, columns: slice) -> list[np.ndarray]:
     """Each plane's part of a rectangle of the luma, whose edges are even."""
-    half = slice(rows.start // 2, rows.stop // 2), slice(columns.start // 2, columns.stop // 2)
+    half = halved((rows, columns))
     return [p[rows, columns] if len(p) == len(planes[0]) else p[half] for p in planes]
+
+
+def halved(part: Region) -> Region:
+    """The same part of the chroma."""
+    rows, columns = part
+    return slice(rows.start // 2, rows.stop // 2), slice(columns.start // 2, columns.stop // 2)
 
 
 def resample(

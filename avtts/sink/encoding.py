@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
@@ -19,12 +19,9 @@ if TYPE_CHECKING:  # WAV starts sooner without PyAV.
     from avtts.media.encode import Encoder
     from avtts.media.soundtrack import Soundtrack
 
-_THREADS = 2
-"""That draw. More would only wait for Python's lock."""
-_FRAMES_AT_ONCE = 16
-"""That one thread draws. Each new run must decode its patches from their key frames."""
-_PIXELS_AHEAD, _RUNS_AHEAD = 3 << 23, (2, 6)
-"""That are drawn before they are wanted, within these limits."""
+_FRAMES_AT_ONCE, _RUNS_AHEAD = 8, 4
+"""That one thread draws, and the runs of them that are begun before they are wanted. More would
+leave the processor's cache before they were encoded."""
 
 
 class Chunk(NamedTuple):
@@ -86,30 +83,20 @@ def _encoder(
 
 
 def encode_file(tracks: Tracks, path: Path, format: Format) -> None:
-    """Encode as fast as can be: drawing is the slowest step, so it has threads of its own."""
-    chunks = _drawn_ahead(tracks, tracks.screen) if tracks.screen else tracks.chunks
-    deque(encode(tracks._replace(chunks=chunks), path, format), maxlen=0)
+    """Encode as fast as can be: other threads draw frames while this one encodes earlier ones."""
+    if not tracks.screen:
+        deque(encode(tracks, path, format), maxlen=0)
+        return
+    from avtts.sink.ahead import map_ahead  # Sound alone starts sooner without threads.
+
+    samples = round(_FRAMES_AT_ONCE * (tracks.sample_rate or 0) / tracks.screen.fps)
+    runs = (run for chunk in tracks.chunks for run in _runs(chunk, samples))
+    with closing(map_ahead(_drawn, runs, _RUNS_AHEAD)) as chunks:
+        deque(encode(tracks._replace(chunks=chunks), path, format), maxlen=0)
 
 
-def _drawn_ahead(tracks: Tracks, screen: Screen) -> Iterator[Chunk]:
-    """The same in short chunks, which threads draw while earlier ones are encoded."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    def finished(chunk: Chunk) -> Chunk:
-        return chunk._replace(frames=list(map(drawn, chunk.frames)))
-
-    pixels = _FRAMES_AT_ONCE * screen.width * max(screen.height - screen.still_rows, 1)
-    ahead = np.clip(_PIXELS_AHEAD // pixels, *_RUNS_AHEAD)
-    samples = round(_FRAMES_AT_ONCE * (tracks.sample_rate or 0) / screen.fps)
-    begun: deque[Future[Chunk]] = deque()
-    with ThreadPoolExecutor(_THREADS) as threads:
-        for chunk in tracks.chunks:
-            for run in _runs(chunk, samples):
-                begun.append(threads.submit(finished, run))
-                if len(begun) > ahead:
-                    yield begun.popleft().result()
-        while begun:
-            yield begun.popleft().result()
+def _drawn(chunk: Chunk) -> Chunk:
+    return chunk._replace(frames=list(map(drawn, chunk.frames)))
 
 
 def _runs(chunk: Chunk, samples: int) -> Iterator[Chunk]:

@@ -1,6 +1,8 @@
 """Read the stored patches of a voice, in the light of its background."""
 
-from collections import OrderedDict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -9,11 +11,11 @@ import numpy as np
 from avtts.geometry import PATCH, quadratic
 from avtts.media.colour import Planes
 from avtts.media.h264 import PacketDecoder, frame_planes
+from avtts.pool import Pool
 from avtts.store.arrays import damaged
 from avtts.store.packets import Packets
 from avtts.store.pictures import Pictures
 
-OPEN_GROUPS = 4
 BLACK = 16
 UNIT_GAIN = 64  # Gains are bytes, in which this means no change.
 GAIN_PIXELS = 16
@@ -21,27 +23,23 @@ _BLACK = np.array([BLACK], float)  # a scalar, to OpenCV
 _GAIN_TERMS = quadratic(PATCH.positions(GAIN_PIXELS)).astype(np.float32)
 
 
-class Group:
-    """The frames from one key frame on, each decoded when it or a later one is first wanted."""
+class GroupReader:
+    """Decodes packets whose groups each start with a key frame. It is quickest going forwards."""
 
-    def __init__(self, packets: Packets, key: int, decoder: PacketDecoder, keep: bool) -> None:
-        self.decoder = decoder
-        self._packets, self._key, self._keep = packets, key, keep
-        self._frames: list = []
+    def __init__(self, packets: Packets) -> None:
+        self._packets, self._decoder = packets, PacketDecoder()
+        self._decoded = range(0)
+        """Of the group in hand."""
 
-    def planes(self, number: int) -> Planes:
-        while self._key + len(self._frames) <= number:
-            if self._frames and not self._keep:
-                self._frames[-1] = None
-            frame = self.decoder.decode(self._packets[self._key + len(self._frames)])
-            if frame is None:
+    def __call__(self, group: range, number: int) -> Planes:
+        done, self._decoded = self._decoded, range(0)
+        goes_on = done.start == group.start and done.stop <= number + 1
+        for each in range(done.stop if goes_on else group.start, number + 1):
+            if (frame := self._decoder.decode(self._packets[each])) is None:
                 raise damaged(self._packets.path, "holds a picture that cannot be decoded")
-            self._frames.append(frame)
-        return frame_planes(self._frames[number - self._key])
-
-    def reaches(self, number: int) -> bool:
-        """Whether a frame of this group is still to come, or was the last one decoded."""
-        return number >= self._key + len(self._frames) - 1
+            self._frame = frame
+        self._decoded = range(group.start, number + 1)
+        return frame_planes(self._frame)
 
 
 class Patch(NamedTuple):
@@ -50,12 +48,12 @@ class Patch(NamedTuple):
 
 
 class PatchReader:
-    """Decodes patches, keeping a few groups open since units come in short runs. One per thread."""
+    """It is quickest going forwards. Threads may share one."""
 
     def __init__(self, pictures: Pictures) -> None:
-        self._pictures = pictures
+        self._pictures, self._readers = pictures, Pool(partial(GroupReader, pictures.patches))
+        self._light = lru_cache(4)(lambda number, pixels: _Light(pictures.matches[number], pixels))
         self._rest: Patch | None = None
-        self._groups: OrderedDict[int, tuple[Group, _Light | None, np.ndarray]] = OrderedDict()
 
     def read(self, frame: int) -> Patch:
         if frame != self._pictures.rest:
@@ -63,22 +61,26 @@ class PatchReader:
         self._rest = self._rest or self._decoded(frame)  # Every pause shows it.
         return self._rest
 
+    def in_turn(self, frames: Sequence[int]) -> Iterator[Patch]:
+        """The patches of frames in any order. Each group is decoded once, when first wanted."""
+        uses, groups = Counter(frames), defaultdict(list)
+        for frame in sorted(uses):
+            groups[self._pictures.group_of(frame)].append(frame)
+        ready: dict[int, Patch] = {}
+        for frame in frames:
+            if frame not in ready:
+                ready |= {each: self.read(each) for each in groups[self._pictures.group_of(frame)]}
+            uses[frame] -= 1
+            yield ready[frame] if uses[frame] else ready.pop(frame)
+
     def _decoded(self, frame: int) -> Patch:
-        pictures = self._pictures
-        utterance = pictures.utterance_of(frame)
-        key = frame - (frame - pictures.first_frames.item(utterance)) % pictures.patch_group
-        if key in self._groups:
-            self._groups.move_to_end(key)
-        else:
-            full = len(self._groups) == OPEN_GROUPS
-            decoder = self._groups.popitem(last=False)[1][0].decoder if full else PacketDecoder()
-            group = Group(pictures.patches, key, decoder, keep=True)
-            match = pictures.matches[utterance]
-            light = _Light(match, len(group.planes(key)[0])) if match["light"].any() else None
-            self._groups[key] = group, light, match["shift"]
-        group, light, shift = self._groups[key]
-        planes = group.planes(frame)
-        return Patch(light.apply(planes) if light else planes, shift)
+        utterance = self._pictures.utterance_of(frame)
+        with self._readers.lent() as read:
+            planes = read(self._pictures.group_of(frame), frame)
+        match = self._pictures.matches[utterance]
+        if match["light"].any():
+            planes = self._light(utterance, len(planes[0])).apply(planes)
+        return Patch(planes, match["shift"])
 
 
 class _Light:

@@ -76,6 +76,11 @@ class Pictures(Mapped):
     def utterance_of(self, frame: int) -> int:
         return int(self.first_frames.searchsorted(frame, "right")) - 1
 
+    def group_of(self, frame: int) -> range:
+        """The patches that are decoded from the same key frame. An utterance may end sooner."""
+        key = frame - (frame - self.first_frames.item(self.utterance_of(frame))) % self.patch_group
+        return range(key, key + self.patch_group)
+
     def _agree(self) -> bool:
         frames = (len(self.patches),)
         return (

@@ -24,7 +24,10 @@ class NumberedFace:
     def __init__(self, pictures, zoom):
         self.size, self.pose = pictures.size, (8, 64 + 4j)
 
-    def draw(self, number, shots, *_):
+    def drawings(self, numbers, mixtures, *_):
+        return map(self.draw, mixtures)
+
+    def draw(self, shots):
         bits = (shots[0][0] | MORPH * (len(shots) > 1)) >> np.arange(16) & 1
         picture = np.full((24, 128), 128, np.uint8)
         picture[:16] = (16 + 200 * bits).repeat(8)

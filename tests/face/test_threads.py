@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from avtts import Voice
-from avtts.face.figure import _doubled
 from avtts.pool import Pool
 from avtts.scene.composition import Canvas
 from avtts.speak.settings import make_settings
@@ -33,10 +32,3 @@ def test_a_pool_makes_only_as_many_as_are_used_at_once():
         assert first is not second
     with pool.lent() as again:
         assert again is first
-
-
-def test_a_doubled_plane_keeps_its_pixels_and_lies_halfway_between_them():
-    ramp = np.add.outer(2 * np.arange(20), 4 * np.arange(30)).astype(np.uint8)
-    expected = np.add.outer(np.arange(40), 2 * np.arange(60))
-    assert np.array_equal(_doubled(ramp)[::2, ::2], ramp)
-    assert np.array_equal(_doubled(ramp)[4:-6, 4:-6], expected[4:-6, 4:-6])
