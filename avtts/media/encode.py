@@ -35,7 +35,7 @@ _OPTIONS = {
         "b_qfactor": "1.8",  # B-frames are coarser: most of each is its neighbours, moved.
         # A talking head has no cuts, fades or fast movement, so searching or looking ahead for
         # them only costs time. It does move by parts of a pixel.
-        "x264-params": "subme=1:8x8dct=1:deblock=0,0:b-pyramid=0",
+        "x264-params": "subme=1:deblock=0,0:b-pyramid=0",
         "bf": "5",
     },
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "24", "b": "0", "row-mt": "1"},
