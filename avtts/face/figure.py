@@ -1,7 +1,8 @@
-"""A person who moves: in front of the clean plate of their picture, or cut out of it."""
+"""A person who moves: in front of the still wall of their picture, or cut out of it."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,10 +13,13 @@ from avtts.face.eyes import Eyes
 from avtts.face.grid import Window
 from avtts.face.head import Head, wears_glasses
 from avtts.face.landmarks import Landmarks
-from avtts.face.plate import lay_person, split
-from avtts.face.quads import QUAD, FineQuads, interpolated, quads_of, unpack
-from avtts.face.warp import Region, halved, in_chroma, views
+from avtts.face.quads import QUAD, ChromaRows, Quads, quad_places
+from avtts.face.wall import Wall
+from avtts.face.warp import Region, halved, views
 from avtts.media.colour import planes
+
+LOWEST_CHIN = 0.2
+"""Eye spans that a jaw drops."""
 
 
 class Figure:
@@ -24,13 +28,13 @@ class Figure:
     def __init__(self, picture: NDArray[np.uint8], face: Landmarks, matte: NDArray) -> None:
         luma = planes(picture)[0]
         size, glasses = (luma.shape[1], luma.shape[0]), wears_glasses(luma, face)
-        self.picture, self.matte, self._span = picture, _with_face(matte, face), 1 / face.pixel
+        self.picture, self.matte, self._face = picture, _with_face(matte, face), face
         self.eyes, self.head = Eyes(face, size, glasses), Head(face, size, glasses)
 
     @cached_property
-    def parted(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-        """The clean plate, and the person's opacity."""
-        return split(self.picture, self.matte, self._span)
+    def wall(self) -> Wall:
+        matte = _with_face(self.matte, self._face, LOWEST_CHIN)
+        return Wall(self.picture, matte, 1 / self._face.pixel)
 
     @cached_property
     def foreground(self) -> NDArray[np.uint8]:
@@ -44,17 +48,17 @@ class Puppet:
     """Draws a figure, with whatever has been changed in its face. Use one for each thread."""
 
     def __init__(self, figure: Figure, cut_out: bool = False) -> None:
-        self._figure, self._cut_out = figure, cut_out
-        picture = figure.foreground if cut_out else figure.picture
-        plate, cover = (picture, figure.matte) if cut_out else figure.parted
-        self.still = [*planes(picture), cover]
-        """Y, U and V, then the matte if it is cut out, or else the opacity over the plate."""
+        self._figure = figure
+        picture, mattes = (figure.foreground, [figure.matte]) if cut_out else (figure.picture, [])
+        self.still = [*planes(picture), *mattes]
+        """Y, U and V, then the matte if it is cut out."""
         self._picture = picture.copy()
-        self.planes = [*planes(self._picture), cover.copy()]
+        self.planes = [*planes(self._picture), *map(np.copy, mattes)]
         """The same with this frame's changes, before the head moves."""
-        self._fine = list(map(FineQuads, self.planes[::3] if cut_out else self.planes[:1]))
-        self._colours = self._merged(self.planes)
-        self._plate = [quads_of(planes(plate)[0]), *planes(plate)[1:]]
+        self._quads, self._chroma = (
+            list(map(Quads, self.planes[::3])),
+            ChromaRows(*self.planes[1:3]),
+        )
         self._changed: list[Region] = []
         self._stale: list[Region] = []
         self._lids: dict[float, tuple[list[np.ndarray], list[np.ndarray]]] = {}
@@ -104,44 +108,37 @@ class Puppet:
         self, window: Window, nodes: NDArray, gaze: complex, picture: NDArray, matte: NDArray | None
     ) -> None:
         """Draw a window of the picture, and of the matte if it is cut out."""
-        places = window.spread(in_chroma(nodes), step=2)
+        places, moved = window.spread(quad_places(nodes), step=2), window.of(planes(picture))
         if gaze:
             self._look(places, gaze)
-        luma, u, v = window.of(planes(picture))
-        u[:], v[:], opacity, _ = cv2.split(interpolated(self._colours, places))
-        places *= QUAD
-        quads = self._fine[0].read(places)
+        self._chroma.warp(places, *moved[1:])
+        self._quads[0].warp(places, moved[0])
         if matte is None:
-            lay_person([quads, u, v], opacity, [p[halved(window.part)] for p in self._plate])
+            self._figure.wall.restore(moved, window.part)
         else:
-            unpack(self._fine[1].read(places), matte[window.part])
-        unpack(quads, luma)
+            self._quads[1].warp(places, matte[window.part])
 
     def _look(self, places: NDArray, gaze: complex) -> None:
         """Read what lies between the lids from a little to one side."""
         eyes, head = self._figure.eyes, self._figure.head
-        around, step = places[:, *halved(head.around(eyes.part))], eyes.step(gaze) / 2
-        shares = eyes.irises(*around)
+        around, step = places[:, *halved(head.around(eyes.part))], 2 * eyes.step(gaze)
+        shares = eyes.irises(*around * (1 / QUAD))
         for axis, distance in zip(around, (step.real, step.imag), strict=True):
             cv2.scaleAdd(shares, -distance, axis, axis)
 
     def _refresh(self) -> None:
         """Bring the copies up to `planes`. What is changed now will be stale once undone."""
-        for part in self._stale:
-            for fine in self._fine:
-                fine.refresh(part)
-            self._colours[halved(part)] = self._merged(views(self.planes, *part))
+        for part, quads in product(self._stale, self._quads):
+            quads.refresh(part)
+        if self._stale:
+            self._chroma = ChromaRows(*self.planes[1:3])
         self._stale = self._changed.copy()
 
-    def _merged(self, every: list[np.ndarray]) -> np.ndarray:
-        """The planes of the chroma's size, as four channels: OpenCV warps no fewer as quickly."""
-        return cv2.merge([*every[1:3], *[every[1 if self._cut_out else 3]] * 2])
 
-
-def _with_face(matte: NDArray, face: Landmarks) -> NDArray:
+def _with_face(matte: NDArray, face: Landmarks, drop: float = 0) -> NDArray:
     """The face must move with its mouth, whatever the matte has missed."""
     inner = face.points.mean() + 0.9 * (face.points - face.points.mean())
-    pixels = inner * face.pose[0] + face.pose[1]
+    pixels = np.append(inner, inner + 1j * drop) * face.pose[0] + face.pose[1]
     outline = cv2.convexHull(np.c_[pixels.real, pixels.imag].astype(np.int32))
     return cv2.fillConvexPoly(matte.copy(), outline, (255,))
 

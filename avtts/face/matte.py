@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from avtts.analysis.tracking import MODELS
-from avtts.face.plate import filled
 from avtts.media.colour import interleave, subsample
 
 MODEL_PIXELS = 256
@@ -99,4 +98,15 @@ def _signed_distance(mask: np.ndarray) -> np.ndarray:
 
 
 def _spread(colours: np.ndarray, known: np.ndarray) -> np.ndarray:
-    return filled(colours, known.astype(np.float32))
+    return _filled(colours, known.astype(np.float32))
+
+
+def _filled(image: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """An image with what is not known spread in from around it, by a push-pull pyramid."""
+    if known.all() or min(known.shape) < 3:
+        return image
+    weight = cv2.pyrDown(known)
+    coarse = cv2.pyrDown(image * known[..., None]) / np.maximum(weight, 1e-6)[..., None]
+    coarse = np.where(weight[..., None] > 1e-6, coarse, cv2.pyrDown(image))
+    guess = cv2.pyrUp(_filled(coarse, np.minimum(4 * weight, 1)), dstsize=known.shape[::-1])
+    return cv2.blendLinear(image, guess, known, 1 - known)

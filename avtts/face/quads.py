@@ -1,9 +1,11 @@
-"""Luma as *quads*: the four pixels that share a pixel of chroma, held as four channels.
+"""Warp planes four samples at a time.
 
-OpenCV warps four channels nearly as quickly as one. A head bends so little from one pixel to the
-next that the four can move together, so its warp needs a quarter of the positions.
+OpenCV warps four channels nearly as quickly as one, and a head bends so little from one pixel to
+the next that neighbours can move together. So a *quad* of 2x2 pixels is held as four channels, and
+so are the U and V of two rows. A warp is given by the *places* of its quads: the x and y of each
+one's first pixel in the source, in half pixels.
 
-Quads are interpolated linearly between copies that lie half a pixel apart. That keeps moving hair
+Luma is interpolated linearly between copies that lie half a pixel apart. That keeps moving hair
 nearly as sharp as cubic interpolation does, at a tenth of its cost. H.264 predicts movement in the
 same two steps, so the frames also take few bits.
 """
@@ -18,11 +20,16 @@ HALFWAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32
 BEFORE, AFTER = 2, 4
 """Pixels on each side of a quad's first that the filter reaches."""
 QUAD = 4
-"""Half pixels from one quad to the next."""
+"""Half pixels from one quad to the next, which is one pixel of the chroma."""
 
 
-class FineQuads:
-    """A plane's quads at every half pixel. Those at whole pixels are exact."""
+def quad_places(centres: np.ndarray) -> np.ndarray:
+    """The places of quads, given their centres in pixels."""
+    return 2 * centres - 1
+
+
+class Quads:
+    """A plane of the luma's size. What is read at whole pixels is exact."""
 
     def __init__(self, plane: np.ndarray) -> None:
         self._plane, self._quads = plane, _at_half_pixels(plane)
@@ -36,28 +43,25 @@ class FineQuads:
         )
         self._quads[outer][inner] = _at_half_pixels(self._plane[part])[inner]
 
-    def read(self, places: np.ndarray) -> np.ndarray:
-        """The quads at some x and y, which are `QUAD` times those in the chroma."""
-        return interpolated(self._quads, places)
+    def warp(self, places: np.ndarray, target: np.ndarray) -> None:
+        upper_and_lower = [target[row::2].view(np.uint16) for row in (0, 1)]
+        cv2.split(_read(self._quads, places).view(np.uint16), upper_and_lower)
 
 
-def interpolated(image: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """An image at some x and y."""
-    return cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+class ChromaRows:
+    """The U and V planes as they are now, each row with the next."""
+
+    def __init__(self, u: np.ndarray, v: np.ndarray) -> None:
+        following = (np.concatenate([plane[1:], plane[-1:]]) for plane in (u, v))
+        self._rows = cv2.merge([u, v, *following])
+
+    def warp(self, places: np.ndarray, u: np.ndarray, v: np.ndarray) -> None:
+        u[::2], v[::2], *following = cv2.split(_read(self._rows, places[:, ::2] * (1 / QUAD)))
+        u[1::2], v[1::2] = (rows[: len(u) // 2] for rows in following)
 
 
-def quads_of(plane: np.ndarray) -> np.ndarray:
-    return cv2.merge(_pairs(plane)).view(np.uint8)
-
-
-def unpack(quads: np.ndarray, plane: np.ndarray) -> None:
-    """Fill a plane from its quads."""
-    cv2.split(quads.view(np.uint16), _pairs(plane))
-
-
-def _pairs(plane: np.ndarray) -> list[np.ndarray]:
-    """Views of the upper and the lower two pixels of each quad."""
-    return [plane[row::2].view(np.uint16) for row in (0, 1)]
+def _read(source: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return cv2.remap(source, places[0], places[1], cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
 
 
 def _at_half_pixels(plane: np.ndarray) -> np.ndarray:
