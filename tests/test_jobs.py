@@ -14,17 +14,17 @@ from avtts.jobs import QUEUED_PER_WORKER, Crashed, open_workers
 from tests.small_builds import wait_until
 
 
-def test_a_crash_is_retried_and_only_its_cause_is_blamed(tmp_path):
+@pytest.mark.parametrize(("again", "result"), [(False, 9), (True, Crashed())])
+def test_a_crash_is_retried_and_only_its_cause_is_blamed(tmp_path, again, result):
     def square(folder, number):
-        if number == 3 or (number == 11 and not (folder / "crashed").exists()):
-            if number == 11:
-                (folder / "crashed").touch()
+        if number == 3 and (again or not (folder / "crashed").exists()):
+            (folder / "crashed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return number**2
 
     with open_workers(2) as workers:
         results = list(workers.run(partial(square, tmp_path), range(30)))
-    assert sorted(results) == [(n, Crashed() if n == 3 else n**2) for n in range(30)]
+    assert sorted(results) == [(n, result if n == 3 else n**2) for n in range(30)]
 
 
 def test_items_are_taken_as_needed_and_errors_are_raised():

@@ -18,7 +18,7 @@ from avtts.building.light import departure, is_lost, measure_light, relit, usual
 from avtts.errors import UnusableRecording
 from avtts.geometry import PATCH, Pose, view_between
 from avtts.media.colour import to_rgb, to_yuv
-from avtts.media.decode_pictures import read_frames
+from avtts.media.decode_pictures import Span, read_frames
 from avtts.media.frames import Frame
 from avtts.media.h264 import PacketEncoder
 
@@ -56,10 +56,10 @@ class MouthTrack:
 
 
 def track_mouths(
-    path: Path, segments: Sequence[tuple[float, float]], format: PictureFormat
+    path: Path, segments: Sequence[Span], format: PictureFormat
 ) -> Iterator[MouthTrack | UnusableRecording]:
     """For each (start, end) in seconds of recording time, its track or why it has none."""
-    reader = _Reader(path)
+    reader = _Reader(path, segments)
     for start, end in segments:
         try:
             track = track_frames(_thinned(reader.between(start, end)), format)
@@ -67,7 +67,7 @@ def track_mouths(
             if count < int(SLOWEST_RATE * seconds):
                 raise UnusableRecording(f"it has only {count} pictures in {seconds:.1f} s")
         except UnusableRecording as error:
-            reader = _Reader(path)
+            reader = _Reader(path, segments)
             yield error
         else:
             yield track
@@ -92,21 +92,28 @@ def light_of(patch: np.ndarray) -> np.ndarray:
 class _Reader:
     """Gives the frames of one segment after another, from one decoder while they are in order."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, segments: Sequence[Span]) -> None:
         self._path = path
+        self._segments = sorted(segments)
         self._frames: Iterator[Frame] = iter(())
         self._next: Frame | None = None
         self._position = np.inf
 
     def between(self, start: float, end: float) -> Iterator[Frame]:
         if not self._position <= start <= self._position + SEEK_BEYOND:
-            self._frames = read_frames(self._path, start)
+            self._frames = read_frames(self._path, start, unused=[*self._gaps_after(start)])
             self._next = next(self._frames, None)
         self._position = end
         while self._next and self._next.time < end:
             if self._next.time >= start:
                 yield self._next
             self._next = next(self._frames, None)
+
+    def _gaps_after(self, time: float) -> Iterator[Span]:
+        for start, end in self._segments:
+            if time < start:
+                yield time, start
+            time = max(time, end)
 
 
 def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:

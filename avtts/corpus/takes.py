@@ -29,7 +29,7 @@ from avtts_frontend import Lexicon, Phrase, TextError, read
 LONGEST_TRANSCRIPT = 1000
 """Characters. A longer text is a script, of which any part may be missing from the sound."""
 SHORTEST_PIECE = 120.0
-MOST_PIECES = 16
+MOST_PIECES = 4
 """Each piece decodes the sound before it too, so their number is bounded."""
 
 CLIPPED = "it is clipped: record it again at a lower level"

@@ -18,7 +18,7 @@ class Quality(NamedTuple):
     crf: float
     preset: str
     tune: str = "film"
-    partitions: str = ""  # the sizes of block that x264 tries, if not those of the preset
+    settings: tuple[str, ...] = ()  # of x264, where they differ from the preset
 
 
 class PacketEncoder:
@@ -30,15 +30,14 @@ class PacketEncoder:
         self._codec.pix_fmt = "yuv420p"
         self._codec.framerate, self._codec.time_base = Fraction(25), Fraction(1, 25)
         self._codec.thread_count = 1
+        # The same pictures must give the same packets, since a voice is named by its digest.
+        settings = f"keyint={quality.group}", "scenecut=0", "bframes=0", "cpu-independent=1"
         self._codec.options = {
             "preset": quality.preset,
             "tune": quality.tune,
             "crf": str(quality.crf),
-            # The same pictures must give the same packets, since a voice is named by its digest.
-            "x264-params": f"keyint={quality.group}:scenecut=0:bframes=0:cpu-independent=1",
+            "x264-params": ":".join(settings + quality.settings),
         }
-        if quality.partitions:
-            self._codec.options["partitions"] = quality.partitions
         self._count = 0
         self._packets: list[bytes] = []
 

@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -59,6 +60,28 @@ def test_every_container_gives_each_frame_at_its_time(tmp_path, name):
     assert [number(frame) for frame in frames] == list(range(200))
     assert [frame.time for frame in frames] == pytest.approx(np.arange(200) / 25, abs=1e-3)
     assert [number(frame) for frame in read_frames(path, 6.99, 7.11)] == [175, 176, 177]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "camcorder.mts", "h264.avi"])
+def test_unused_frames_may_be_left_out_and_the_others_do_not_change(tmp_path, name):
+    path = write_clip(tmp_path / name, numbered(200), **FILES[name])
+    whole = {frame.time: frame.yuv().tobytes() for frame in read_frames(path)}
+    some = {f.time: f.yuv().tobytes() for f in read_frames(path, 4.5, unused=[(5, 6), (6.5, 7)])}
+    assert some.items() <= whole.items()
+    missing = [time for time in whole.keys() - some.keys() if time >= 4.5]
+    assert all(5 < time < 6 or 6.5 < time < 7 for time in missing)
+    assert len(missing) > 10 or name == "h264.avi"
+
+
+def test_large_frames_are_close_to_a_full_decoding(tmp_path):
+    grain = np.random.default_rng(0).integers(0, 256, (60, 60, 3), np.uint8)
+    scene = cv2.resize(grain, (1200, 1200), interpolation=cv2.INTER_CUBIC)
+    images = [scene[3 * n :, 5 * n :][:1080, :1080].copy() for n in range(8)]
+    path = write_clip(tmp_path / "a.mp4", images, options={"preset": "veryfast", "crf": "25"})
+    with av.open(str(path)) as file:
+        exact = [frame.to_ndarray() for frame in file.decode(video=0)]
+    for frame, picture in zip(read_frames(path), exact, strict=True):
+        assert cv2.PSNR(frame.yuv(), picture) > 50
 
 
 @pytest.mark.parametrize("codec", ["mpeg1video", "mpeg2video"])
