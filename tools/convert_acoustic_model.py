@@ -96,4 +96,4 @@ def mel_filters() -> np.ndarray:
 if __name__ == "__main__":
     from pocketsphinx import get_model_path
 
-    np.savez_compressed(ENGLISH, **convert(Path(get_model_path("en-us/en-us"))))
+    np.savez(ENGLISH, **convert(Path(get_model_path("en-us/en-us"))))  # Unpacking is slow.

@@ -27,8 +27,8 @@ MIN_PAUSE_BEFORE_STOP = 0.12
 FASTEST_PHONE = 0.03
 LONGEST_PASS = 30.0
 """Seconds that are aligned in one go. The memory for that grows with the square of the length."""
-MOST_WORDS = 8
-"""In a second."""
+MOST_WORDS = 6
+"""In a second, over a whole pass."""
 SPEECH_IN_PAUSE = 30.0
 """What each second of speech in a pause takes from its score."""
 OPENING_CONTRAST = 32.0

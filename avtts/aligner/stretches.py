@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from avtts.analysis.levels import (
     MIN_CONTRAST,
     SAMPLE_RATE,
     is_silent,
+    is_slight,
     levels,
     pause_depth,
 )
@@ -27,8 +29,27 @@ _LONGEST, _MARGIN, _PAUSE, _SHORTEST = (
 )
 
 
-def sounding_stretches(path: Path) -> Iterator[tuple[float, Samples]]:
-    """The start and the samples of each. One pass can align it, and long silences are left out."""
+class Stretch(NamedTuple):
+    start: float
+    samples: Samples
+    is_slight: bool
+    """Whether it may be no more than a click or a cough."""
+    more_to_come: bool
+    """Whether a later one is more than that."""
+
+
+def sounding_stretches(path: Path) -> Iterator[Stretch]:
+    """Each is short enough for one pass to align, and long silences are left out."""
+    waiting: list[Stretch] = []
+    for start, samples in _cut_at_pauses(path):
+        if not (slight := is_slight(levels(samples))):
+            yield from (stretch._replace(more_to_come=True) for stretch in waiting)
+            waiting.clear()
+        waiting.append(Stretch(start, samples.copy(), slight, more_to_come=False))
+    yield from waiting
+
+
+def _cut_at_pauses(path: Path) -> Iterator[tuple[float, Samples]]:
     blocks, held, position = stream_sound(path, SAMPLE_RATE), np.zeros(0, np.float32), 0
     while True:
         while len(held) <= _LONGEST * HOP and (block := next(blocks, None)) is not None:

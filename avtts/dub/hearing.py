@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from avtts import aligner
 from avtts.aligner import LONGEST_PASS, MOST_WORDS, SAMPLE_RATE, Portion
-from avtts.analysis.levels import SILENT, is_silent, is_slight, levels
+from avtts.analysis.levels import SILENT, is_silent
 from avtts.errors import AvttsError, UnusableRecording
-from avtts.media.decode_sound import read_segments, read_sound, stream_sound
+from avtts.media.decode_sound import read_segments, read_sound, stream_channels
 from avtts.media.formats import Samples
 from avtts.store.records import Alignment
 from avtts_frontend import Phrase, place
@@ -53,13 +52,13 @@ def hearing(
     `force`, only one that the words cannot be fitted to at all. Given a list `left_out`, such
     parts are put there instead, unless all are such.
     """
-    samples = read_sound(path, SAMPLE_RATE, end=LONGEST_PASS + 1)
-    if (duration := len(samples) / SAMPLE_RATE) <= LONGEST_PASS:
+    duration = sum(piece.shape[1] / rate for rate, piece in stream_channels(path))
+    if (duration := round(duration, 6)) <= LONGEST_PASS:
+        samples = read_sound(path, SAMPLE_RATE)
         if is_silent(samples):
             raise UnusableRecording(SILENT)
         fit = _fit(aligner.align, samples, phrases, duration, force)
         return _parts([(Portion(0.0, duration, text, phrases), fit)], left_out), duration
-    duration = sum(map(len, stream_sound(path, SAMPLE_RATE))) / SAMPLE_RATE
     return _parts(_LongSound(path, duration, text).fits(phrases, force), left_out), duration
 
 
@@ -81,30 +80,18 @@ class _LongSound(NamedTuple):
         Returns the second at which that ends, and the words that are then left.
         """
         entries, done, since = aligner.entries_of(phrases), 0, 0.0
-        for fitted, following in pairwise(chain(self._openings(entries), [None])):
-            assert fitted
-            said = done + _count_words(fitted[0].phrases)
-            if isinstance(fitted[1], _Misfit) or (said == len(entries)) != (following is None):
-                break
-            done, since = said, fitted[0].end
-            yield fitted
-        return since, aligner.phrases_of(entries[done:])
-
-    def _openings(self, entries: Sequence[aligner.Entry]) -> Iterator[_Fitted]:
-        """Up to the first misfit. A sound as brief as a click counts only as a whole phrase."""
-        done = 0
-        for begin, samples in aligner.sounding_stretches(self.path):
+        for begin, samples, is_slight, more_to_come in aligner.sounding_stretches(self.path):
             seconds = len(samples) / SAMPLE_RATE
             words = aligner.phrases_of(entries[done : done + math.ceil(MOST_WORDS * seconds)])
             fit = _fit(aligner.align_opening, samples, words, self.duration, force=False)
-            said = () if isinstance(fit, _Misfit) else fit.phrases
-            is_phrase = said and _count_words(said) == len(words[0].words)
-            if is_slight(levels(samples)) and not is_phrase:
-                continue
-            yield Portion(begin, begin + seconds, self.text, said), fit
-            if not said:
-                return
-            done += _count_words(said)
+            said = 0 if isinstance(fit, _Misfit) else sum(len(p.words) for p in fit.phrases)
+            if is_slight and not (said and said == len(words[0].words)):
+                continue  # Less than a phrase, in so brief a sound, is a click that was misheard.
+            if isinstance(fit, _Misfit) or (done + said == len(entries)) == more_to_come:
+                break
+            done, since = done + said, begin + seconds
+            yield Portion(begin, since, self.text, fit.phrases), fit
+        return since, aligner.phrases_of(entries[done:])
 
     def _divided(self, since: float, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
         """Listen first for where the words are, so that one wrong portion spoils no other."""
@@ -118,10 +105,6 @@ class _LongSound(NamedTuple):
         sounds = read_segments(self.path, SAMPLE_RATE, [(p.start, p.end) for p in portions])
         for portion, samples in zip(portions, sounds, strict=True):
             yield portion, _fit(aligner.align, samples, portion.phrases, self.duration, force)
-
-
-def _count_words(phrases: Sequence[Phrase]) -> int:
-    return sum(len(phrase.words) for phrase in phrases)
 
 
 def _fit(

@@ -234,7 +234,7 @@ def test_stretches_hold_all_the_speech_and_no_long_silence(arctic, tmp_path, sec
     pieces = [np.pad(read_sound(r.sound, RATE), round(seconds * RATE / 2)) for r in arctic[:12]]
     whole = np.concatenate(pieces)
     kept = np.zeros(len(whole), int)
-    for start, samples in aligner.sounding_stretches(wav(tmp_path / "long.wav", pieces)):
+    for start, samples, *_ in aligner.sounding_stretches(wav(tmp_path / "long.wav", pieces)):
         kept[round(start * RATE) :][: len(samples)] += 1
         assert len(samples) <= aligner.LONGEST_PASS * RATE
     assert kept.max() == 1 and kept[abs(whole) > 0.03].all()
