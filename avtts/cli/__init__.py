@@ -12,6 +12,8 @@ import signal
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from threading import Timer
+from types import FrameType
 
 import typer
 
@@ -19,6 +21,7 @@ from avtts.cli._help import GroupedCommands, program_options
 
 _OBJECTS_OF_IMPORTS, _OBJECTS_BETWEEN_COLLECTIONS = 100_000, 20_000
 _SWITCH_SECONDS = 0.0003
+_RETRY_SECONDS = 0.01
 
 
 def _program(arguments: list[str]) -> typer.Typer:
@@ -36,6 +39,18 @@ def _program(arguments: list[str]) -> typer.Typer:
     return program
 
 
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, but not where it would be lost.
+
+    To add to a traceback, Cython runs `_getframe()` as Python code, and drops whatever that raises.
+    PyAV does so each time that it converts some sound.
+    """
+    if frame and frame.f_code.co_names == ("_getframe",):
+        Timer(_RETRY_SECONDS, signal.raise_signal, [number]).start()
+    else:
+        raise KeyboardInterrupt
+
+
 def _stop_as_on_ctrl_c() -> None:
     """Clean up when told to end, or when the terminal closes, unless `nohup` says to go on."""
 
@@ -43,7 +58,9 @@ def _stop_as_on_ctrl_c() -> None:
         signal.signal(number, signal.SIG_IGN)  # The shell and the system may each send one.
         signal.raise_signal(signal.SIGTERM)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGTERM, _interrupt)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, hang_up)
 
