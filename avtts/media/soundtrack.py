@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ _LAYOUTS = ("mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1")
 """For each number of channels, the one layout that FLAC and Opus have."""
 _BITS_PER_CHANNEL = 96_000
 _OPUS_RATE = 48_000
+_BLOCKS_AT_ONCE = 16
+"""That are converted, since each call to PyAV's resampler is dear."""
 
 
 class Soundtrack(NamedTuple):
@@ -110,12 +112,18 @@ def _encoded(sound: Soundtrack, track: av.AudioStream) -> Iterator[av.Packet]:
     # Files that were joined end to end may change their rate or their channels midway.
     for (rate, channels), blocks in groupby(sound.blocks, lambda block: (block[0], len(block[1]))):
         converter = av.AudioResampler(context.format, context.layout, context.sample_rate)
-        frames = (_frame(samples, rate, channels) for _, samples in blocks if samples.size)
+        joined = _joined(samples for _, samples in blocks if samples.size)
+        frames = (_frame(samples, rate, channels) for samples in joined)
         for frame in chain.from_iterable(map(converter.resample, chain(frames, [None]))):
             frame.pts, frame.time_base = position, Fraction(1, context.sample_rate)
             position += frame.samples
             yield from track.encode(frame)
     yield from track.encode()
+
+
+def _joined(blocks: Iterator[NDArray[np.float32]]) -> Iterator[NDArray[np.float32]]:
+    while some := list(islice(blocks, _BLOCKS_AT_ONCE)):
+        yield np.hstack(some)
 
 
 def _frame(samples: NDArray[np.float32], rate: int, channels: int) -> av.AudioFrame:
