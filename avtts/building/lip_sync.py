@@ -79,6 +79,6 @@ def _delayed(utterance: Utterance, delay: float) -> Utterance:
     if np.isnan(delay):
         return utterance
     delay, tracked = round(float(delay), 2) + 0.0, utterance.tracked_delay
-    pause = np.diff(utterance.segment.alignment.bounds)[0 if delay > tracked else -1]
+    pause = utterance.tracked_pauses()[0 if delay > tracked else -1]
     stays = delay and abs(delay - tracked) <= np.clip(pause / 2, NEAR_ENOUGH, MOST_OUT)
     return replace(utterance, sound_delay=delay, tracked_delay=tracked if stays else delay)

@@ -34,6 +34,11 @@ SOUND_VERSION = 3
 MOUTH_VERSION = 5
 """Raise this with any change to what `track_mouths` gives."""
 
+SHOWN_PAUSE = 0.3
+"""Seconds. Further from speech, a voice shows its rest pose and not what was filmed."""
+WHOLE_SECONDS, WHOLE_PARTS = 120, 12
+"""So only this much of a take has its pauses tracked whole, to find that pose and blinks."""
+
 MIN_JOB_UTTERANCES = 4
 JOBS_PER_WORKER = {"sound": 2, "mouth": 8}
 """How finely a long take is shared out. Every job on its sound has to decode it from the top."""
@@ -66,8 +71,20 @@ class Utterance:
 
     def times(self, kind: Kind) -> tuple[float, float]:
         """The seconds of the recording that hold its sound, or its mouth."""
-        early = self.tracked_delay if kind == "mouth" else 0.0
-        return round(self.segment.start - early, 6), round(self.segment.end - early, 6)
+        start, end = self.segment.start, self.segment.end
+        if kind == "mouth":
+            before, after = map(float, self._pauses() - self.tracked_pauses())
+            start, end = start + before - self.tracked_delay, end - after - self.tracked_delay
+        return round(start, 6), round(end, 6)
+
+    def tracked_pauses(self) -> np.ndarray:
+        """The seconds before its speech, and after it, in which the mouth is tracked."""
+        part = max(self.source.duration, WHOLE_SECONDS) / WHOLE_PARTS
+        is_whole = self.segment.start % part < WHOLE_SECONDS / WHOLE_PARTS
+        return self._pauses() if is_whole else np.minimum(self._pauses(), SHOWN_PAUSE)
+
+    def _pauses(self) -> np.ndarray:
+        return np.diff(self.segment.alignment.bounds)[[0, -1]]
 
     def key(self, kind: Kind) -> str:
         """Of that analysis in the cache."""

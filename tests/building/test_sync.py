@@ -1,5 +1,6 @@
 """The delay of the sound is found, corrected and reported."""
 
+from itertools import pairwise
 from unittest.mock import patch
 
 import av
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from avtts import AvttsError, build_voice
-from avtts.building import mouths
+from avtts.building import mouths, signals
 from avtts.building.check import check_corpus
 from avtts.building.corrections import describe_delays
 from avtts.building.sync import DELAYS, LipFit, estimate_delays
@@ -119,6 +120,26 @@ def test_a_build_puts_late_sound_back_with_its_picture(clips, tmp_path):
     assert lag(built(late, sound_delay=0)) == pytest.approx(0.2, abs=0.02)
     with pytest.raises(AvttsError, match="sound delay must be"):
         built(late, sound_delay=float("nan"))
+
+
+def test_most_of_a_long_take_is_tracked_only_near_its_speech(clips, tmp_path, monkeypatch):
+    def tracked():
+        """The seconds of pictures before and after each utterance's speech, and its lips."""
+        voice = build_voice(corpus, tmp_path / "voice", jobs=1)
+        media, margins = open_voice(voice).media, []
+        for number, frames in enumerate(pairwise(media.pictures.first_frames)):
+            times = media.pictures.times[slice(*frames)] - media.starts[number]
+            speech = media.utterance(number)[1].bounds[[1, -2]]
+            margins.append((times[[0, -1]] / media.sample_rate - speech) * [-1, 1])
+        return np.array(margins), lips_in_speech(voice)
+
+    corpus = remade(tmp_path / "clips", clips)
+    whole, lips = tracked()
+    monkeypatch.setattr(signals, "WHOLE_SECONDS", 1e-9)
+    near, same_lips = tracked()
+    assert whole.max() > 0.5
+    assert near == pytest.approx(np.minimum(whole, signals.SHOWN_PAUSE), abs=0.045)
+    assert abs(lips - same_lips).mean() < 0.05 * np.ptp(lips)
 
 
 def test_a_photo_with_speech_is_refused(shared, clips, tmp_path):
