@@ -37,7 +37,7 @@ _ONE_TAG = word_set("""the The a an of and or but in In at by for from with into
 _SETTLED = {word: {_identity(word): 10.0} for word in _ONE_TAG}
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 10)  # Each takes 3 kB.
 def _attributes(word: str) -> tuple[dict[bytes, float], ...]:
     """What the model sees of a word, from each of the five places in its window."""
     parts = f"word[:2]:{word[:2]} word[:3]:{word[:3]} word[-2:]:{word[-2:]} word[-3:]:{word[-3:]}"
