@@ -70,7 +70,8 @@ class _Grammar:
             chains = (model.senones((left, *way, right)) for way in name)
             ways[word] = [self._add(name, senones, chance) for senones in chains]
             pauses[word] = self._add(None, plain(SILENCE), NOISE_CHANCE)
-            self.arcs += product(ways[word], [pauses[word]], [PAUSE_CHANCE])
+            pausing = IN_ORDER if right == SILENCE else PAUSE_CHANCE
+            self.arcs += product(ways[word], [pauses[word]], [pausing])
         for (word, following), count in Counter(pairwise(words)).items():
             chance = IN_ORDER * count / counts[word]
             self.arcs += product([*ways[word], pauses[word]], ways[following], [chance])

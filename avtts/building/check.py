@@ -31,8 +31,8 @@ HEARD_SECONDS = 600.0
 """About this much sound is decoded, from recordings all over the corpus."""
 
 # What a second of recording costs, in CPU seconds and in bytes.
-CLIP_TIME, TAKE_TIME = 0.05, 0.08
-FACE_TIME, MEGAPIXEL_TIME = 0.06, 0.09
+CLIP_TIME, TAKE_TIME = 0.025, 0.04
+FACE_TIME, MEGAPIXEL_TIME = 0.03, 0.05
 FACE_BYTES, FACE_HEIGHT = 30_000, 288
 START_TIME = 3.0
 

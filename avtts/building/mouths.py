@@ -29,7 +29,7 @@ SLOWEST_RATE = 8  # frames a second
 SMALLEST_FACE = 24  # pixels between the outer corners of the eyes
 
 LIGHT_PIXELS = 32
-LIKENESS_EVERY = 12  # frames
+LIKENESS_EVERY = 8  # frames
 NOSE = np.s_[10:17, 9:15]  # of FACE, in 24ths: only the light changes its colour
 LIPS = np.s_[4:10, 5:11]  # of the patch, in 16ths
 STEADY_LIGHT = 0.04  # A segment whose nose stays within this of its usual light is left alone.

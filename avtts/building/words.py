@@ -23,7 +23,7 @@ from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
 from avtts_frontend import Lexicon
 
-WORDS_VERSION = 6
+WORDS_VERSION = 7
 """Raise this with any change to what the front end or the aligner makes of a recording."""
 
 
