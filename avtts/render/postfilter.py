@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from avtts.media.formats import Samples
 from avtts.mel import BANDS, CEPSTRA, band_places
-from avtts.phonetics import MANNER, PAUSE, SONORANT, VOCALIC
+from avtts.phonetics import MANNER, PAUSE, SONORANT
 from avtts.render.blocks import in_blocks
+from avtts.selection.context import COLUMN
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
 from avtts.store.index import ENVELOPE, PARTS, STEPS, Index
@@ -24,10 +25,14 @@ _SHARES = np.select([SONORANT, MANNER == "pause"], [1, 0], 0.6)
 """By phone. Bursts and closures are too brief for a mean envelope to describe."""
 _ENERGY_SHARE = 0.8
 _ENERGY, _SPECTRUM = ENVELOPE["energy"].start, ENVELOPE["spectrum"]
-_CONTRAST = 0.5
-"""A model's vowels lie too near their mean, by this share of their distance from it."""
-_FOCUS, _MOST_FOCUS = 1.2, 1.75
-"""The factor on a gap of the sentence's mean size, and the most on a wider one."""
+_FORMANTS = slice(_SPECTRUM.start + 2, _SPECTRUM.stop)
+"""The MFCC beyond those of tilt and of the broadest bend."""
+_SHARPENING, _OBSTRUENT_SPREAD = 0.3, 0.5
+"""A model's envelopes are means, so they are too flat and too alike, by about these shares."""
+_FUNCTION_WORD_SHARE = 0.6
+"""Clear speech leaves them reduced."""
+_USUAL_UNCLARITY, _LEAST_NEED = 0.5, 0.5
+"""That of read speech. A clearer voice needs less of the filter, down to this share."""
 _HALF_TRUSTED = 600
 """Demiphones, about half a minute's. A model that has learned from so few is only half believed."""
 
@@ -42,29 +47,28 @@ def envelope_gaps(index: Index, selection: Selection) -> NDArray:
     powers = 10 ** ((wanted + have)[speech, :, _ENERGY] / 20)
     gaps[..., _ENERGY] -= (gaps[speech, :, _ENERGY] * powers).sum() / powers.sum()
     gaps[..., _ENERGY] *= _ENERGY_SHARE
+    return gaps * _shares(index, selection)[:, None, None]
+
+
+def _shares(index: Index, selection: Selection) -> NDArray[np.float64]:
+    """(steps,) how much of its gap each is to lose. Closing one also roughens the sound."""
     trust = len(index.order) / (len(index.order) + _HALF_TRUSTED)
-    return (
-        _focused(gaps * (trust * _SHARES[selection.phones])[:, None, None]) * speech[:, None, None]
-    )
+    need = min(max(index.unclarity / _USUAL_UNCLARITY, _LEAST_NEED), 1)
+    in_content_word = selection.features[:, COLUMN["word_class"]].repeat(2)[1:-1] > 0
+    by_word = np.where(in_content_word, 1, _FUNCTION_WORD_SHARE)
+    return trust * need * by_word * _SHARES[selection.phones]
 
 
 def _clear_envelopes(index: Index, selection: Selection) -> NDArray[np.float32]:
-    """(steps, parts, envelope) as predicted, with the vowels drawn further apart."""
+    """(steps, parts, envelope) as predicted, with sharper formants and obstruents further apart."""
     steps = predict(index.envelope_model, selection.features)[1:-1] * STEPS
     envelopes = steps.reshape(len(steps), PARTS, -1) * index.envelope_steps
-    if (vocalic := VOCALIC[selection.phones]).any():
-        vowels = envelopes[vocalic, :, _SPECTRUM]
-        envelopes[vocalic, :, _SPECTRUM] += _CONTRAST * (vowels - vowels.mean(axis=(0, 1)))
+    sonorant = SONORANT[selection.phones]
+    envelopes[sonorant, :, _FORMANTS] *= 1 + _SHARPENING
+    if (obstruent := ~sonorant & (selection.phones != PAUSE)).any():
+        noises = envelopes[obstruent, :, _SPECTRUM]
+        envelopes[obstruent, :, _SPECTRUM] += _OBSTRUENT_SPREAD * (noises - noises.mean((0, 1)))
     return envelopes
-
-
-def _focused(gaps: NDArray) -> NDArray:
-    """Smoothed over time, and mostly where the spectrum is far out. The rest only roughens it."""
-    rows = gaps.reshape(-1, gaps.shape[-1])
-    rows[1:-1] = (rows[:-2] + 2 * rows[1:-1] + rows[2:]) / 4
-    sizes = np.sqrt(np.vecdot(rows[:, _SPECTRUM], rows[:, _SPECTRUM]))
-    rows[:, _SPECTRUM] *= np.minimum(_FOCUS * sizes / (sizes.mean() + 1e-9), _MOST_FOCUS)[:, None]
-    return rows.reshape(gaps.shape)
 
 
 class _Basis(NamedTuple):

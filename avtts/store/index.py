@@ -123,6 +123,11 @@ class Index:
         means = [each.sum(axis=0) / max(len(each), 1) for each in members]
         return np.array(means, np.float32)[BROAD_CLASS]
 
+    @cached_property
+    def unclarity(self) -> float:
+        """The mean `unclear` penalty: how easily this speaker's phones are taken for others."""
+        return float(self.penalties[:, PENALTIES.index("unclear")].mean()) / STEPS
+
 
 _MODELS, _FACTS = (
     ("model", "envelope_model"),

@@ -10,7 +10,7 @@ from avtts.indexing.measurements import measure_voice
 from avtts.render.postfilter import WIDEST_CHANGE, envelope_gaps, postfilter
 from avtts.selection.weights import preset_weights
 from avtts.speak.voice import Voice
-from avtts.store.index import ACOUSTIC_TARGETS, ENVELOPE, PARTS
+from avtts.store.index import ACOUSTIC_TARGETS, ENVELOPE, PARTS, PENALTIES, STEPS
 from tests.toy_voice import RATE, sentences
 
 WIDTH = ENVELOPE["spectrum"].stop
@@ -18,6 +18,13 @@ WIDTH = ENVELOPE["spectrum"].stop
 
 def noise(count, seed=0):
     return np.random.default_rng(seed).normal(0, 0.05, count).astype(np.float32)
+
+
+def unclear(index, surprisal=0.5):
+    """The toy's phones are never confused, but a real speaker's are."""
+    penalties = index.penalties.copy()
+    penalties[:, PENALTIES.index("unclear")] = surprisal * STEPS
+    return replace(index, penalties=penalties)
 
 
 def envelope(samples, rate, start, end):
@@ -77,7 +84,7 @@ def test_the_envelope_that_is_sought_is_that_of_unhurried_speech(toy):
     def sought(voice):
         passages = voice.say(" ".join(sentences(10, seed=8))).passages
         return np.concatenate(
-            [0.7 * envelope_gaps(voice.index, p.selection)[..., 1] for p in passages]
+            [0.7 * envelope_gaps(unclear(voice.index), p.selection)[..., 1] for p in passages]
         ).mean()
 
     assert sought(Voice(toy.stored, index)) > sought(toy) + 1
@@ -95,11 +102,13 @@ def test_loudness_and_pauses_stay_as_they_were(toy, text):
 
 
 def test_takes_of_different_loudness_are_brought_together(toy):
+    voice = Voice(toy.stored, unclear(toy.index))
+
     def spread(**changes):
         weights = preset_weights()._replace(energy=0, join_energy=0, **changes)
         levels = {}
         for text in sentences(40, seed=8):
-            speech = toy.say(text, weights=weights)
+            speech = voice.say(text, weights=weights)
             for phone in speech.phones:
                 if phone.phone == "S":
                     middle = envelope(speech.audio, RATE, phone.start + 0.02, phone.end - 0.02)
@@ -107,6 +116,24 @@ def test_takes_of_different_loudness_are_brought_together(toy):
         return np.std(list(levels.values()))
 
     assert spread(clarify=1) < 0.85 * spread(clarify=0)
+
+
+@pytest.mark.parametrize(("surprisal", "share"), [(0, 0.5), (0.375, 0.75), (3, 1)])
+def test_a_clearer_voice_gets_less_of_the_filter(toy, surprisal, share):
+    selection = toy.say("Mass may seem low.").passages[0].selection
+    usual, gaps = (envelope_gaps(unclear(toy.index, s), selection) for s in (0.5, surprisal))
+    assert usual.any()
+    np.testing.assert_allclose(gaps, share * usual)
+
+
+def test_units_that_are_as_predicted_get_sharper_formants_and_keep_their_tilt(toy):
+    selection = toy.say("Low.").passages[0].selection
+    flat = np.full_like(toy.index.envelopes, STEPS)
+    *layers, weights, bias = toy.index.envelope_model
+    index = replace(toy.index, envelopes=flat, envelope_model=(*layers, 0 * weights, 1 + 0 * bias))
+    gaps = envelope_gaps(index, selection)[selection.phones > 0]
+    np.testing.assert_allclose(gaps[..., :3], 0, atol=1e-5)
+    assert (gaps[..., 3:] > 0).all()
 
 
 def test_the_papers_method_leaves_the_envelope_alone(toy):
