@@ -111,6 +111,8 @@ class _Reader:
 
     def _gaps_after(self, time: float) -> Iterator[Span]:
         for start, end in self._segments:
+            if start > time + SEEK_BEYOND:
+                return
             if time < start:
                 yield time, start
             time = max(time, end)

@@ -34,7 +34,7 @@ SOUND_VERSION = 3
 MOUTH_VERSION = 6
 """Raise this with any change to what `track_mouths` gives."""
 
-SHOWN_PAUSE = 0.3
+SHOWN_PAUSE = 0.2
 """Seconds. Further from speech, a voice shows its rest pose and not what was filmed."""
 WHOLE_SECONDS, WHOLE_PARTS = 120, 12
 """So only this much of a take has its pauses tracked whole, to find that pose and blinks."""

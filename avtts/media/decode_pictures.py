@@ -5,7 +5,6 @@ if it has no sound. They come from each frame's own timestamp, since headers lie
 """
 
 import math
-from bisect import bisect
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,11 +27,10 @@ from avtts.media.frames import Frame, scaling
 from avtts.media.h264 import frame_planes
 from avtts.media.hdr import HLG, PQ, HdrFrame
 from avtts.media.probe import open_media, probe
+from avtts.media.short_cuts import Spare, with_short_cuts
 
 SEEK_MARGINS = (0.0, 2.0)  # seconds; some containers land after the time asked for
 NEAR_THE_START = 4.0  # seconds
-NEIGHBOURS = 0.05  # seconds; deinterlacing a frame takes those this near it
-LARGE_FRAME = 1080  # pixels
 PEAK_MOMENTS = (0.3, 0.5, 0.7)  # shares of a recording at which HDR is measured
 BT709_PRIMARIES = 1
 # By FFmpeg's AVColorSpace, which follows ITU-T H.273.
@@ -78,7 +76,6 @@ def _frames(path: Path, start: float, end: float, unused: Sequence[Span] = ()) -
 
 
 Decoded = tuple[float, av.VideoFrame, Fraction]  # timestamp, frame, a pixel's width over height
-Spare = Sequence[float]  # the timestamps at which spans that are not needed start and end, in turn
 
 
 def _decode_from(path: Path, spare: Spare, seek: bool) -> Iterator[Decoded]:
@@ -123,7 +120,7 @@ def _timed_frames(
     places: deque[float] = deque()
     packets = container.demux(stream)
     if stream.codec_context.name == "h264" and not by_place:
-        packets = _with_short_cuts(packets, stream.codec_context, spare)
+        packets = with_short_cuts(packets, stream, spare)
     for packet in packets:
         try:
             frames = packet.decode()
@@ -137,23 +134,6 @@ def _timed_frames(
             time = places.popleft() if places else frame.time
             if time is not None:
                 yield time, frame
-
-
-def _with_short_cuts(
-    packets: Iterator[av.Packet], decoder: av.VideoCodecContext, spare: Spare
-) -> Iterator[av.Packet]:
-    """Save work on the frames of H.264 from which no other is predicted.
-
-    Spare ones are not decoded. Large ones are not deblocked, which changes them by far less than
-    storing them does: the worst at x264's crf 30 is within 54 dB.
-    """
-    if min(decoder.width, decoder.height) >= LARGE_FRAME:
-        decoder.options["skip_loop_filter"] = "noref"
-    for packet in packets:
-        time = math.inf if packet.pts is None else float(packet.pts * packet.time_base)
-        before, after = bisect(spare, time - NEIGHBOURS), bisect(spare, time + NEIGHBOURS)
-        decoder.skip_frame = "NONREF" if before == after and before % 2 else "DEFAULT"
-        yield packet
 
 
 def _deinterlaced(

@@ -73,6 +73,30 @@ def test_unused_frames_may_be_left_out_and_the_others_do_not_change(tmp_path, na
     assert len(missing) > 10 or name == "h264.avi"
 
 
+NO_B_FRAMES = "keyint=25:scenecut=0:bframes=0"
+GROUPS = ["keyint=10", "keyint=10:open-gop=1", "keyint=10:intra-refresh=1", "keyint=10:tff=1"]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
+@pytest.mark.parametrize("groups", GROUPS)
+def test_no_unused_spans_change_a_frame_that_is_needed(tmp_path, name, groups):
+    options = {"preset": "medium", "x264-params": f"{groups}:scenecut=0:b-adapt=0"}
+    path = write_clip(tmp_path / name, numbered(200), options=options)
+    whole = {frame.time: frame.yuv().tobytes() for frame in read_frames(path)}
+    chance = np.random.default_rng(0)
+    for _ in range(5):
+        unused = np.sort(chance.choice(200, 12, replace=False) / 25).reshape(-1, 2).tolist()
+        some = {frame.time: frame.yuv().tobytes() for frame in read_frames(path, unused=unused)}
+        needed = [time for time in whole if not any(a <= time < b for a, b in unused)]
+        assert [time for time in needed if some.get(time) != whole[time]] == []
+
+
+def test_unused_frames_before_a_key_frame_are_not_decoded(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", numbered(100), options={"x264-params": NO_B_FRAMES})
+    numbers = [number(frame) for frame in read_frames(path, unused=[(0.5, 2.5)])]
+    assert numbers == [*range(13), *range(50, 100)]
+
+
 def test_large_frames_are_close_to_a_full_decoding(tmp_path):
     grain = np.random.default_rng(0).integers(0, 256, (60, 60, 3), np.uint8)
     scene = cv2.resize(grain, (1200, 1200), interpolation=cv2.INTER_CUBIC)
