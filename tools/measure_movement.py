@@ -1,6 +1,6 @@
 """Speak a text into an MP4, track the file, and print how its head, eyes and lips move.
 
-    python tools/measure_movement.py TEXT.txt [--voice VOICE] [--face PHOTO] [--head still]
+    python -m tools.measure_movement TEXT.txt [--voice VOICE] [--face PHOTO] [--head still]
 
 The text should last 90 s or more. The exit status is 1 if a moving head misses a target.
 """
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from avtts import Voice
 from avtts.lab.evaluation.lips import lip_targets
-from avtts.lab.evaluation.movement import score_movement, track_head
+from tools.head_movement import score_movement, track_head
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from avtts.aligner.boundaries import refined
 from avtts.aligner.script import ways_to_say
 from avtts.aligner.verify import WrongWords, check_ends
 from avtts.aligner.viterbi import Heard, place_phones
-from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, levels
+from avtts.analysis.levels import HOP, SAMPLE_RATE, VOICE_RANGE, is_noisy, is_slight, levels
 from avtts.errors import UnusableRecording
 from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
@@ -61,15 +61,21 @@ def align(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     return _alignment(samples, phrases, list(_in_passes(samples, words)))
 
 
-def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
-    """Align a sound of one pass with as many of the first words as it says, if that is sure."""
+def align_opening(samples: Samples, ahead: Samples, phrases: Sequence[Phrase]) -> Alignment | None:
+    """Align a sound of one pass with as many of the first words as it says, if that is sure.
+
+    A short word fits almost any breath, so the sound `ahead` gets to claim it. None is no word.
+    """
+    words = [word for phrase in phrases for word in phrase.words]
+    placed = place_phones(np.concatenate([samples, ahead]), words, opening=True)
+    heard = list(_before(placed, len(samples) / SAMPLE_RATE))
+    if not (left := _count_words(heard)):
+        if is_slight(levels(samples)):
+            return None
+        raise WrongWords
     if is_noisy(samples, OPENING_CONTRAST):
         raise UnusableRecording("it is too noisy to tell where its words end")
-    words = [word for phrase in phrases for word in phrase.words]
-    heard = place_phones(samples, words, opening=True)
-    left, said = _count_words(heard), []
-    if not left:
-        raise WrongWords
+    said = []
     for phrase in phrases:
         if left > 0:
             said.append(replace(phrase, words=phrase.words[:left]))
@@ -77,6 +83,15 @@ def align_opening(samples: Samples, phrases: Sequence[Phrase]) -> Alignment:
     # Speech that the text lacks could pass for the next word, and a weak word for a pause.
     check_ends(alignment := _alignment(samples, said, heard))
     return alignment
+
+
+def _before(heard: Sequence[Heard], time: float) -> Iterator[Heard]:
+    """The phones of the words that lie mostly before a time, and the pauses up to it."""
+    for word, group in groupby(heard, key=lambda phone: phone.word):
+        phones = list(group)
+        middle = phones[0].start if word is None else (phones[0].start + phones[-1].end) / 2
+        if middle < time:
+            yield from phones
 
 
 def _alignment(samples: Samples, phrases: Sequence[Phrase], heard: list[Heard]) -> Alignment:
@@ -129,6 +144,8 @@ def _scores(
     level = levels(samples)
     phone_at = bounds[1:-1].searchsorted((np.arange(len(level)) + 0.5) * HOP / SAMPLE_RATE)
     is_pause = np.array([phone.word is None for phone in heard])
+    if is_pause[phone_at].all():
+        raise WrongWords
     loud = level > np.percentile(level[~is_pause[phone_at]], 90) - VOICE_RANGE
     hidden = is_pause * np.bincount(phone_at, loud, len(heard)) * HOP / SAMPLE_RATE
     return np.array([phone.score for phone in heard] - SPEECH_IN_PAUSE * hidden, np.float32)

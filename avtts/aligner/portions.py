@@ -1,7 +1,8 @@
 """Cut a long sound into portions of its text, each short enough to align in one pass."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ CLEAR_PAUSE = 0.4
 """Seconds. In a pause this long the mouth comes to rest, so a cut there cannot be seen."""
 SHORTEST_PORTION = 3.0
 """Seconds. Less is too little to judge whether the words are the right ones."""
+LONGEST_SMALL_PART = 6.0
+"""Seconds of a `Division`'s parts."""
 
 
 class Portion(NamedTuple):
@@ -31,6 +34,13 @@ class Portion(NamedTuple):
     text: str = ""
     """That to which the words' spans refer."""
     phrases: Sequence[Phrase] = ()
+
+
+class Division(NamedTuple):
+    """A portion, and its parts, which show where it is wrong. They may be cut within a phrase."""
+
+    whole: Portion
+    parts: Sequence[Portion]
 
 
 class _Cut(NamedTuple):
@@ -81,7 +91,7 @@ def find_portions(
     return portions, end
 
 
-def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) -> list[Portion]:
+def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) -> list[Division]:
     """Share out all the words that are read straight through from `since`. Silence gets none."""
     entries = entries_of(phrases)
     tokens, duration = listen(path, Script(text, entries), since)
@@ -90,13 +100,19 @@ def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) 
     if not tokens:
         return []
     first, last = _Cut(0, since, tokens[0].start), _Cut(len(entries), tokens[-1].end, duration)
-    cuts = list(_chosen([first, *_certain_cuts(tokens, entries), last]))
-    edges = [since, *(cut.middle for cut in cuts[1:-1]), duration]
-    portions = []
-    for (a, b), (start, end) in zip(pairwise(cuts), pairwise(edges), strict=True):
-        times = max(start, a.speech_starts - MARGIN), min(end, b.speech_ends + MARGIN)
-        portions.append(Portion(*times, text, phrases_of(entries[a.word : b.word])))
-    return portions
+    cuts = [first, *_certain_cuts(tokens, entries), last]
+
+    def portion(a: _Cut, b: _Cut) -> Portion:
+        start = max(since if a is first else a.middle, a.speech_starts - MARGIN)
+        end = min(duration if b is last else b.middle, b.speech_ends + MARGIN)
+        return Portion(start, end, text, phrases_of(entries[a.word : b.word]))
+
+    divisions = []
+    for a, b in pairwise(_chosen(cuts, LONGEST_PASS - 2 * MARGIN)):
+        within = cuts[bisect_left(cuts, a) : bisect_right(cuts, b)]
+        parts = starmap(portion, pairwise(_chosen(within, LONGEST_SMALL_PART)))
+        divisions.append(Division(portion(a, b), list(parts)))
+    return divisions
 
 
 def _certain_cuts(tokens: Sequence[Token], entries: Sequence[Entry]) -> Iterator[_Cut]:
@@ -108,8 +124,8 @@ def _certain_cuts(tokens: Sequence[Token], entries: Sequence[Entry]) -> Iterator
             yield _Cut(latest := word, tokens[token - 1].end, tokens[token].start)
 
 
-def _chosen(cuts: Sequence[_Cut]) -> Iterator[_Cut]:
-    """Cut at clear pauses, and otherwise at the longest one that keeps a portion to one pass."""
+def _chosen(cuts: Sequence[_Cut], longest: float) -> Iterator[_Cut]:
+    """Cut at clear pauses, and otherwise at the longest one that keeps a portion to `longest`."""
     start = 0
     while start < len(cuts) - 1:
         yield cuts[start]
@@ -117,7 +133,7 @@ def _chosen(cuts: Sequence[_Cut]) -> Iterator[_Cut]:
         for number in range(start + 1, len(cuts)):
             cut, best_pause = cuts[number], cuts[best].pause
             seconds = cut.speech_ends - cuts[start].speech_starts
-            if seconds > LONGEST_PASS - 2 * MARGIN:
+            if seconds > longest:
                 break
             if number == len(cuts) - 1 or (
                 cut.pause >= CLEAR_PAUSE and seconds >= SHORTEST_PORTION

@@ -1,6 +1,7 @@
 """Cut a long sound at its pauses, by its level alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from avtts.analysis.levels import (
     HOP,
     MIN_CONTRAST,
     SAMPLE_RATE,
+    VOICE_RANGE,
     is_silent,
     is_slight,
     levels,
@@ -23,33 +25,51 @@ from avtts.media.formats import Samples
 
 SPEECH_RANGE = 35.0
 """Decibels below the loud vowels from where on it is quiet, unless the noise is louder."""
+WEAK_ONSET, FIRST_WORD = 25, 45
+"""Frames of a stretch that tell its first word: before it is first loud, and from then on."""
+MOST_PEEKS = 3
+"""So many later stretches are looked into, if those before may be clicks."""
 _LONGEST, _MARGIN, _PAUSE, _SHORTEST = (
     round(seconds * FRAMES_PER_SECOND)
     for seconds in (LONGEST_PASS, MARGIN, CLEAR_PAUSE, SHORTEST_PORTION)
 )
 
+_Cut = tuple[float, Samples]
+
 
 class Stretch(NamedTuple):
     start: float
     samples: Samples
-    is_slight: bool
-    """Whether it may be no more than a click or a cough."""
+    ahead: Samples
+    """The start of what comes next, without the silence between."""
     more_to_come: bool
-    """Whether a later one is more than that."""
+    """Whether a later one is surely more than a click or a cough."""
 
 
 def sounding_stretches(path: Path) -> Iterator[Stretch]:
     """Each is short enough for one pass to align, and long silences are left out."""
-    waiting: list[Stretch] = []
+    waiting: list[_Cut] = []
     for start, samples in _cut_at_pauses(path):
-        if not (slight := is_slight(levels(samples))):
-            yield from (stretch._replace(more_to_come=True) for stretch in waiting)
-            waiting.clear()
-        waiting.append(Stretch(start, samples.copy(), slight, more_to_come=False))
-    yield from waiting
+        waiting.append((start, samples.copy()))
+        if not is_slight(levels(samples)):
+            yield from islice(_stretches(waiting, more_to_come=True), len(waiting) - 1)
+            del waiting[:-1]
+    yield from _stretches(waiting, more_to_come=False)
 
 
-def _cut_at_pauses(path: Path) -> Iterator[tuple[float, Samples]]:
+def _stretches(cuts: Sequence[_Cut], more_to_come: bool) -> Iterator[Stretch]:
+    for place, (start, samples) in enumerate(cuts, 1):
+        peeks = [_first_word(later) for _, later in cuts[place : place + MOST_PEEKS]]
+        yield Stretch(start, samples, np.concatenate([samples[:0], *peeks]), more_to_come)
+
+
+def _first_word(samples: Samples) -> Samples:
+    level = levels(samples)
+    loud = int(np.argmax(level > level.max() - 2 * VOICE_RANGE))
+    return samples[max(loud - WEAK_ONSET, 0) * HOP : (loud + FIRST_WORD) * HOP]
+
+
+def _cut_at_pauses(path: Path) -> Iterator[_Cut]:
     blocks, held, position = stream_sound(path, SAMPLE_RATE), np.zeros(0, np.float32), 0
     while True:
         while len(held) <= _LONGEST * HOP and (block := next(blocks, None)) is not None:

@@ -18,8 +18,6 @@ from avtts.store.records import Alignment
 from avtts_frontend.features import word_ranges
 from avtts_frontend.phones import PHONE_NUMBERS, SILENCE, bare
 
-Floats = NDArray[np.float64]
-
 WORST_MEAN = -4.9
 """Of the scores of speech. Right texts give -1.5 to -3.5, and wrong ones -5 to -8."""
 POOR_SCORE, WORST_RUN = -4.7, 2.5
@@ -138,7 +136,7 @@ def doubted(alignments: Sequence[Alignment]) -> dict[int, str]:
     return reasons
 
 
-def _usual(values: Floats, phones: NDArray[np.int64]) -> Floats:
+def _usual(values: NDArray, phones: NDArray[np.int64]) -> NDArray:
     """For each phone, the mean value of the others like it, trusting rare contexts less."""
     count = len(PHONE_NUMBERS)
     before, after = phones * count + np.roll(phones, 1), phones * count + np.roll(phones, -1)
@@ -158,7 +156,7 @@ def _worst_misfit(alignment: Alignment, allowance: float, most: float) -> tuple[
     return _worst_run(np.minimum(shortfalls, most) * spoken)
 
 
-def _worst_run(values: Floats) -> tuple[float, int]:
+def _worst_run(values: NDArray) -> tuple[float, int]:
     """The greatest sum of neighbouring values, and the place of the greatest among those."""
     totals = np.cumsum(np.append([0], values))
     gains = totals - np.minimum.accumulate(totals)

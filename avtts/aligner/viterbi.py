@@ -45,7 +45,7 @@ class _State(NamedTuple):
     """The numbers of the states that lead to it. With none, it starts at the first frame."""
 
 
-_Ends = dict[tuple[str, str], list[int]]
+_LastStates = dict[tuple[str, str], list[int]]
 """The last states of some phones, by the phone and the one that it expects next."""
 
 
@@ -77,7 +77,7 @@ class _Graph:
         self.pauses: list[int] = []
         """The last state of the pause before each word, and of the one after them all."""
         ways = [list(ways_to_say(word)) for word in words]
-        ends: _Ends = {}
+        ends: _LastStates = {}
         for word, (own, following) in enumerate(zip(ways, [*ways[1:], []], strict=False)):
             self._add_pause(ends)
             before = ends | {(SILENCE, way[0]): self.pauses[-1:] for way in own}
@@ -87,12 +87,14 @@ class _Graph:
                     ends[context] += states
         self._add_pause(ends)
 
-    def _add_pause(self, ends: _Ends) -> None:
+    def _add_pause(self, ends: _LastStates) -> None:
         sources = [state for (_, right), some in ends.items() if right == SILENCE for state in some]
         senones = self._model.plain_senones(SILENCE)
         self.pauses.append(self._add_phone(None, SILENCE, senones, sources))
 
-    def _add_word(self, word: int, way: Phones, ends: _Ends, rights: Sequence[str]) -> _Ends:
+    def _add_word(
+        self, word: int, way: Phones, ends: _LastStates, rights: Sequence[str]
+    ) -> _LastStates:
         for place, phone in enumerate(way):
             arrivals = [(left, some) for (left, right), some in ends.items() if right == phone]
             ends = defaultdict(list)

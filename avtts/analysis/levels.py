@@ -28,7 +28,7 @@ FLAT_TOP = 0.86
 """The 88th percentile of loud samples over the 97th: 0.65 in speech, and near 1 if clipped."""
 SHORTEST_CHUNK, LONGEST_CHUNK = 10 * SAMPLE_RATE, 25 * SAMPLE_RATE
 
-SILENT = "it is silent"
+SILENT = "it is silent, or no speech stands out in it"
 
 
 def levels(samples: Samples) -> NDArray[np.float32]:

@@ -1,6 +1,5 @@
 """Find in seconds what is wrong with a corpus, and what its build will cost."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -9,6 +8,8 @@ from itertools import compress
 from pathlib import Path
 from statistics import median
 from typing import TypeVar
+
+import loky
 
 from avtts.aligner import LONGEST_PASS, SAMPLE_RATE, check_length
 from avtts.analysis.levels import SILENT, is_clipped, is_noisy, is_silent
@@ -73,7 +74,7 @@ def check_corpus(
     corpus = of_one_speaker(find_corpus(folder), speaker)
     if transcribe:
         corpus = Corpus(corpus.recordings + corpus.wordless, corpus.faulty)
-    cores = os.cpu_count() or 1
+    cores = loky.cpu_count()
     faults: dict[Recording, str] = {}
 
     def tried(test: Callable[[Recording], Item], recording: Recording) -> Item | None:

@@ -69,7 +69,7 @@ def dub(
         )
     for start, end, *_ in dubbed.left_out:
         print(
-            f"The mouth rests from {start:.1f} s to {end:.1f} s, where no words were made out.",
+            f"The mouth rests from {start:.1f} s to {end:.1f} s, where the words are in doubt.",
             file=sys.stderr,
         )
     if dubbed.transcript:

@@ -33,6 +33,7 @@ MOST_PIECES = 4
 """Each piece decodes the sound before it too, so their number is bounded."""
 
 CLIPPED = "it is clipped: record it again at a lower level"
+STRAY = "these words are not in its text, or are a line that was read better elsewhere"
 NOISY = "noise hides its words, or they differ from its text: record in a quieter place"
 
 
@@ -139,7 +140,7 @@ def _long_take(
     for start, stop, text, phrases in portions:
         try:
             if not phrases:
-                raise UnusableRecording("these words are not in its text")
+                raise UnusableRecording(STRAY)
             yield _utterance(next(sounds), start, text, phrases)
         except UnusableRecording as error:
             yield LeftOut(recording.name, f"{describe_span(start, stop)}: {error}")

@@ -1,12 +1,12 @@
 """When each phone of a text is said, in a sound of any length."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from avtts import aligner
-from avtts.aligner import LONGEST_PASS, MOST_WORDS, SAMPLE_RATE, Portion
+from avtts.aligner import LONGEST_PASS, MOST_WORDS, SAMPLE_RATE, Division, Portion
 from avtts.analysis.levels import SILENT, is_silent
 from avtts.errors import AvttsError, UnusableRecording
 from avtts.media.decode_sound import read_segments, read_sound, stream_channels
@@ -57,7 +57,7 @@ def hearing(
         samples = read_sound(path, SAMPLE_RATE)
         if is_silent(samples):
             raise UnusableRecording(SILENT)
-        fit = _fit(aligner.align, samples, phrases, duration, force)
+        fit = _fit(samples, phrases, duration, force)
         return _parts([(Portion(0.0, duration, text, phrases), fit)], left_out), duration
     return _parts(_LongSound(path, duration, text).fits(phrases, force), left_out), duration
 
@@ -80,51 +80,63 @@ class _LongSound(NamedTuple):
         Returns the second at which that ends, and the words that are then left.
         """
         entries, done, since = aligner.entries_of(phrases), 0, 0.0
-        for begin, samples, is_slight, more_to_come in aligner.sounding_stretches(self.path):
-            seconds = len(samples) / SAMPLE_RATE
-            words = aligner.phrases_of(entries[done : done + math.ceil(MOST_WORDS * seconds)])
-            fit = _fit(aligner.align_opening, samples, words, self.duration, force=False)
-            said = 0 if isinstance(fit, _Misfit) else sum(len(p.words) for p in fit.phrases)
-            if is_slight and not (said and said == len(words[0].words)):
-                continue  # Less than a phrase, in so brief a sound, is a click that was misheard.
-            if isinstance(fit, _Misfit) or (done + said == len(entries)) == more_to_come:
+        for begin, samples, ahead, more_to_come in aligner.sounding_stretches(self.path):
+            most = math.ceil(MOST_WORDS * (len(samples) + len(ahead)) / SAMPLE_RATE)
+            words = aligner.phrases_of(entries[done : done + most])
+            try:
+                if (fit := aligner.align_opening(samples, ahead, words)) is None:
+                    continue
+                _check(fit, self.duration)
+            except UnusableRecording:
                 break
-            done, since = done + said, begin + seconds
+            said = done + sum(len(phrase.words) for phrase in fit.phrases)
+            words_to_come = said < len(entries)
+            if words_to_come != more_to_come:
+                break
+            done, since = said, begin + len(samples) / SAMPLE_RATE
             yield Portion(begin, since, self.text, fit.phrases), fit
+            if not words_to_come:
+                break
         return since, aligner.phrases_of(entries[done:])
 
     def _divided(self, since: float, phrases: Sequence[Phrase], force: bool) -> Iterator[_Fitted]:
         """Listen first for where the words are, so that one wrong portion spoils no other."""
-        portions = aligner.divide_text(self.path, self.text, phrases, since)
-        if not (portions or since):
+        divisions = aligner.divide_text(self.path, self.text, phrases, since)
+        if not (divisions or since):
             raise UnusableRecording(SILENT)
-        portions = portions or [Portion(since, self.duration, self.text, phrases)]
-        for portion in portions:
-            if portion.end - portion.start > LONGEST_PART:
-                raise _mismatch(portion, _Misfit(str(aligner.WrongWords())))
-        sounds = read_segments(self.path, SAMPLE_RATE, [(p.start, p.end) for p in portions])
-        for portion, samples in zip(portions, sounds, strict=True):
-            yield portion, _fit(aligner.align, samples, portion.phrases, self.duration, force)
+        divisions = divisions or [Division(Portion(since, self.duration, self.text, phrases), ())]
+        for whole, _ in divisions:
+            if whole.end - whole.start > LONGEST_PART:
+                raise _mismatch(whole, _Misfit(str(aligner.WrongWords())))
+        sounds = read_segments(self.path, SAMPLE_RATE, [whole[:2] for whole, _ in divisions])
+        for (whole, parts), samples in zip(divisions, sounds, strict=True):
+            fit = _fit(samples, whole.phrases, self.duration, force)
+            if isinstance(fit, _Misfit) and len(parts) > 1:
+                for part in parts:
+                    first, last = (round((time - whole.start) * SAMPLE_RATE) for time in part[:2])
+                    yield part, _fit(samples[first:last], part.phrases, self.duration, force)
+            else:
+                yield whole, fit
 
 
 def _fit(
-    align: Callable[[Samples, Sequence[Phrase]], Alignment],
-    samples: Samples,
-    phrases: Sequence[Phrase],
-    duration: float,
-    force: bool,
+    samples: Samples, phrases: Sequence[Phrase], duration: float, force: bool
 ) -> Alignment | _Misfit:
     """Align and check one portion of a sound that lasts `duration` seconds."""
     remedy = ""
     try:
-        alignment = align(samples, phrases)
+        alignment = aligner.align(samples, phrases)
         if not force:
             remedy = " If the text is right, use --force."
-            aligner.check_fit(alignment)
-            aligner.check_each_word(alignment, duration)
+            _check(alignment, duration)
     except UnusableRecording as error:
         return _Misfit(str(error), remedy)
     return alignment
+
+
+def _check(alignment: Alignment, duration: float) -> None:
+    aligner.check_fit(alignment)
+    aligner.check_each_word(alignment, duration)
 
 
 def _parts(fits: Iterable[_Fitted], left_out: list[Portion] | None) -> Iterator[AlignedPortion]:

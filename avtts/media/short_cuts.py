@@ -38,7 +38,7 @@ def with_short_cuts(
 
     for are_spare, run in groupby(packets, is_spare):
         decoder.skip_frame = "NONREF" if are_spare else "DEFAULT"
-        yield from _since_last_refresh(run, stream) if are_spare else run
+        yield from _since_last_refresh(run, stream) if are_spare else run  # noqa: B031
 
 
 def _since_last_refresh(

@@ -1,10 +1,11 @@
 """Work that other threads do before it is wanted."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
+
+import cv2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,10 +19,11 @@ def map_ahead(
 ) -> Generator[Result, None, None]:
     """As `map`, with up to `ahead` items begun early.
 
-    No more threads run than there are cores, as one that loses its core while it holds Python's
-    lock stops the rest. So the caller's thread takes a share, whenever it would have to wait.
+    A thread that loses its core while it holds Python's lock stops the rest. So one core is left
+    to the caller's thread, which takes a share of the work whenever it would have to wait.
     """
-    threads = ThreadPoolExecutor(max(min((os.cpu_count() or 1) - 1, _MOST_THREADS), 1))
+    cores = cv2.getNumberOfCPUs()  # It heeds a container's limits as loky does, and is imported.
+    threads = ThreadPoolExecutor(max(min(cores - 1, _MOST_THREADS), 1))
     jobs: deque[_Job[Item, Result]] = deque()
     try:
         for item in items:

@@ -7,36 +7,21 @@ import av
 import numpy as np
 import pytest
 
-from avtts import AvttsError, TextError, Voice, aligner
-from avtts.corpus.find import find_corpus
+from avtts import AvttsError, TextError, Voice
 from avtts.dub.dubbing import dub_speech
-from avtts.dub.hearing import Mismatch, hearing
+from avtts.dub.hearing import Mismatch
 from avtts.lab.evaluation.lips import score_lips
 from avtts.lab.evaluation.tracks import track_file
-from avtts.media.decode_sound import read_sound, resample
-from avtts.media.pcm import write_wav
+from avtts.media.decode_sound import read_sound
 from avtts.timing import TimedPhone
 from avtts_frontend import read
-from avtts_frontend.features import word_ranges
+from tests.dub.sounds import RATE, heard, wav
 from tests.small_builds import TINY_VOICE
-
-RATE = 16000
 
 
 @pytest.fixture(scope="module")
 def tiny():
     return Voice.load(TINY_VOICE)
-
-
-@pytest.fixture(scope="module")
-def arctic(shared):
-    return find_corpus(shared / "data/arctic-slt/clips").recordings
-
-
-def wav(path, pieces, rate=RATE):
-    with path.open("wb") as file:
-        write_wav(file, pieces, rate)
-    return path
 
 
 @pytest.fixture
@@ -45,11 +30,6 @@ def said(tiny, tmp_path):
     text = tiny.media.utterance(0)[0]
     speech = tiny.say(text)
     return wav(tmp_path / "said.wav", [speech.audio], speech.sample_rate), text, speech.words
-
-
-def heard(path, text):
-    phrases = [phrase for sentence in read(text) for phrase in sentence.phrases]
-    return list(hearing(path, text, phrases)[0])
 
 
 def test_the_command_keeps_the_sound_and_times_the_words(cli, said, tmp_path):
@@ -165,80 +145,6 @@ def test_a_long_sound_is_dubbed_in_parts_that_leave_no_gap(tiny, arctic, tmp_pat
 
     with pytest.raises(Mismatch, match="does not match"):
         heard(audio, " ".join(texts[:4] + texts[5:]))
-
-
-def word_times(parts):
-    return np.concatenate(
-        [p.start + p.alignment.bounds[word_ranges(p.alignment.phrases)] for p in parts]
-    )
-
-
-def test_words_get_the_same_times_whether_they_are_followed_or_listened_for(
-    arctic, tmp_path, monkeypatch
-):
-    """The stops are not where the reader pauses, and a noise spoils the later part."""
-    recordings, listened = arctic[40:54], []
-    pieces = [np.pad(read_sound(recording.sound, RATE), RATE // 4) for recording in recordings]
-    for piece in pieces[4:]:
-        piece += np.random.default_rng(0).normal(0, piece.std() / 8, len(piece))
-    words = " ".join(recording.text for recording in recordings).replace(".", "").split()
-    text = " ".join(word + "." * (number % 7 == 6) for number, word in enumerate(words))
-    audio, divide = wav(tmp_path / "long.wav", pieces), aligner.divide_text
-    monkeypatch.setattr(aligner, "divide_text", lambda *a: listened.append(a[-1]) or divide(*a))
-    followed = word_times(heard(audio, text))
-    monkeypatch.setattr(aligner, "sounding_stretches", lambda _: [])
-    errors = abs(followed - word_times(heard(audio, text)))
-    assert listened[0] > 10 and listened[1] == 0
-    assert errors.mean() < 0.015 and errors.max() < 0.3
-
-
-@pytest.mark.parametrize("noise", [0, 3e-4])
-@pytest.mark.parametrize("seconds", [0.01, 0.2])
-@pytest.mark.parametrize("order", ["c.s", "s.c", "s.c.s", "c.c.s.c"])
-def test_a_click_or_a_cough_in_a_long_silence_gets_no_word(arctic, tmp_path, order, seconds, noise):
-    random, speech = np.random.default_rng(0), read_sound(arctic[40].sound, RATE)
-    click = np.geomspace(0.3, 0.01, length := round(seconds * RATE)) * random.normal(size=length)
-    pieces = [{"c": click, ".": np.zeros(35 * RATE), "s": speech}[kind] for kind in order]
-    pieces = [(piece + random.normal(0, noise, len(piece))).astype(np.float32) for piece in pieces]
-    starts = np.cumsum([0, *map(len, pieces)]) / RATE
-    text = " ".join([arctic[40].text] * order.count("s"))
-    times = word_times(heard(wav(tmp_path / "long.wav", pieces), text))
-    assert len(times) == sum(len(sentence.words) for sentence in read(text))
-    assert {order[place - 1] for place in starts.searchsorted(times.mean(axis=1))} == {"s"}
-
-
-@pytest.mark.parametrize("seconds", [12, 35])
-def test_one_word_is_found_in_a_long_silence(tmp_path, seconds):
-    speech = Voice.load().say("Yes.")
-    samples = resample(speech.audio, speech.sample_rate, RATE)
-    audio = wav(tmp_path / "yes.wav", [np.pad(samples, (0, seconds * RATE))])
-    ((start, end),) = word_times(heard(audio, "Yes."))
-    assert (start, end) == pytest.approx((speech.words[0].start, speech.words[0].end), abs=0.1)
-
-
-def test_the_next_word_does_not_stand_in_for_one_that_the_text_lacks(arctic):
-    samples, words = read_sound(arctic[40].sound, RATE), arctic[40].text.rstrip(".").split()
-
-    def opening(words):
-        phrases = [phrase for sentence in read(" ".join(words)) for phrase in sentence.phrases]
-        return [word for p in aligner.align_opening(samples, phrases).phrases for word in p.words]
-
-    more = ["Rice", "is", "often", "served."]
-    assert len(opening(words + more)) == len(words)
-    with pytest.raises(aligner.WrongWords):
-        opening(words[:-1] + more)
-
-
-@pytest.mark.parametrize("seconds", [0, 0.3, 2, 45])
-def test_stretches_hold_all_the_speech_and_no_long_silence(arctic, tmp_path, seconds):
-    pieces = [np.pad(read_sound(r.sound, RATE), round(seconds * RATE / 2)) for r in arctic[:12]]
-    whole = np.concatenate(pieces)
-    kept = np.zeros(len(whole), int)
-    for start, samples, *_ in aligner.sounding_stretches(wav(tmp_path / "long.wav", pieces)):
-        kept[round(start * RATE) :][: len(samples)] += 1
-        assert len(samples) <= aligner.LONGEST_PASS * RATE
-    assert kept.max() == 1 and kept[abs(whole) > 0.03].all()
-    assert kept.sum() < 80 * RATE
 
 
 def test_arctic_on_the_default_voice_meets_the_lip_targets(arctic, tmp_path):

@@ -24,7 +24,7 @@ def sound(tmp_path_factory):
 def find_times(request, sound):
     if request.param == "align":
         return lambda: align(read_sound(sound, SAMPLE_RATE), PHRASES).bounds.tolist()
-    return lambda: [portion[:2] for portion in divide_text(sound, TEXT, PHRASES, 0.0)]
+    return lambda: [whole[:2] for whole, _ in divide_text(sound, TEXT, PHRASES, 0.0)]
 
 
 def in_the_next_pass(monkeypatch, action):

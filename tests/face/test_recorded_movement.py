@@ -16,11 +16,11 @@ from avtts.face.landmarks import Landmarks
 from avtts.face.recorded import RecordedFace
 from avtts.face.renderer import FrameRenderer, _background
 from avtts.face.replay import Replay
-from avtts.lab.evaluation.movement import score_movement, track_head
 from avtts.media.colour import planes
 from avtts.media.frames import Frame
 from avtts.timeline import Clock, Timeline
 from tests.small_builds import TINY_VOICE, TINY_VOICE_2
+from tools.head_movement import score_movement, track_head
 
 MOVED = Expression(nod=0.05, turn=0.05, roll=0.02, shift=0.04)
 

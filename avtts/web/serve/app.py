@@ -1,12 +1,12 @@
 """The application, with its limits."""
 
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+import loky
 from fastapi import FastAPI, Request
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
@@ -70,7 +70,7 @@ def serve(
 def make_app(registry: VoiceRegistry, studio: Studio, lexicon: Lexicon | None = None) -> FastAPI:
     """The application, unguarded. `state.pool` and `state.live` hold speech and sessions."""
     app = FastAPI(title="avtts", version=version("avtts"), docs_url=None, redoc_url=None)
-    app.state.pool = RequestPool(min(os.cpu_count() or 1, MOST_THREADS), QUEUE_DEPTH)
+    app.state.pool = RequestPool(min(loky.cpu_count(), MOST_THREADS), QUEUE_DEPTH)
     app.state.live = RequestPool(live.MAX_SESSIONS, live.MAX_SESSIONS)
     speaker = Speaker(registry, app.state.pool, lexicon)
     app.include_router(speech_routes(speaker))
