@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeVar
@@ -55,6 +56,9 @@ class Workers(Protocol):
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
         """As `map`, and always on this machine, for files that a cluster may not see."""
+
+    def warm_up(self, module: str) -> None:
+        """Start, and import a module that the work will need, without waiting for that."""
 
     def close(self) -> None:
         """Stop at once, whatever is running."""
@@ -96,6 +100,9 @@ class _ThisProcess:
     ) -> Iterator[Result]:
         return map(function, items)
 
+    def warm_up(self, module: str) -> None:
+        pass
+
     def close(self) -> None:
         pass
 
@@ -117,6 +124,10 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _import(module: str) -> None:
+    import_module(module)
 
 
 @contextmanager
@@ -187,6 +198,10 @@ class _Processes:
                 yield running.popleft().result()
         except BrokenExecutor:
             raise AvttsError("A worker process crashed, or ran out of memory.") from None
+
+    def warm_up(self, module: str) -> None:
+        for _ in range(self.count):
+            self._submit(_import, module)
 
     def _run_alone(self, function: Callable[[Item], Result], item: Item) -> Result | Crashed:
         try:

@@ -19,6 +19,9 @@ FLOOR = 4e-6
 """No stream of a senone is less likely than this share of the likeliest, so no frame decides."""
 BLOCK = 200
 """Frames that are scored at once: few enough for the processor's cache."""
+QUIET_SHARE, SOUND_REACH, PAUSE_STEP = 0.4, 8, 5
+"""A pause is this low in the range of loudness, so many frames from sound; and one in so many of
+its frames is scored."""
 _OFFSET, _LIMITS = 80.0, (-55.0, 80.0)
 """Log densities are raised by the one and kept within the others, so that float32 holds them."""
 
@@ -79,13 +82,15 @@ class Scorer:
 
     def blocks(self, features: Floats) -> Iterator[Floats]:
         """(rows, frames) log likelihoods of staying in each state, less each frame's best."""
-        terms = np.concatenate([features**2, features, np.ones_like(features[:, :1])], axis=1)
-        for block in np.array_split(terms, -(-terms.shape[2] // BLOCK), axis=2):
-            streams = self._likelihoods(block)
+        frames = _worth_scoring(loudness=features[0, 0])
+        repeats = np.diff(frames, append=features.shape[2])
+        for block in np.array_split(np.arange(len(frames)), -(-len(frames) // BLOCK)):
+            some = features.take(frames[block], axis=2)
+            streams = self._likelihoods(np.hstack([some**2, some, np.ones_like(some[:, :1])]))
             streams /= streams.max(axis=1, keepdims=True)
             streams += FLOOR
             scores = np.log(streams.prod(axis=0))
-            yield scores - scores.max(axis=0) + self._staying
+            yield (scores - scores.max(axis=0) + self._staying).repeat(repeats[block], axis=1)
 
     def _likelihoods(self, terms: Floats) -> Floats:
         """(streams, rows, frames)"""
@@ -100,6 +105,14 @@ class Scorer:
 @cache
 def english() -> AcousticModel:
     return AcousticModel(ENGLISH)
+
+
+def _worth_scoring(loudness: Floats) -> NDArray[np.intp]:
+    """The frames near any sound, and a few in each pause, which stand for those after them."""
+    sounding = loudness > loudness.min() + QUIET_SHARE * np.ptp(loudness)
+    wanted = np.convolve(sounding, np.ones(2 * SOUND_REACH + 1, bool))[SOUND_REACH:-SOUND_REACH]
+    wanted[::PAUSE_STEP] = True
+    return np.flatnonzero(wanted)
 
 
 def _quadratics(means: Floats, variances: Floats) -> Floats:

@@ -34,6 +34,8 @@ OCTAVE_COST = 2.5
 LPC_ORDER = 10
 CLOSURE_PERIODS = 12
 """The place of the closure within the period is averaged over about this many periods."""
+SURROUNDINGS = 20
+"""Steps before the first voiced one, and after the last, that bear on their marks."""
 
 
 def pitch_marks(samples: Samples, sample_rate: int) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
@@ -126,10 +128,16 @@ def _voiced_runs(sound: Floats) -> list[Floats]:
     """The marks of each run of voiced sound, in fractional samples."""
     sound = _band(sound, 50, SAMPLE_RATE)
     f0 = _track(sound)
-    steps = np.flatnonzero(f0)
-    if not len(steps):
+    if not f0.any():
         return []
-    time = np.arange(len(sound))
+    steps = np.flatnonzero(f0)
+    first = max(steps[0] - SURROUNDINGS, 0) // 2 * 2  # A frame of `_residual` starts there.
+    stop = steps[-1] + SURROUNDINGS
+    return [first * HOP + run for run in _marks(sound[first * HOP : stop * HOP], f0[first:stop])]
+
+
+def _marks(sound: Floats, f0: Floats) -> list[Floats]:
+    time, steps = np.arange(len(sound)), np.flatnonzero(f0)
     is_voiced = np.pad(np.repeat(f0 > 0, HOP)[HOP // 2 :], (0, HOP))[: len(sound)]
     cycles = np.cumsum(np.interp(time, steps * HOP, f0[steps])) / SAMPLE_RATE
     energy = _residual(sound) ** 2
@@ -164,7 +172,8 @@ def _regular(places: Floats, cycles: Floats) -> list[Floats]:
 
 
 def _turns(values: NDArray) -> Floats:
-    return np.unwrap(np.angle(values)) / (2 * np.pi)
+    turns = np.angle(values) / (2 * np.pi)
+    return turns - np.diff(turns, prepend=turns[0]).round().cumsum()
 
 
 def _smoothed(values: NDArray, cycles: Floats, periods: float) -> NDArray:

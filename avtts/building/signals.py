@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 SOUND_VERSION = 3
 """Raise this with any change to decoding, noise, levelling, pitch marks or the coding of sound."""
-MOUTH_VERSION = 6
+MOUTH_VERSION = 7
 """Raise this with any change to what `track_mouths` gives."""
 
 SHOWN_PAUSE = 0.2

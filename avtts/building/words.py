@@ -23,7 +23,7 @@ from avtts.store.records import LeftOut
 from avtts.store.utterances import pack_utterance, unpack_utterance
 from avtts_frontend import Lexicon
 
-WORDS_VERSION = 7
+WORDS_VERSION = 8
 """Raise this with any change to what the front end or the aligner makes of a recording."""
 
 
@@ -70,6 +70,7 @@ def align_corpus(
             for s in sources
         ]
 
+    workers.warm_up(__name__)
     sources = []
     for recording in recordings:
         sources.append(_identified(recording, lexicon))
