@@ -6,7 +6,7 @@ after the pre-roll. The transform mode settles at once, and decodes twice as fas
 """
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import av
 import numpy as np
@@ -43,14 +43,15 @@ def encode_opus(samples: NDArray[np.float32], sample_rate: int) -> list[bytes]:
     return [bytes(packet) for packet in encoder.encode(frame) + encoder.encode(None)][:count]
 
 
-def packets_needed(start: int, stop: int, sample_rate: int) -> range:
-    """The packets from which `decode_opus` can make samples `start` to `stop`."""
-    first = (start * (OPUS_RATE // sample_rate) + DELAY - PRE_ROLL) // PACKET
+def packets_needed(start: int, stop: int, sample_rate: int, rough: bool = False) -> range:
+    """The packets that give samples `start` to `stop`. The first 20 ms may be left `rough`."""
+    pre_roll = PRE_ROLL // 2 if rough else PRE_ROLL
+    first = (start * (OPUS_RATE // sample_rate) + DELAY - pre_roll) // PACKET
     return range(max(0, first), packet_count(stop, sample_rate))
 
 
 def decode_opus(
-    packets: Iterable[bytes | memoryview], start: int, stop: int, sample_rate: int
+    packets: Sequence[bytes | memoryview], start: int, stop: int, sample_rate: int
 ) -> NDArray[np.float32]:
     """Samples `start` to `stop`, from their `packets_needed`. ValueError if those are not Opus."""
     if not hasattr(_this_thread, "decoder"):
@@ -62,10 +63,10 @@ def decode_opus(
         frames = [frame for packet in packets for frame in decoder.decode(av.Packet(packet))]
     except av.FFmpegError as error:
         raise ValueError("not Opus") from error
-    needed = packets_needed(start, stop, sample_rate)
-    if [frame.samples for frame in frames] != [PACKET] * len(needed):
+    if [frame.samples for frame in frames] != [PACKET] * len(packets):
         raise ValueError("Opus packets of the wrong length")
     step = OPUS_RATE // sample_rate  # The encoder left nothing that would alias.
-    settling, offset = divmod(start * step + DELAY - needed.start * PACKET, PACKET)
+    first = packet_count(stop, sample_rate) - len(packets)
+    settling, offset = divmod(start * step + DELAY - first * PACKET, PACKET)
     decoded = [np.frombuffer(frame.planes[0], np.float32, PACKET) for frame in frames[settling:]]
     return np.concatenate(decoded)[offset::step][: stop - start]

@@ -1,7 +1,7 @@
 """Runs of chosen demiphones become units: stretches of sound cut at well-matched pitch marks."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from avtts.timeline import MOVEMENT_SECONDS
 
 _SHIFTS = np.arange(-2, 3)
 """The pitch marks, counted from a demiphone's boundary, among which a cut is chosen."""
-_SPARE_MARKS = 6
+_SPARE_MARKS = 5
 """Beyond a unit's ends: enough for the furthest cut, and the crossfade after it."""
 _WINDOW_SECONDS = 0.02
 
@@ -104,7 +104,8 @@ def _read(media: Media, spans: _Spans) -> tuple[NDArray[np.float32], NDArray[np.
         mark_places(media, spans.last + _SPARE_MARKS),
         mark_places(media, spans.last + _SHIFTS[-1]) + margin,
     )
-    samples = np.concatenate(list(map(media.sound, starts.tolist(), stops.tolist())))
+    read = partial(media.sound, rough=True)  # The spare sound is hardly heard.
+    samples = np.concatenate(list(map(read, starts.tolist(), stops.tolist())))
     return samples, np.cumsum(stops - starts) - stops
 
 

@@ -88,8 +88,14 @@ class Packets:
         return len(self._offsets) - 1
 
     def __getitem__(self, number: int) -> memoryview:
-        if not 0 <= number < len(self):
-            raise IndexError(f"There is no packet {number} in {self.path}.")
-        start, stop = self._offsets[number : number + 2].tolist()
-        file = bisect_right(self._file_starts, start) - 1
-        return self._files[file][start - self._file_starts[file] : stop - self._file_starts[file]]
+        return self.between(number, number + 1)[0]
+
+    def between(self, first: int, stop: int) -> list[memoryview]:
+        if not 0 <= first <= stop <= len(self):
+            raise IndexError(f"There are no packets {first} to {stop} in {self.path}.")
+        packets = []
+        for start, end in pairwise(self._offsets[first : stop + 1].tolist()):
+            file = bisect_right(self._file_starts, start) - 1
+            base = self._file_starts[file]
+            packets.append(self._files[file][start - base : end - base])
+        return packets

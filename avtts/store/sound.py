@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from statistics import median_high
@@ -41,11 +42,14 @@ class SoundReader:
         self._starts, self._rate, self._compact = starts, rate, compact
         self._first_packets: list[int] = []
 
-    def __call__(self, start: int, stop: int) -> NDArray[np.float32]:
-        """Samples `start` to `stop`, with zeros wherever that is outside the axis."""
+    def __call__(self, start: int, stop: int, rough: bool = False) -> NDArray[np.float32]:
+        """Samples `start` to `stop`, with zeros wherever that is outside the axis.
+
+        A compact voice gives them sooner if the first 20 ms may be `rough`.
+        """
         start, stop = int(start), int(stop)
         samples = np.zeros(max(0, stop - start), np.float32)
-        read = self._read_opus if self._compact else self._read_pcm
+        read = partial(self._read_opus, rough) if self._compact else self._read_pcm
         at, end = max(start, 0), min(stop, self._starts[-1])
         while at < end:
             utterance = bisect_right(self._starts, at) - 1
@@ -61,12 +65,13 @@ class SoundReader:
         whole = np.frombuffer(self._packets[utterance], "<i2", stop - start, 2 * start)
         return whole * np.float32(1 / FULL_SCALE)
 
-    def _read_opus(self, utterance: int, start: int, stop: int) -> NDArray[np.float32]:
+    def _read_opus(self, rough: bool, utterance: int, start: int, stop: int) -> NDArray[np.float32]:
         from avtts.media import opus
 
         if not self._first_packets:
             counts = (opus.packet_count(b - a, self._rate) for a, b in pairwise(self._starts))
             self._first_packets = list(accumulate(counts, initial=0))
         first = self._first_packets[utterance]
-        packets = [self._packets[first + n] for n in opus.packets_needed(start, stop, self._rate)]
+        needed = opus.packets_needed(start, stop, self._rate, rough)
+        packets = self._packets.between(first + needed.start, first + needed.stop)
         return opus.decode_opus(packets, start, stop, self._rate)
