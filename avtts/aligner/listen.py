@@ -1,9 +1,8 @@
 """Recognise the words of a long take, a little at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -31,13 +30,11 @@ LOST = 1.0
 _recogniser_of_all = lru_cache(maxsize=1)(Recogniser)  # Many recordings may share one script.
 
 
-def listen(
-    path: Path, script: Script, since: float = 0.0, until: float | None = None
-) -> tuple[list[Token], float]:
-    """The words that were heard, in the recording's time, and the time at which it ends."""
+def listen(sound: Iterable[Samples], since: float, script: Script) -> tuple[list[Token], float]:
+    """The words in blocks of sound that start at `since` seconds, and the time of their end."""
     names = [entry.name for entry in script.entries]
     tokens, end, place = [], since, 0
-    for start, chunk in chunks(path, since, until):
+    for start, chunk in chunks(sound, since):
         end = start + len(chunk) / SAMPLE_RATE
         if is_silent(chunk):
             continue

@@ -1,7 +1,7 @@
 """Cut a long sound into portions of its text, each short enough to align in one pass."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,10 @@ from avtts.aligner.forced import LONGEST_PASS, NO_WORDS
 from avtts.aligner.listen import listen
 from avtts.aligner.recogniser import Token
 from avtts.aligner.script import Entry, Script, entries_of, phrases_of, read_script
+from avtts.analysis.levels import SAMPLE_RATE
 from avtts.errors import UnusableRecording
+from avtts.media.decode_sound import stream_sound
+from avtts.media.formats import Samples
 from avtts_frontend import Lexicon, Phrase
 
 MARGIN = 0.6
@@ -60,8 +63,8 @@ class _Cut(NamedTuple):
 
 
 def find_portions(
-    path: Path,
-    span: tuple[float, float | None],
+    sound: Iterable[Samples],
+    since: float,
     text: str,
     lexicon: Lexicon | None,
     whole_lines: bool,
@@ -70,8 +73,8 @@ def find_portions(
     script = read_script(text, lexicon)
     if not script.entries:
         raise UnusableRecording(NO_WORDS)
-    tokens, end = listen(path, script, *span)
-    pauses = [span[0], *((a.end + b.start) / 2 for a, b in pairwise(tokens)), end]
+    tokens, end = listen(sound, since, script)
+    pauses = [since, *((a.end + b.start) / 2 for a, b in pairwise(tokens)), end]
     matches, portions = follow(tokens, script), []
 
     def is_read(words: range) -> bool:
@@ -94,7 +97,7 @@ def find_portions(
 def divide_text(path: Path, text: str, phrases: Sequence[Phrase], since: float) -> list[Division]:
     """Share out all the words that are read straight through from `since`. Silence gets none."""
     entries = entries_of(phrases)
-    tokens, duration = listen(path, Script(text, entries), since)
+    tokens, duration = listen(stream_sound(path, SAMPLE_RATE, since), since, Script(text, entries))
     pins = best_chain(tokens, [entry.name for entry in entries])
     tokens = [token for place, token in enumerate(tokens) if place in pins or not token.faint]
     if not tokens:

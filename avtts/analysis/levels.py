@@ -1,12 +1,10 @@
 """What the level of 16 kHz sound tells: silence, clipping, and where the pauses are."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avtts.media.decode_sound import stream_sound
 from avtts.media.formats import Samples
 
 SAMPLE_RATE = 16000
@@ -71,10 +69,10 @@ def is_clipped(samples: Samples) -> bool:
     return bool(high > FLAT_TOP * highest)
 
 
-def chunks(path: Path, start: float, end: float | None) -> Iterator[tuple[float, Samples]]:
-    """The sound in parts that end in pauses, each with its start in seconds."""
+def chunks(blocks: Iterable[Samples], start: float = 0.0) -> Iterator[tuple[float, Samples]]:
+    """A sound that starts at `start` seconds, in parts that end in pauses, each with its start."""
     held, position = np.zeros(0, np.float32), 0
-    for block in stream_sound(path, SAMPLE_RATE, start, end):
+    for block in blocks:
         held = np.concatenate([held, block])
         while len(held) >= LONGEST_CHUNK:
             depth = pause_depth(levels(held[SHORTEST_CHUNK:LONGEST_CHUNK]), 0.5)

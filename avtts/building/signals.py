@@ -7,7 +7,8 @@ transcript, or a change to one analysis, leaves the rest as it is.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -36,12 +37,10 @@ MOUTH_VERSION = 7
 
 SHOWN_PAUSE = 0.2
 """Seconds. Further from speech, a voice shows its rest pose and not what was filmed."""
-WHOLE_SECONDS, WHOLE_PARTS = 120, 12
+WHOLE_SECONDS, WHOLE_PARTS = 60, 6
 """So only this much of a take has its pauses tracked whole, to find that pose and blinks."""
 
 MIN_JOB_UTTERANCES = 4
-JOBS_PER_WORKER = {"sound": 2, "mouth": 8}
-"""How finely a long take is shared out. Every job on its sound has to decode it from the top."""
 _STAGES = {"sound": "Marking pitch", "mouth": "Tracking the mouth"}
 
 Kind = Literal["sound", "mouth"]
@@ -141,15 +140,23 @@ class Analyser:
 
 
 def _jobs(kind: Kind, missing: Sequence[Utterance], workers: int) -> Iterator[_Job]:
-    size = max(MIN_JOB_UTTERANCES, -(-len(missing) // (JOBS_PER_WORKER[kind] * workers)))
+    left = len(missing)
     for recording, group in groupby(missing, key=lambda utterance: utterance.source.recording):
         path = recording.pictures if kind == "mouth" else recording.sound
         assert path is not None
-        of_source = list(group)
-        for first in range(0, len(of_source), size):
-            some = of_source[first : first + size]
+        while some := list(islice(group, _job_size(kind, len(missing), left, workers))):
+            left -= len(some)
             times, keys = [u.times(kind) for u in some], [u.key(kind) for u in some]
             yield _Job(kind, some[0].format, path, times, [u.noisy for u in some], keys)
+
+
+def _job_size(kind: Kind, total: int, left: int, workers: int) -> int:
+    """A job on a take's sound decodes it from the top, so those are few.
+
+    The others grow shorter towards the end, so that no worker waits long for the last.
+    """
+    share = total if kind == "sound" else min(total / 6, left / 2)
+    return max(MIN_JOB_UTTERANCES, ceil(share / workers))
 
 
 def _analyse(cache: Cache, job: _Job) -> None:

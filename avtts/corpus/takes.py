@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from avtts.analysis.levels import (
 from avtts.analysis.noise import excess_noise
 from avtts.corpus.records import Recording, Segment, describe_span
 from avtts.errors import UnusableRecording
-from avtts.media.decode_sound import read_segments, read_sound
+from avtts.media.decode_sound import read_sound, stream_sound
 from avtts.media.formats import Samples
 from avtts.store.records import Alignment, LeftOut
 from avtts_frontend import Lexicon, Phrase, TextError, read
@@ -42,7 +44,8 @@ def split_recording(recording: Recording) -> list[Recording]:
     if len(recording.text) <= LONGEST_TRANSCRIPT:
         return [recording]
     try:
-        level = np.concatenate([levels(chunk) for _, chunk in chunks(recording.sound, 0.0, None)])
+        parts = chunks(stream_sound(recording.sound, SAMPLE_RATE))
+        level = np.concatenate([levels(chunk) for _, chunk in parts])
     except UnusableRecording:
         return [recording]
     count = min(int(len(level) / FRAMES_PER_SECOND / SHORTEST_PIECE), MOST_PIECES)
@@ -130,17 +133,29 @@ def _long_take(
     recording: Recording, lexicon: Lexicon | None, whole_lines: bool = False
 ) -> Iterator[Segment | LeftOut]:
     """Listen to all the sound to find the script in it, then align each portion that was found."""
-    path, span = recording.sound, (recording.start, recording.end)
-    portions, end = aligner.find_portions(path, span, recording.text, lexicon, whole_lines)
-    times = [(portion.start, portion.end) for portion in portions if portion.phrases]
-    if not times:
-        where = "" if span == (0, None) else f"{describe_span(recording.start, end)}: "
-        raise UnusableRecording(where + ("none of its text was heard" if portions else SILENT))
-    sounds = read_segments(path, SAMPLE_RATE, times)
-    for start, stop, text, phrases in portions:
-        try:
-            if not phrases:
-                raise UnusableRecording(STRAY)
-            yield _utterance(next(sounds), start, text, phrases)
-        except UnusableRecording as error:
-            yield LeftOut(recording.name, f"{describe_span(start, stop)}: {error}")
+    since, until = recording.start, recording.end
+    with TemporaryFile() as kept:  # To decode it again would mean all the sound before it too.
+        blocks = _keeping(stream_sound(recording.sound, SAMPLE_RATE, since, until), kept)
+        portions, end = aligner.find_portions(blocks, since, recording.text, lexicon, whole_lines)
+        if not any(portion.phrases for portion in portions):
+            where = f"{describe_span(since, end)}: " if since or until else ""
+            raise UnusableRecording(where + ("none of its text was heard" if portions else SILENT))
+        for start, stop, text, phrases in portions:
+            try:
+                if not phrases:
+                    raise UnusableRecording(STRAY)
+                yield _utterance(_recalled(kept, start - since, stop - since), start, text, phrases)
+            except UnusableRecording as error:
+                yield LeftOut(recording.name, f"{describe_span(start, stop)}: {error}")
+
+
+def _keeping(blocks: Iterator[Samples], file: IO[bytes]) -> Iterator[Samples]:
+    for block in blocks:
+        file.write(block.tobytes())
+        yield block
+
+
+def _recalled(file: IO[bytes], start: float, stop: float) -> Samples:
+    first, last = (np.float32().itemsize * round(time * SAMPLE_RATE) for time in (start, stop))
+    file.seek(first)
+    return np.frombuffer(file.read(last - first), np.float32)
