@@ -25,7 +25,7 @@ from avtts.media.formats import Samples
 
 SPEECH_RANGE = 35.0
 """Decibels below the loud vowels from where on it is quiet, unless the noise is louder."""
-WEAK_ONSET, FIRST_WORD = 25, 45
+WEAK_ONSET, FIRST_WORD = 25, 80
 """Frames of a stretch that tell its first word: before it is first loud, and from then on."""
 MOST_PEEKS = 3
 """So many later stretches are looked into, if those before may be clicks."""
