@@ -10,7 +10,6 @@ from avtts.media.formats import Samples
 from avtts.mel import BANDS, CEPSTRA, band_places
 from avtts.phonetics import MANNER, PAUSE, SONORANT
 from avtts.render.blocks import in_blocks
-from avtts.selection.context import COLUMN
 from avtts.selection.network import predict
 from avtts.selection.search import Selection
 from avtts.store.index import ENVELOPE, PARTS, STEPS, Index
@@ -29,10 +28,6 @@ _FORMANTS = slice(_SPECTRUM.start + 2, _SPECTRUM.stop)
 """The MFCC beyond those of tilt and of the broadest bend."""
 _SHARPENING, _OBSTRUENT_SPREAD = 0.3, 0.5
 """A model's envelopes are means, so they are too flat and too alike, by about these shares."""
-_FUNCTION_WORD_SHARE = 0.6
-"""Clear speech leaves them reduced."""
-_USUAL_UNCLARITY, _LEAST_NEED = 0.5, 0.5
-"""That of read speech. A clearer voice needs less of the filter, down to this share."""
 _HALF_TRUSTED = 600
 """Demiphones, about half a minute's. A model that has learned from so few is only half believed."""
 
@@ -53,10 +48,7 @@ def envelope_gaps(index: Index, selection: Selection) -> NDArray:
 def _shares(index: Index, selection: Selection) -> NDArray[np.float64]:
     """(steps,) how much of its gap each is to lose. Closing one also roughens the sound."""
     trust = len(index.order) / (len(index.order) + _HALF_TRUSTED)
-    need = min(max(index.unclarity / _USUAL_UNCLARITY, _LEAST_NEED), 1)
-    in_content_word = selection.features[:, COLUMN["word_class"]].repeat(2)[1:-1] > 0
-    by_word = np.where(in_content_word, 1, _FUNCTION_WORD_SHARE)
-    return trust * need * by_word * _SHARES[selection.phones]
+    return trust * index.need_of_clarity * _SHARES[selection.phones]
 
 
 def _clear_envelopes(index: Index, selection: Selection) -> NDArray[np.float32]:

@@ -10,6 +10,7 @@ from avtts.selection.context import COLUMN, FIRST_VALUES, VALUE_COUNTS
 from avtts.selection.network import predict
 from avtts.selection.weights import Weights
 from avtts.store.index import ACOUSTIC_TARGETS, DURATION_SPREAD, SPECTRAL, STEPS, Index
+from avtts_frontend.features import PRONOUN
 
 _FACELESS = 50.0
 """The cost of frames with no face, whatever the method: such units are a last resort."""
@@ -17,6 +18,8 @@ _CONSONANT_CONTEXT = 0.65
 """A consonant from the wrong context misleads less than a vowel does."""
 _CONTRAST = np.where(VOCALIC, 1, 0.45) * (np.arange(len(VOCALIC)) != PAUSE)
 """By phone, the share of the `contrast` that it takes."""
+_FUNCTION_WORD, _ONSET = -5 / 3, 2.2
+"""The further shares of `unhurried` for function words, and for the first consonants of others."""
 _FIRM_PITCH, _FIRM_VOICING = 2, 25
 _ONLY_LEARNED = """phone previous_stress next_stress first_phrase next_accent accents_before
     accents_after place_in_utterance"""
@@ -80,10 +83,19 @@ def column_weights(groups: dict[str, slice], weights: dict[str, float]) -> NDArr
 def _clear_targets(index: Index, features: NDArray[np.uint8], weights: Weights) -> NDArray:
     """The model predicts the mean of clear and slurred speech, so aim somewhat beyond it."""
     targets, phones = predict(index.model, features) * STEPS, features[:, COLUMN["phone"]].repeat(2)
-    targets[:, ACOUSTIC_TARGETS["duration"]] += weights.unhurried * STEPS / DURATION_SPREAD
+    longer = weights.unhurried * (1 + index.need_of_clarity * _rhythm(features).repeat(2))
+    targets[:, ACOUSTIC_TARGETS["duration"].start] += longer * STEPS / DURATION_SPREAD
     distinction = targets[:, SPECTRAL] - index.centres[phones]
     targets[:, SPECTRAL] += weights.contrast * _CONTRAST[phones, None] * distinction
     return targets
+
+
+def _rhythm(features: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """(phones,) how clear speech shifts time to the starts of the words that matter."""
+    phone, edge, word_class = features[:, [0, COLUMN["word_edge"], COLUMN["word_class"]]].T
+    is_function = (word_class == 0) | (word_class == PRONOUN)
+    is_onset = (edge & 1 > 0) & ~VOCALIC[phone]
+    return np.select([phone == PAUSE, is_function, is_onset], [0, _FUNCTION_WORD, _ONSET], 0)
 
 
 class TargetCost:

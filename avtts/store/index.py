@@ -21,6 +21,8 @@ from avtts.store.arrays import load_array, save_arrays
 VERSION = 4
 STEPS = 16
 """Quantised features count in sixteenths of their spread."""
+_USUAL_UNCLARITY = 0.5
+"""The mean `unclear` penalty of a person's read speech."""
 DURATION_SPREAD = 0.5
 """In log seconds. Other spreads are measured on each voice; this one is much alike in all."""
 NOISE_FLOOR = 10 ** (-78 / 20)
@@ -124,9 +126,10 @@ class Index:
         return np.array(means, np.float32)[BROAD_CLASS]
 
     @cached_property
-    def unclarity(self) -> float:
-        """The mean `unclear` penalty: how easily this speaker's phones are taken for others."""
-        return float(self.penalties[:, PENALTIES.index("unclear")].mean()) / STEPS
+    def need_of_clarity(self) -> float:
+        """From a half to 1, by how easily this speaker's phones are taken for others."""
+        unclarity = float(self.penalties[:, PENALTIES.index("unclear")].mean()) / STEPS
+        return min(max(unclarity / _USUAL_UNCLARITY, 0.5), 1)
 
 
 _MODELS, _FACTS = (

@@ -14,6 +14,7 @@ MAX_COUNT = 7
 
 _CLASS_OF_TAG = {"NN": 1, "FW": 1, "UH": 1, "SY": 1, "VB": 2, "JJ": 3, "RB": 4, "CD": 5, "PR": 6}
 """Nouns, verbs, adjectives, adverbs, numbers and pronouns. Other words are of class 0."""
+PRONOUN = _CLASS_OF_TAG["PR"]
 _AUXILIARIES = frozenset(
     {"am", "is", "are", "was", "were", "be", "been", "has", "have", "had", "do", "does", "did"}
 )
@@ -46,7 +47,7 @@ class PhoneFeatures(NamedTuple):
     syllables_after_in_phrase: int = 0
     words_after_in_phrase: int = 0
     word_class: int = 0
-    """Its word's part of speech, as a place in `WORD_CLASSES`."""
+    """Its word's part of speech, as in `_CLASS_OF_TAG`."""
     phrase_kind: int = 0
     """A place in `PHRASE_KINDS`."""
     first_phrase: int = 0

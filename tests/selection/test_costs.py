@@ -90,6 +90,16 @@ def test_contrast_aims_further_from_the_mean_of_the_vowels(toy):
     np.testing.assert_allclose(toy.index.centres[FEATURES[PHONE, 0]], mean, atol=1)
 
 
+def test_unhurried_speech_gives_the_time_of_function_words_to_the_starts_of_others(toy):
+    def lengths(unhurried):
+        cost = TargetCost(toy.index, FEATURES, NONE._replace(unhurried=unhurried))
+        return cost.acoustic_targets[2:-2:2, ACOUSTIC_TARGETS["duration"].start]
+
+    longer = lengths(0.1) - lengths(0)
+    onsets, function_word, others = longer[[0, 4]], longer[[2, 3]], longer[[1, 5]]  # say my lay
+    assert onsets.min() > 2 * others.max() and others.min() > 4 * max(function_word.max(), 0)
+
+
 def test_learned_context_cost(rivals):
     rivals.contexts[0] += 10
     assert choice(rivals, preset_weights(method="paper")) == 0
