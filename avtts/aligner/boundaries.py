@@ -7,11 +7,10 @@ and a phone beside a pause takes in some of the silence.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from avtts.aligner.viterbi import Heard
-from avtts.analysis.levels import SAMPLE_RATE
+from avtts.analysis.levels import SAMPLE_RATE, power_spectra
 from avtts.media.formats import Samples
 from avtts.phonetics import CLOSING
 from avtts_frontend.phones import ARTICULATION, VOWELS
@@ -89,9 +88,8 @@ def _meeting(first: Heard, second: Heard, power: Bands, middle: int) -> int:
 
 def _band_power(samples: Samples) -> Bands:
     padded = np.pad(samples, ((WIDTH - HOP) // 2, WIDTH))
-    frames = sliding_window_view(padded, WIDTH)[::HOP] * np.hanning(WIDTH).astype(np.float32)
-    spectrum = np.fft.rfft(frames)
-    return np.add.reduceat(spectrum.real**2 + spectrum.imag**2, BAND_EDGES, axis=1)[:, :-1] + 1e-12
+    power = power_spectra(padded, np.hanning(WIDTH), HOP)
+    return np.add.reduceat(power, BAND_EDGES, axis=1)[:, :-1] + 1e-12
 
 
 def _sharpest_change(loudness: Bands, middle: int) -> int:

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from avtts.aligner.model import AcousticModel, Floats
-from avtts.analysis.levels import HOP, SAMPLE_RATE
+from avtts.analysis.levels import HOP, SAMPLE_RATE, power_spectra
 from avtts.media.formats import Samples
 
 PAD_FRAMES = 12
@@ -35,8 +35,7 @@ def features(samples: Samples, model: AcousticModel) -> Floats:
     """(streams, cepstra, frames) of 16 kHz sound: the cepstra, and their two differences."""
     sound = _prepared(samples)
     sound[1:] -= PRE_EMPHASIS * sound[:-1]
-    frames = sliding_window_view(sound, WINDOW)[::HOP] * np.hamming(WINDOW).astype(np.float32)
-    bands = np.abs(np.fft.rfft(frames, FFT_SIZE)) ** 2 @ model.filters
+    bands = power_spectra(sound, np.hamming(WINDOW), HOP, FFT_SIZE) @ model.filters
     cepstra = np.log(_without_noise(bands)) @ model.cosines
     cepstra -= cepstra[_near_sound(cepstra[:, 0])].mean(axis=0)
     c = np.pad(cepstra, ((3, 3), (0, 0)), "edge").T
@@ -56,7 +55,7 @@ def _prepared(samples: Samples) -> Samples:
     quietest = np.convolve(power, np.ones(4), "valid").argmin()
     pad = np.resize(frames[quietest : quietest + 4], PAD_FRAMES * HOP)
     sound = np.concatenate([pad, samples, pad]) - samples.mean()
-    spectrum = (np.abs(np.fft.rfft(frames * np.hanning(HOP))) ** 2).sum(axis=0)
+    spectrum = power_spectra(samples, np.hanning(HOP), HOP).sum(axis=0)
     if spectrum[46:].sum() < NARROW_BAND * spectrum[20:35].sum():
         # The model expects sound up to 6.8 kHz. Give it a mirror image of what there is below 4.
         sound[1:-1] += 0.4 * np.diff(sound, 2) * np.resize([1, -1], len(sound) - 2)

@@ -7,6 +7,7 @@ streams of features, so scoring them is two matrix products.
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from math import log
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,9 @@ QUIET_SHARE, SOUND_REACH, PAUSE_STEP = 0.4, 8, 5
 its frames is scored."""
 _OFFSET, _LIMITS = 80.0, (-55.0, 80.0)
 """Log densities are raised by the one and kept within the others, so that float32 holds them."""
+_BITS_A_NAT, _BITS_OF_ONE = 2**23 / log(2), 127 * 2**23
+"""The bits of a float32, as a whole number, are nearly linear in its logarithm (Schraudolph 1999).
+That gives a quick exponential, which is within 3% but for a constant factor."""
 
 Floats = NDArray[np.float32]
 Senones = Sequence[int]
@@ -40,8 +44,9 @@ class AcousticModel:
         self._numbers = {phone: n for n, phone in enumerate(arrays["phones"].tolist())}
         self._triphones = arrays["triphones"]
         self._weights, self._weight_step = arrays["weights"], arrays["weight_step"]
-        self.gaussians = _quadratics(arrays["means"], arrays["variances"])
-        """(phones, streams, Gaussians, terms)"""
+        self.gaussians = _quadratics(arrays["means"], arrays["variances"]) * _BITS_A_NAT
+        """(phones, streams, Gaussians, terms) which give the bits of each density."""
+        self.gaussians[..., -1] += _BITS_OF_ONE
         self.phone_of: NDArray[np.uint8] = arrays["phone_of"]
         self.staying: Floats = np.log(arrays["staying"])
         self.leaving: Floats = np.log(1 - arrays["staying"]) - self.staying
@@ -95,9 +100,10 @@ class Scorer:
     def _likelihoods(self, terms: Floats) -> Floats:
         """(streams, rows, frames)"""
         streams = np.empty((len(terms), len(self.rows), terms.shape[2]), np.float32)
+        lowest, highest = (limit * _BITS_A_NAT + _BITS_OF_ONE for limit in _LIMITS)
         for gaussians, rows in zip(self._gaussians, self._rows_of_phones, strict=True):
-            densities = gaussians @ terms
-            np.exp(densities.clip(*_LIMITS, out=densities), out=densities)
+            bits = gaussians @ terms
+            densities = bits.clip(lowest, highest, out=bits).astype(np.int32).view(np.float32)
             np.matmul(self._weights[:, rows], densities, out=streams[:, rows])
         return streams
 

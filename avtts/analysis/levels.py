@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from avtts.media.formats import Samples
@@ -29,11 +30,21 @@ SHORTEST_CHUNK, LONGEST_CHUNK = 10 * SAMPLE_RATE, 25 * SAMPLE_RATE
 SILENT = "it is silent, or no speech stands out in it"
 
 
+def power_spectra(samples: Samples, window: NDArray, hop: int, size: int = 0) -> Samples:
+    """(frames, bins) of the whole frames that start at each `hop`, padded to `size` if given."""
+    width, size = len(window), size or len(window)
+    frames = np.zeros((max((len(samples) - width) // hop + 1, 0), size), np.float32)
+    if len(frames):
+        taken = sliding_window_view(samples, width)[::hop]
+        np.multiply(taken, (window * size**0.5).astype(np.float32), out=frames[:, :width])
+    # If NumPy pads them, or leaves them unscaled, the transform takes up to four times as long.
+    return np.abs(np.fft.rfft(frames, norm="ortho")) ** 2
+
+
 def levels(samples: Samples) -> NDArray[np.float32]:
     """The level of each 10 ms in the band of speech, in decibels below full scale."""
-    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
-    spectrum = np.fft.rfft(frames * np.hanning(HOP).astype(np.float32))[:, SPEECH_BINS]
-    return 10 * np.log10((np.abs(spectrum) ** 2).sum(axis=1) * 16 / 3 / HOP**2 + 1e-12)
+    power = power_spectra(samples, np.hanning(HOP), HOP)[:, SPEECH_BINS].sum(axis=1)
+    return 10 * np.log10(power * 16 / 3 / HOP**2 + 1e-12)
 
 
 def pause_depth(level: NDArray[np.float32], seconds: float) -> NDArray[np.float64]:

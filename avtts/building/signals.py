@@ -35,8 +35,8 @@ SOUND_VERSION = 3
 MOUTH_VERSION = 7
 """Raise this with any change to what `track_mouths` gives."""
 
-SHOWN_PAUSE = 0.2
-"""Seconds. Further from speech, a voice shows its rest pose and not what was filmed."""
+SHOWN_PAUSE = 0.16
+"""Seconds. Further from speech, the rest pose all but hides what was filmed."""
 WHOLE_SECONDS, WHOLE_PARTS = 60, 6
 """So only this much of a take has its pauses tracked whole, to find that pose and blinks."""
 
