@@ -20,7 +20,7 @@ _CONTRAST = np.where(VOCALIC, 1, 0.45) * (np.arange(len(VOCALIC)) != PAUSE)
 """By phone, the share of the `contrast` that it takes."""
 _FUNCTION_WORD, _ONSET = -5 / 3, 2.2
 """The further shares of `unhurried` for function words, and for the first consonants of others."""
-_FIRM_PITCH, _FIRM_VOICING = 2, 25
+_FIRM_PITCH, _FIRM_VOICING = 2, 50
 _ONLY_LEARNED = """phone previous_stress next_stress first_phrase next_accent accents_before
     accents_after place_in_utterance"""
 _COMPARED = [column for name, column in COLUMN.items() if name not in _ONLY_LEARNED.split()]
