@@ -26,7 +26,7 @@ class PictureFormat:
     def patch_quality(self) -> Quality:
         if self.compact:  # Tuned for PSNR, x264 spends its few bits on lips and teeth, not on skin.
             return Quality(16, 27, "medium", "psnr")
-        # `veryfast` is as sharp with a quarter fewer bytes, but twice as slow to write and to read.
+        # `veryfast` is as sharp with a third fewer bytes, but twice as slow to write and to read.
         return Quality(8, 19, "ultrafast", settings=("8x8dct=1",))
 
     @property
