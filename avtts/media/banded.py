@@ -61,8 +61,9 @@ class BandedEncoder:
         self._band = band = av.CodecContext.create("libx264", "w")
         band.width, band.height, band.pix_fmt = screen.width, screen.height - self._top, "yuv420p"
         band.time_base, band.framerate = 1 / screen.fps, screen.fps
-        band.options = slide_options(screen)
-        band.options["x264-params"] += ":slice-max-mbs=0"
+        options = slide_options(screen)
+        options["x264-params"] += ":slice-max-mbs=0"
+        band.options.update(options)
         grey = np.full((screen.height * 3 // 2, screen.width), 128, np.uint8)
         self._slice(band, self._foot(grey), key=True)
         self._slice(self._whole, grey, key=True)

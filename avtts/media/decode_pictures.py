@@ -17,6 +17,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.filter import Graph
 from av.sidedata.sidedata import SideDataContainer
 from av.stream import Disposition
 from av.video.reformatter import ColorRange
@@ -101,7 +102,8 @@ def _decode(path: Path, timestamp: float | None, spare: Spare) -> Iterator[Decod
         if stream is None:
             raise UnusableRecording(f"{Path(path).name} has no pictures")
         stream.codec_context.thread_count = 1  # Builds already use every core.
-        pixel_shape = stream.sample_aspect_ratio or Fraction(1)
+        shape = stream.sample_aspect_ratio or Fraction(1)
+        pixel_shape = Fraction(shape.numerator, shape.denominator)
         if timestamp is not None:
             container.seek(int(timestamp * av.time_base))
         for time, frame in _deinterlaced(_timed_frames(container, stream, spare)):
@@ -146,7 +148,7 @@ def _deinterlaced(
         yield first
     else:
         return
-    graph, model, times = av.filter.Graph(), first[1], deque[float]()
+    graph, model, times = Graph(), first[1], deque[float]()
     graph.threads = 1
     source = graph.add_buffer(None, model.width, model.height, model.format, time_base=Fraction(1))
     bwdif = graph.add("bwdif", "mode=send_frame:deint=interlaced")

@@ -68,7 +68,7 @@ class PacketDecoder:
     def decode(self, packet: bytes | memoryview) -> av.VideoFrame | None:
         """The packet's frame, or None if the packet is damaged."""
         padded = av.Packet(len(packet))  # The decoder reads a little past the end.
-        padded.update(packet)  # type: ignore[arg-type]
+        padded.update(packet)
         try:
             frames = self._codec.decode(padded)
         except av.FFmpegError:

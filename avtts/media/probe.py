@@ -14,7 +14,7 @@ from av.stream import Disposition
 from avtts.errors import UnusableRecording
 
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
-"""PyAV 18, the last for Python 3.11, would refuse a file whose tags are not UTF-8."""
+"""PyAV 18 would refuse a file whose tags are not UTF-8."""
 
 
 @dataclass(frozen=True)

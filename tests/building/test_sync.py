@@ -135,7 +135,7 @@ def test_most_of_a_long_take_is_tracked_only_near_its_speech(clips, tmp_path, mo
 
     corpus = remade(tmp_path / "clips", clips)
     whole, lips = tracked()
-    monkeypatch.setattr(signals, "WHOLE_SECONDS", 1e-9)
+    monkeypatch.setattr(signals, "WHOLE_SECONDS", 0)
     near, same_lips = tracked()
     assert whole.max() > 0.5
     assert near == pytest.approx(np.minimum(whole, signals.SHOWN_PAUSE), abs=0.045)
