@@ -204,8 +204,20 @@ class Encoder:
             packets = self._sound.encode(frame)
             if self._live:  # No edit list hides AAC's lead-in, which would delay all that follows.
                 packets = [packet for packet in packets if (packet.pts or 0) >= 0]
+            if self._sound.codec_context.name == "libmp3lame":
+                packets = list(map(_with_whole_lead_in, packets))
             self._file.mux(packets)
             self._samples += len(samples)
+
+
+def _with_whole_lead_in(packet: av.Packet) -> av.Packet:
+    """The FFmpeg of PyAV 19.2 marks too few of an MP3's first samples to skip, so it plays late."""
+    if (lead_in := -(packet.pts or 0)) > 0:
+        skip = packet.get_sidedata("skip_samples")
+        if marked := bytes(skip):
+            skip.update(lead_in.to_bytes(4, "little") + marked[4:])
+            packet.set_sidedata(skip)
+    return packet
 
 
 def _video_frame(picture: NDArray[np.uint8], screen: Screen) -> av.VideoFrame:

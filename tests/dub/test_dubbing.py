@@ -56,7 +56,7 @@ def test_an_mp4_holds_the_sound_as_aac_at_its_time_and_level(tiny, said, tmp_pat
     dub_speech(audio, said[1], out := tmp_path / "out.mp4", voice=tiny)
     with av.open(str(out)) as file:
         track = file.streams.audio[0]
-        assert (track.codec_context.name, track.rate) == ("aac", written)
+        assert (track.codec_context.name, track.codec_context.rate) == ("aac", written)
     given = read_sound(audio, 8000)
     assert np.std(read_sound(out, 8000)[: len(given)] - given) < 0.05 * np.std(given)
 

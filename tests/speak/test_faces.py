@@ -41,7 +41,8 @@ def folder(faceless, tmp_path):
 
 def size_of(video):
     with av.open(video) as file:
-        return file.streams.video[0].width, file.streams.video[0].height
+        codec = file.streams.video[0].codec_context
+        return codec.width, codec.height
 
 
 def test_a_smiling_photo_meets_the_lip_targets(voice, photo, tmp_path):

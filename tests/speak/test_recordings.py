@@ -66,7 +66,11 @@ def test_a_sentence_made_of_other_recordings_keeps_the_size_of_the_clips(corpus,
     assert len({unit.recording for unit in speech.units} - {name}) > 1
     with av.open(clips / f"{name}.mp4") as file:
         video = file.streams.video[0]
-        assert next(speech.frames()).shape == (video.height, video.width, 3)
+        assert next(speech.frames()).shape == (
+            video.codec_context.height,
+            video.codec_context.width,
+            3,
+        )
     assert measure_lips([speech]).closure == 1
 
 
