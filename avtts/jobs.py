@@ -93,7 +93,7 @@ class _ThisProcess:
     def run(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | Crashed]]:
-        return ((item, function(item)) for item in items)
+        return ((item, one_thread()(function)(item)) for item in items)
 
     def in_order(
         self, function: Callable[[Item], Result], items: Iterable[Item]
@@ -221,7 +221,7 @@ _one_at_a_time = threading.Lock()
 
 def _run_on_cluster(function: Callable[[Item], Result], item: Item) -> Result:
     """A Dask worker may have many threads, but each would need its own tracker."""
-    with _one_at_a_time:
+    with _one_at_a_time, one_thread():
         return function(item)
 
 

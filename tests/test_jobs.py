@@ -27,6 +27,18 @@ def test_a_crash_is_retried_and_only_its_cause_is_blamed(tmp_path, again, result
     assert sorted(results) == [(n, result if n == 3 else n**2) for n in range(30)]
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_sums_do_not_vary_with_the_threads_of_the_caller(jobs):
+    def threads(_):
+        import numpy  # noqa: F401
+        from threadpoolctl import threadpool_info
+
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with open_workers(jobs) as workers:
+        assert dict(workers.run(threads, [0])) == {0: {1}}
+
+
 def test_items_are_taken_as_needed_and_errors_are_raised():
     items = iter([*range(1, 50), 0])
     with open_workers(2) as workers:
