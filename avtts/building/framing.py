@@ -26,8 +26,8 @@ class PictureFormat:
     def patch_quality(self) -> Quality:
         if self.compact:  # Tuned for PSNR, x264 spends its few bits on lips and teeth, not on skin.
             return Quality(16, 27, "medium", "psnr")
-        # `veryfast` is as sharp with a third fewer bytes, but twice as slow to write and to read.
-        return Quality(8, 19, "ultrafast", settings=("8x8dct=1",))
+        # `veryfast` is as sharp with a quarter fewer bytes, but twice as slow to write and to read.
+        return Quality(8, 19, "ultrafast", settings=("subme=1", "8x8dct=1"))
 
     @property
     def background_quality(self) -> Quality:

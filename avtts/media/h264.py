@@ -42,7 +42,7 @@ class PacketEncoder:
         self._packets: list[bytes] = []
 
     def add(self, picture: np.ndarray) -> None:
-        frame = av.VideoFrame.from_ndarray(picture, format="yuv420p")
+        frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture), "yuv420p")
         frame.pts = self._count
         self._count += 1
         self._encode(frame)
