@@ -5,7 +5,7 @@
 DATA holds `arctic-slt/clips`, `grid/clips` and `text/harvard-sentences.txt`. WORK is for scratch
 files. Use an idle Linux machine with flite and FFmpeg, and this environment:
 
-    pip install -e ".[test]" pocketsphinx && pip install --no-deps g2p-en    # for the release
+    pip install -e ".[test]" "av<19" pocketsphinx && pip install --no-deps g2p-en  # for the release
 
 The section `piper` also needs `pip install piper-tts huggingface_hub`.
 """
