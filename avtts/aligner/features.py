@@ -4,10 +4,9 @@ The steps and their constants are those of CMU Sphinx's front end, with which th
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from avtts.aligner.model import AcousticModel, Floats
+from avtts.aligner.model import AcousticModel, Floats, widened
 from avtts.analysis.levels import HOP, SAMPLE_RATE, power_spectra
 from avtts.media.formats import Samples
 
@@ -66,8 +65,8 @@ def _prepared(samples: Samples) -> Samples:
 
 def _near_sound(loudness: Floats) -> NDArray[np.intp]:
     """All frames but the inside of long silences, of which the model's training had none."""
-    sounding = np.pad(loudness >= (loudness.min() + loudness.max()) / 2, NEAR_SOUND)
-    return np.flatnonzero(sliding_window_view(sounding, 2 * NEAR_SOUND + 1).any(axis=1))
+    sounding = loudness >= (loudness.min() + loudness.max()) / 2
+    return np.flatnonzero(widened(sounding, NEAR_SOUND))
 
 
 def _without_noise(bands: Floats) -> Floats:

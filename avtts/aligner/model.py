@@ -113,10 +113,15 @@ def english() -> AcousticModel:
     return AcousticModel(ENGLISH)
 
 
+def widened(frames: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:
+    """Whether each frame is within `reach` of one of these."""
+    return np.convolve(frames, np.ones(2 * reach + 1, bool))[reach:-reach]
+
+
 def _worth_scoring(loudness: Floats) -> NDArray[np.intp]:
     """The frames near any sound, and a few in each pause, which stand for those after them."""
     sounding = loudness > loudness.min() + QUIET_SHARE * np.ptp(loudness)
-    wanted = np.convolve(sounding, np.ones(2 * SOUND_REACH + 1, bool))[SOUND_REACH:-SOUND_REACH]
+    wanted = widened(sounding, SOUND_REACH)
     wanted[::PAUSE_STEP] = True
     return np.flatnonzero(wanted)
 

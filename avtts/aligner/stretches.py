@@ -34,7 +34,7 @@ _LONGEST, _MARGIN, _PAUSE, _SHORTEST = (
     for seconds in (LONGEST_PASS, MARGIN, CLEAR_PAUSE, SHORTEST_PORTION)
 )
 
-_Cut = tuple[float, Samples]
+_TimedSound = tuple[float, Samples]
 
 
 class Stretch(NamedTuple):
@@ -48,7 +48,7 @@ class Stretch(NamedTuple):
 
 def sounding_stretches(path: Path) -> Iterator[Stretch]:
     """Each is short enough for one pass to align, and long silences are left out."""
-    waiting: list[_Cut] = []
+    waiting: list[_TimedSound] = []
     for start, samples in _cut_at_pauses(path):
         waiting.append((start, samples.copy()))
         if not is_slight(levels(samples)):
@@ -57,7 +57,7 @@ def sounding_stretches(path: Path) -> Iterator[Stretch]:
     yield from _stretches(waiting, more_to_come=False)
 
 
-def _stretches(cuts: Sequence[_Cut], more_to_come: bool) -> Iterator[Stretch]:
+def _stretches(cuts: Sequence[_TimedSound], more_to_come: bool) -> Iterator[Stretch]:
     for place, (start, samples) in enumerate(cuts, 1):
         peeks = [_first_word(later) for _, later in cuts[place : place + MOST_PEEKS]]
         yield Stretch(start, samples, np.concatenate([samples[:0], *peeks]), more_to_come)
@@ -69,7 +69,7 @@ def _first_word(samples: Samples) -> Samples:
     return samples[max(loud - WEAK_ONSET, 0) * HOP : (loud + FIRST_WORD) * HOP]
 
 
-def _cut_at_pauses(path: Path) -> Iterator[_Cut]:
+def _cut_at_pauses(path: Path) -> Iterator[_TimedSound]:
     blocks, held, position = stream_sound(path, SAMPLE_RATE), np.zeros(0, np.float32), 0
     while True:
         while len(held) <= _LONGEST * HOP and (block := next(blocks, None)) is not None:
